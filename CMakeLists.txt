@@ -1,0 +1,43 @@
+cmake_minimum_required(VERSION 3.21)
+project(similis VERSION 0.1.0 LANGUAGES CXX)
+
+option(SIMILIS_BUILD_TESTS "Build the C++ tests" OFF)
+option(SIMILIS_WARNINGS_AS_ERRORS "Fail on a compiler warning" OFF)
+set(SIMILIS_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined or thread")
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+
+if(SIMILIS_SANITIZE)
+  add_compile_options(-fsanitize=${SIMILIS_SANITIZE} -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=${SIMILIS_SANITIZE})
+endif()
+
+find_package(Threads REQUIRED)
+include(GNUInstallDirs)
+
+# For every target that is compiled from this project's sources.
+function(similis_configure target)
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
+  target_compile_options(${target} PRIVATE
+    -Wall -Wextra -fno-math-errno $<$<BOOL:${SIMILIS_WARNINGS_AS_ERRORS}>:-Werror>)
+endfunction()
+
+include(cmake/core.cmake)
+
+if(SKBUILD)
+  add_subdirectory(bindings)
+else()
+  include(cmake/package.cmake)
+  if(SIMILIS_BUILD_TESTS)
+    enable_testing()
+    add_subdirectory(tests/cpp)
+  endif()
+endif()

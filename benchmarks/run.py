@@ -1,0 +1,20 @@
+"""Runs the workloads whose names contain one of the arguments, or all of them."""
+
+import sys
+
+import kernels
+from harness import measure
+
+import similis
+
+
+def main(words: list[str]) -> int:
+    print(f"similis {similis.__version__}, {similis.simd_level()}\n")
+    print("| workload | similis | peer | its time | ratio | target |\n|---|---|---|---|---|---|")
+    chosen = [w for w in kernels.WORKLOADS if any(word in w.__name__ for word in words or [""])]
+    reached = [measure(workload()) for workload in chosen]
+    return 0 if all(reached) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

@@ -1,0 +1,34 @@
+// What the binding files share. Bindings convert, release the GIL and call.
+#pragma once
+
+#include <nanobind/nanobind.h>
+#include <nanobind/ndarray.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/vector.h>
+
+#include <similis/similis.hpp>
+
+namespace similis::python {
+
+namespace nb = nanobind;
+using namespace nb::literals;
+
+using Matrix = nb::ndarray<nb::ro, nb::ndim<2>, nb::device::cpu>;
+
+MatrixView view_of(const Matrix& matrix);
+
+/// Options for a call that runs without the GIL: they poll for Ctrl-C and forward progress.
+Options interruptible(const Options& options, nb::handle progress);
+
+/// Hands the numbers to NumPy without a copy.
+nb::ndarray<nb::numpy, double> to_numpy(std::vector<double> values, std::initializer_list<size_t> shape);
+
+void bind_blas(nb::module_& module);
+void bind_options(nb::module_& module);
+void bind_compare(nb::module_& module);
+void bind_describe(nb::module_& module);
+
+}  // namespace similis::python

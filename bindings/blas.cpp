@@ -1,0 +1,61 @@
+// Fills the BLAS table from SciPy, so that the wheel bundles no BLAS of its own.
+#include "bindings.hpp"
+#include "linalg/blas_table.hpp"
+
+namespace similis {
+namespace python {
+namespace {
+
+BlasTable& installed_table() {
+  static BlasTable table;
+  return table;
+}
+
+BlasTable::Routine find_routine(const nb::dict& capsules, const char* name) {
+  const auto capsule = nb::cast<nb::capsule>(capsules[name]);
+  return reinterpret_cast<BlasTable::Routine>(capsule.data());
+}
+
+/// Calls a function of similis._blas from any thread. A Ctrl-C that lands inside it is put off
+/// until the next checkpoint, because the thread count must be restored whatever happens.
+void call_blas_module(const char* function) {
+  const nb::gil_scoped_acquire gil;
+  bool interrupted = false;
+  while (true) {
+    try {
+      nb::module_::import_("similis._blas").attr(function)();
+      break;
+    } catch (nb::python_error& error) {
+      if (error.matches(PyExc_KeyboardInterrupt)) {
+        interrupted = true;
+        continue;
+      }
+      error.discard_as_unraisable(function);
+      break;
+    }
+  }
+  if (interrupted) PyErr_SetInterrupt();
+}
+
+void install_blas(const nb::dict& capsules) {
+  BlasTable& table = installed_table();
+#define SIMILIS_FIND_ROUTINE(name) table.name = find_routine(capsules, #name);
+  SIMILIS_BLAS_ROUTINES(SIMILIS_FIND_ROUTINE)
+  table.hold_at_one_thread = [] {
+    call_blas_module("hold_at_one_thread");
+    return [] { call_blas_module("restore_threads"); };
+  };
+}
+
+}  // namespace
+
+void bind_blas(nb::module_& module) {
+  module.def("install_blas", install_blas, "capsules"_a,
+             nb::sig("def install_blas(capsules: dict[str, object]) -> None"));
+}
+
+}  // namespace python
+
+const BlasTable& blas_table() { return python::installed_table(); }
+
+}  // namespace similis

@@ -1,0 +1,73 @@
+// Representations and the grid.
+#include "bindings.hpp"
+
+namespace similis::python {
+namespace {
+
+/// Keeps alive the array that the representation refers to.
+struct HeldInput {
+  Matrix array;
+  Representation representation;
+};
+
+void hold_input(HeldInput* self, const Matrix& array, Kind kind, bool bfloat16, bool reused) {
+  MatrixView view = view_of(array);
+  if (bfloat16) view.element = Element::bfloat16;
+  new (self) HeldInput{array, Representation::borrow(view, kind, reused ? Reuse::repeated : Reuse::once)};
+}
+
+using Labelled = std::vector<std::pair<std::string, const HeldInput*>>;
+
+std::vector<Layer> layers_of(const Labelled& inputs) {
+  std::vector<Layer> layers;
+  for (const auto& [label, input] : inputs) layers.push_back({label, input->representation});
+  return layers;
+}
+
+Scores run_pairwise(const Labelled& rows, const Labelled& columns, const std::vector<std::string>& measures,
+                    const Options& options, nb::handle progress) {
+  const nb::gil_scoped_release released;
+  return pairwise(layers_of(rows), layers_of(columns), measures, interruptible(options, progress));
+}
+
+/// The score, and the reason if it is undefined. One pair of small matrices costs mostly overhead,
+/// so this makes no Python object that it can do without.
+std::pair<double, std::string> run_compare(nb::handle x, nb::handle y, const std::string& measure,
+                                           const Options& options, nb::handle progress) {
+  const auto hold = [](nb::handle input) -> HeldInput {
+    if (nb::isinstance<HeldInput>(input)) return nb::cast<const HeldInput&>(input);
+    const auto array = nb::cast<Matrix>(input);
+    return {array, Representation::borrow(view_of(array))};
+  };
+  const HeldInput first = hold(x);
+  const HeldInput second = y.is(x) ? first : hold(y);
+  const nb::gil_scoped_release released;
+  const Scores scores = pairwise({{"X", first.representation}}, {{"Y", second.representation}}, {measure},
+                                 interruptible(options, progress));
+  return {scores.values.front(), scores.undefined.empty() ? "" : scores.undefined.front().text};
+}
+
+}  // namespace
+
+void bind_compare(nb::module_& module) {
+  nb::enum_<Kind>(module, "Kind").value("features", Kind::features).value("kernel", Kind::kernel).value("rdm", Kind::rdm);
+  nb::class_<HeldInput>(module, "Input").def("__init__", hold_input, "array"_a, "kind"_a, "bfloat16"_a, "reused"_a);
+  nb::class_<Remark>(module, "Remark")
+      .def_ro("measure", &Remark::measure)
+      .def_ro("row", &Remark::row)
+      .def_ro("column", &Remark::column)
+      .def_ro("text", &Remark::text);
+  nb::class_<Scores>(module, "Scores")
+      .def_ro("measures", &Scores::measures)
+      .def_ro("rows", &Scores::rows)
+      .def_ro("columns", &Scores::columns)
+      .def_ro("undefined", &Scores::undefined)
+      .def_ro("cautions", &Scores::cautions)
+      .def("values", [](const Scores& scores) {
+        return to_numpy(scores.values, {scores.measures.size(), scores.rows.size(), scores.columns.size()});
+      });
+  module.def("pairwise", run_pairwise, "rows"_a, "columns"_a, "measures"_a, "options"_a, "progress"_a.none());
+  module.def("compare", run_compare, "x"_a, "y"_a, "measure"_a, "options"_a, "progress"_a.none());
+}
+
+}  // namespace similis::python

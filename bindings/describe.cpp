@@ -1,0 +1,43 @@
+// Descriptions of names and families.
+#include "bindings.hpp"
+
+namespace similis::python {
+
+void bind_describe(nb::module_& module) {
+  nb::class_<Description>(module, "Description", "What a measure's name means.")
+      .def_ro("name", &Description::name, "The canonical spelling.")
+      .def_ro("family", &Description::family)
+      .def_ro("summary", &Description::summary)
+      .def_ro("formula", &Description::formula)
+      .def_ro("terms", &Description::terms, "What each token of the name means.")
+      .def_prop_ro(
+          "range", [](const Description& d) { return std::pair(d.low, d.high); }, "The least and greatest value.")
+      .def_prop_ro(
+          "direction", [](const Description& d) { return d.closer == Direction::higher ? "higher" : "lower"; },
+          "Which way is closer: 'higher' or 'lower'.")
+      .def_ro("symmetric", &Description::symmetric)
+      .def_ro("metric", &Description::metric, "Whether it obeys the triangle inequality.")
+      .def_ro("invariances", &Description::invariances, "Changes of one input that it ignores.")
+      .def_ro("source", &Description::source)
+      .def("__repr__", [](const Description& d) { return "<Description of " + d.name + ">"; });
+  nb::class_<TokenDescription>(module, "TokenDescription")
+      .def_ro("spelling", &TokenDescription::spelling)
+      .def_ro("meaning", &TokenDescription::meaning)
+      .def_ro("is_default", &TokenDescription::is_default);
+  nb::class_<FamilyDescription>(module, "FamilyDescription", "A family of measures, with its tokens.")
+      .def_ro("name", &FamilyDescription::name)
+      .def_ro("summary", &FamilyDescription::summary)
+      .def_ro("formula", &FamilyDescription::formula)
+      .def_ro("notes", &FamilyDescription::notes)
+      .def_ro("source", &FamilyDescription::source)
+      .def_ro("tokens", &FamilyDescription::tokens)
+      .def_ro("aliases", &FamilyDescription::aliases)
+      .def_ro("examples", &FamilyDescription::examples)
+      .def("__repr__", [](const FamilyDescription& f) { return "<family " + f.name + ">"; });
+  module.def("describe", describe, "name"_a,
+             "What a name means. A wrong one raises a ValueError that points at the token.");
+  module.def("families", families, "Every family of measures.");
+  module.def("common_tokens", common_tokens, "The tokens that every family takes.");
+}
+
+}  // namespace similis::python

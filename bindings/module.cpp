@@ -1,0 +1,14 @@
+#include "bindings.hpp"
+
+NB_MODULE(_core, module) {
+  using namespace similis::python;
+  // Objects that a program still holds when it exits are no fault to report to its user.
+  nb::set_leak_warnings(false);
+  module.doc() = "The compiled core of similis.";
+  module.def("version", similis::version);
+  module.def("simd_level", similis::simd_level, "The instruction set in use: baseline, avx2 or avx512.");
+  bind_blas(module);
+  bind_options(module);
+  bind_compare(module);
+  bind_describe(module);
+}

@@ -1,0 +1,29 @@
+// Options, progress and Ctrl-C.
+#include "bindings.hpp"
+
+namespace similis::python {
+
+Options interruptible(const Options& options, nb::handle progress) {
+  Options polling = options;
+  polling.progress = [progress](double done) {
+    if (done == 1 && progress.is_none()) return;
+    const nb::gil_scoped_acquire gil;
+    if (PyErr_CheckSignals() != 0) throw nb::python_error();
+    if (!progress.is_none()) progress(done);
+  };
+  return polling;
+}
+
+void bind_options(nb::module_& module) {
+  const nb::exception<MemoryLimitError> error(module, "MemoryLimitError", PyExc_MemoryError);
+  nb::enum_<Precision>(module, "Precision").value("auto", Precision::automatic).value("float64", Precision::float64);
+  nb::enum_<Route>(module, "Route")
+      .value("auto", Route::automatic)
+      .value("features", Route::features)
+      .value("samples", Route::samples)
+      .value("tiles", Route::tiles);
+  nb::class_<Options>(module, "Options")
+      .def(nb::init<size_t, Precision, size_t, Route>(), "threads"_a, "precision"_a, "memory_limit"_a, "route"_a);
+}
+
+}  // namespace similis::python

@@ -1,0 +1,39 @@
+# The library without its BLAS table, as SIMILIS_CORE_OBJECTS.
+
+# Globbed, so that a new family needs no line here.
+file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/*.cpp)
+list(FILTER core_sources EXCLUDE REGEX "/src/(simd/isa/table|linalg/system_blas)\\.cpp$")
+
+add_library(similis_core OBJECT ${core_sources})
+similis_configure(similis_core)
+target_compile_definitions(similis_core PRIVATE SIMILIS_VERSION="${PROJECT_VERSION}")
+set(SIMILIS_CORE_OBJECTS $<TARGET_OBJECTS:similis_core>)
+
+# Most of a file's compile time goes to the standard headers, so each folder is compiled as one.
+# -DCMAKE_UNITY_BUILD=OFF compiles each file alone.
+if(NOT DEFINED CMAKE_UNITY_BUILD)
+  set(CMAKE_UNITY_BUILD ON)
+  set_target_properties(similis_core PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  foreach(source IN LISTS core_sources)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+endif()
+
+function(similis_add_loops level symbol)
+  add_library(similis_${level} OBJECT ${PROJECT_SOURCE_DIR}/src/simd/isa/table.cpp)
+  similis_configure(similis_${level})
+  set_target_properties(similis_${level} PROPERTIES UNITY_BUILD OFF)
+  target_compile_definitions(similis_${level} PRIVATE SIMILIS_LEVEL="${level}" SIMILIS_LOOPS=${symbol})
+  target_compile_options(similis_${level} PRIVATE -ffp-contract=fast ${ARGN})
+  set(SIMILIS_CORE_OBJECTS ${SIMILIS_CORE_OBJECTS} $<TARGET_OBJECTS:similis_${level}> PARENT_SCOPE)
+endfunction()
+
+similis_add_loops(baseline kBaselineLoops)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
+  target_compile_definitions(similis_core PRIVATE SIMILIS_X86_LOOPS)
+  similis_add_loops(avx2 kAvx2Loops -mavx2 -mfma)
+  similis_add_loops(avx512 kAvx512Loops
+    -mavx2 -mfma -mavx512f -mavx512dq -mavx512bw -mavx512vl -mprefer-vector-width=512)
+endif()

@@ -1,0 +1,54 @@
+// What a name means, and which names there are.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace similis {
+
+/// Which way is closer.
+enum class Direction { higher, lower };
+
+struct Description {
+  std::string name;  ///< the canonical spelling
+  std::string family;
+  std::string summary;
+  std::string formula;
+  std::vector<std::string> terms;  ///< what each token of the name means
+  double low = 0;
+  double high = 0;
+  Direction closer = Direction::higher;
+  bool symmetric = true;
+  bool metric = false;  ///< obeys the triangle inequality; different inputs may be 0 apart
+  std::vector<std::string> invariances;
+  std::string source;
+};
+
+struct TokenDescription {
+  std::string spelling;  ///< such as "hsic=song" or "batch=<integer ≥ 4>"
+  std::string meaning;
+  bool is_default = false;
+};
+
+struct FamilyDescription {
+  std::string name;
+  std::string summary;
+  std::string formula;
+  std::string notes;  ///< degenerate cases and cost
+  std::string source;
+  std::vector<TokenDescription> tokens;
+  std::vector<std::pair<std::string, std::string>> aliases;  ///< each with its canonical name
+  std::vector<std::string> examples;                         ///< canonical names
+};
+
+/// Throws std::invalid_argument for a wrong name, pointing at the token.
+Description describe(std::string_view name);
+
+std::vector<FamilyDescription> families();
+
+/// `prep=` and `reverse`, which every family takes.
+std::vector<TokenDescription> common_tokens();
+
+}  // namespace similis

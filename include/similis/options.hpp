@@ -1,0 +1,41 @@
+// How a call runs. No option changes which number is computed.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <stdexcept>
+
+namespace similis {
+
+enum class Precision {
+  automatic,  ///< products of single-precision inputs run in float32 where that stays within 1e-5
+  float64,
+};
+
+/// Where kernel measures do their work. A route that a measure lacks falls back to `automatic`.
+enum class Route {
+  automatic,
+  features,  ///< products of columns; linear kernel only
+  samples,   ///< each input's whole Gram matrix, cached
+  tiles,     ///< the Gram matrices a tile at a time
+};
+
+struct Options {
+  /// 0 takes SIMILIS_NUM_THREADS, else OMP_NUM_THREADS, else the cores of the affinity mask.
+  std::size_t threads = 0;
+  Precision precision = Precision::automatic;
+  /// Bytes beyond the inputs. 0 takes half of the physical memory.
+  std::size_t memory_limit = 0;
+  Route route = Route::automatic;
+  /// Gets the share done, from 0 to 1, on the calling thread, about 20 times a second and at the
+  /// end. An exception that it throws stops the call and reaches the caller.
+  std::function<void(double)> progress = nullptr;
+};
+
+/// No plan fits into `Options::memory_limit`.
+class MemoryLimitError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+}  // namespace similis

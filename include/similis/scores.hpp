@@ -1,0 +1,31 @@
+// The result of a grid of comparisons.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+namespace similis {
+
+/// A sentence about one cell of a grid.
+struct Remark {
+  std::size_t measure;
+  std::size_t row;
+  std::size_t column;
+  std::string text;
+};
+
+struct Scores {
+  std::vector<std::string> measures;  ///< canonical names
+  std::vector<std::string> rows;
+  std::vector<std::string> columns;
+  std::vector<double> values;     ///< by measure, then row, then column; NaN where undefined
+  std::vector<Remark> undefined;  ///< why each NaN is one
+  std::vector<Remark> cautions;   ///< values that are right but easy to misread
+
+  [[nodiscard]] double at(std::size_t measure, std::size_t row, std::size_t column) const {
+    return values.at((measure * rows.size() + row) * columns.size() + column);
+  }
+};
+
+}  // namespace similis

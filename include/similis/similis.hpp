@@ -1,0 +1,6 @@
+// The whole public interface.
+#pragma once
+
+#include <similis/build_info.hpp>
+#include <similis/compare.hpp>
+#include <similis/describe.hpp>

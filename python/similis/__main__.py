@@ -1,0 +1,3 @@
+from similis.cli import main
+
+main()

@@ -1,0 +1,75 @@
+"""Turns whatever holds numbers into a NumPy array that the core can read, copying only if it must."""
+
+import math
+import sys
+from typing import Any, Literal, NamedTuple, get_args
+
+import numpy as np
+from numpy.typing import NDArray
+
+ExtraAxes = Literal["flatten", "mean", "samples"]
+
+READABLE_TYPES = frozenset(map(np.dtype, "?bBhHiIlLqQefd"))
+
+
+class Numbers(NamedTuple):
+    """An array. NumPy has no bfloat16, so that travels as its bits."""
+
+    array: NDArray[Any]
+    bfloat16: bool = False
+
+    def decoded(self) -> NDArray[Any]:
+        if not self.bfloat16:
+            return self.array
+        return (self.array.astype(np.uint32) << 16).view(np.float32)
+
+
+def as_numbers(data: Any, name: str) -> Numbers:
+    """`name` says in messages which input is meant."""
+    torch = sys.modules.get("torch")
+    if torch is not None and isinstance(data, torch.Tensor):
+        if data.dtype == torch.bfloat16:
+            return Numbers(data.detach().cpu().view(torch.int16).numpy().view(np.uint16), True)
+        data = data.numpy(force=True)
+    if hasattr(data, "toarray"):
+        raise ValueError(f"{name} is a sparse matrix; pass its .toarray()")
+    if np.ma.is_masked(data):
+        raise ValueError(f"{name} has masked entries; fill them in or drop their rows")
+    only_dlpack = hasattr(data, "__dlpack__") and not hasattr(data, "__array__")
+    try:
+        array = np.from_dlpack(data) if only_dlpack else np.asarray(data)
+    except ValueError as error:
+        raise ValueError(f"{name} is not an array: {error}") from error
+    if array.dtype.name == "bfloat16":
+        return Numbers(array.view(np.uint16), True)
+    if array.dtype.kind not in "biuf":
+        held = type(data).__name__ if array.ndim == 0 else f"an array of {array.dtype}"
+        raise ValueError(f"{name} must be an array of real numbers, but is {held}")
+    if array.dtype not in READABLE_TYPES or not array.flags.aligned:
+        native = array.dtype.newbyteorder("=")
+        array = array.astype(native if native in READABLE_TYPES else np.float64)
+    return Numbers(array)
+
+
+def as_matrix(
+    data: Any, name: str, extra_axes: ExtraAxes = "flatten", feature_axis: int = -1
+) -> Numbers:
+    """Samples × features. A vector is one feature."""
+    if extra_axes not in get_args(ExtraAxes):
+        raise ValueError(f"extra_axes must be one of {get_args(ExtraAxes)}, not {extra_axes!r}")
+    numbers = as_numbers(data, name)
+    array = numbers.array
+    if array.ndim == 0:
+        raise ValueError(f"{name} must have a row for each sample, but is a single number")
+    if array.ndim <= 2 or extra_axes == "flatten":
+        return numbers._replace(array=array.reshape(len(array), math.prod(array.shape[1:])))
+    if feature_axis == 0 or abs(feature_axis) >= array.ndim:
+        raise ValueError(
+            f"{name} has shape {array.shape} with samples first, "
+            f"so the feature axis cannot be {feature_axis}"
+        )
+    if extra_axes == "samples":
+        array = np.moveaxis(array, feature_axis, -1)
+        return numbers._replace(array=array.reshape(math.prod(array.shape[:-1]), array.shape[-1]))
+    array = np.moveaxis(numbers.decoded(), feature_axis, -1)
+    return Numbers(array.mean(axis=tuple(range(1, array.ndim - 1)), dtype=np.float64))

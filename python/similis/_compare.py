@@ -1,0 +1,139 @@
+"""Scoring one pair, and grids of pairs."""
+
+import warnings
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+
+from similis import _core
+from similis._arrays import READABLE_TYPES
+from similis._options import Precision, Progress, Route, make_options, reporter
+from similis._representation import Representation, as_input
+from similis._scores import Remark, Scores, summarise
+
+
+class UndefinedWarning(UserWarning):
+    """Some score is NaN, because the mathematics gives it no value."""
+
+
+def _is_plain_matrix(data: Any) -> bool:
+    return (
+        type(data) is np.ndarray
+        and data.ndim == 2
+        and data.dtype in READABLE_TYPES
+        and data.flags.aligned
+    )
+
+
+def compare(
+    X: Any,
+    Y: Any,
+    measure: str = "cka",
+    *,
+    threads: int | None = None,
+    precision: Precision = "auto",
+    memory_limit: float | str | None = None,
+    route: Route = "auto",
+    progress: Progress = None,
+) -> float:
+    """Score two representations of the same samples.
+
+    Args:
+        X, Y: Arrays with a row for each sample, or `Representation`s. Further axes are flattened.
+        measure: A name, such as "cka-hsic=song"; `describe` explains one.
+        threads: The default is SIMILIS_NUM_THREADS, else OMP_NUM_THREADS, else all usable cores.
+        precision: "float64" keeps single-precision inputs from using float32 products.
+        memory_limit: Bytes beyond the inputs, or a size such as "2GB".
+        route: Overrides the planner's choice of "features", "samples" or "tiles".
+        progress: True for a bar, or a function that gets the share done.
+
+    Returns:
+        The score, which carries no gradient. It is NaN, with an `UndefinedWarning`, if undefined.
+
+    Raises:
+        ValueError: The name or an input is invalid.
+        MemoryLimitError: No plan fits into `memory_limit`.
+    """
+    options = make_options(threads, precision, memory_limit, route)
+    x = X if _is_plain_matrix(X) else as_input(X, "X")
+    y = x if Y is X else Y if _is_plain_matrix(Y) else as_input(Y, "Y")
+    if progress:
+        with reporter(progress) as report:
+            value, reason = _core.compare(x, y, measure, options, report)
+    else:  # a context manager would be a fifth of a small call
+        value, reason = _core.compare(x, y, measure, options, None)
+    if reason:
+        message = f"{_core.describe(measure).name} is undefined: {reason}"
+        warnings.warn(message, UndefinedWarning, stacklevel=2)
+    return value
+
+
+def _labelled(layers: Any) -> list[tuple[str, Any]]:
+    if isinstance(layers, Mapping):
+        labelled = [(str(label), data) for label, data in layers.items()]
+    elif isinstance(layers, Representation) or getattr(layers, "ndim", 3) < 3:
+        labelled = [("0", layers)]
+    elif isinstance(layers, Iterable) and not isinstance(layers, str):
+        labelled = [(str(position), data) for position, data in enumerate(layers)]
+    else:
+        raise ValueError(
+            f"layers must be a list or a dict of arrays, not {type(layers).__name__}; "
+            "similis.load reads a file"
+        )
+    if len({label for label, _ in labelled}) < len(labelled):
+        raise ValueError("two layers have labels that are the same as text")
+    return labelled
+
+
+def pairwise(
+    layers_a: Any,
+    layers_b: Any = None,
+    measures: str | Iterable[str] = "cka",
+    *,
+    threads: int | None = None,
+    precision: Precision = "auto",
+    memory_limit: float | str | None = None,
+    route: Route = "auto",
+    progress: Progress = None,
+) -> Scores:
+    """Score every layer of one set against every layer of another, under every measure.
+
+    Each input is reduced once, and measures share their work. The keywords are those of `compare`.
+
+    Args:
+        layers_a, layers_b: Lists or dicts of arrays or `Representation`s; they give the rows and
+            the columns of the result. Without `layers_b`, all pairs of `layers_a` are scored.
+        measures: One name or several.
+
+    Returns:
+        The scores. An undefined one is NaN and is listed, with its reason, in `Scores.undefined`;
+        there is one `UndefinedWarning` for all of them.
+    """
+    options = make_options(threads, precision, memory_limit, route)
+    names = [measures] if isinstance(measures, str) else list(measures)
+    for name in names:
+        _core.describe(name)  # before any file is read
+    first = _labelled(layers_a)
+    second = first if layers_b is None or layers_b is layers_a else _labelled(layers_b)
+    inputs: dict[int, _core.Input] = {}
+    for label, data in first + second:
+        if id(data) not in inputs:
+            inputs[id(data)] = as_input(data, label)
+    rows, columns = ([(label, inputs[id(data)]) for label, data in s] for s in (first, second))
+    with reporter(progress) as report:
+        scores = _from_core(_core.pairwise(rows, columns, names, options, report))
+    if scores.undefined:
+        count = len(scores.undefined)
+        message = f"{count} of {scores.values.size} scores are undefined: "
+        warnings.warn(message + "; ".join(summarise(scores.undefined)), UndefinedWarning, 2)
+    return scores
+
+
+def _from_core(result: _core.Scores) -> Scores:
+    measures, rows, columns = result.measures, result.rows, result.columns
+    undefined, cautions = (
+        [Remark(measures[r.measure], rows[r.row], columns[r.column], r.text) for r in remarks]
+        for remarks in (result.undefined, result.cautions)
+    )
+    return Scores(result.values(), measures, rows, columns, undefined, cautions)

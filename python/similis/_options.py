@@ -1,0 +1,72 @@
+"""The keywords that say how a call runs."""
+
+import contextlib
+import functools
+import math
+import numbers
+import re
+from collections.abc import Callable, Iterator
+from enum import Enum
+from typing import Literal, TypeVar
+
+from similis import _core
+
+Precision = Literal["auto", "float64"]
+Route = Literal["auto", "features", "samples", "tiles"]
+Progress = bool | Callable[[float], object] | None
+
+_Choice = TypeVar("_Choice", bound=Enum)
+_SIZE = re.compile(r"\s*(\d+\.?\d*(?:e\d+)?|\.\d+)\s*(?:([kmgt])(i?))?b?\s*", re.IGNORECASE)
+
+
+def parse_bytes(size: float | str) -> int:
+    """A number of bytes, or a size such as "300MB" (powers of 1000) or "2GiB" (of 1024)."""
+    value = math.nan
+    if isinstance(size, str) and (match := _SIZE.fullmatch(size)):
+        number, prefix, binary = match.groups()
+        power = "kmgt".index(prefix.lower()) + 1 if prefix else 0
+        value = float(number) * (1024 if binary else 1000) ** power
+    elif isinstance(size, numbers.Real):
+        value = float(size)
+    if not value >= 1:
+        raise ValueError(
+            f"the memory limit must be a number of bytes or a size such as '2GB', not {size!r}"
+        )
+    return int(min(value, 2**62))
+
+
+def _choose(choices: type[_Choice], keyword: str, value: str) -> _Choice:
+    if value not in choices.__members__:
+        raise ValueError(f"{keyword} must be one of {tuple(choices.__members__)}, not {value!r}")
+    return choices[value]
+
+
+@functools.lru_cache(maxsize=64)
+def make_options(
+    threads: int | None = None,
+    precision: Precision = "auto",
+    memory_limit: float | str | None = None,
+    route: Route = "auto",
+) -> _core.Options:
+    if threads is not None and not (isinstance(threads, numbers.Integral) and threads >= 1):
+        raise ValueError(f"threads must be a positive integer or None, not {threads!r}")
+    return _core.Options(
+        min(int(threads or 0), 2**31),
+        _choose(_core.Precision, "precision", precision),
+        0 if memory_limit is None else parse_bytes(memory_limit),
+        _choose(_core.Route, "route", route),
+    )
+
+
+@contextlib.contextmanager
+def reporter(progress: Progress) -> Iterator[Callable[[float], object] | None]:
+    """The function that gets the share done. True draws a bar on standard error."""
+    if progress is not True:
+        yield progress or None
+        return
+    from rich import console
+    from rich import progress as bars
+
+    with bars.Progress(console=console.Console(stderr=True), transient=True) as bar:
+        task = bar.add_task("comparing", total=1)
+        yield lambda done: bar.update(task, completed=done)

@@ -1,0 +1,99 @@
+"""The result of a grid of comparisons."""
+
+from __future__ import annotations
+
+import dataclasses
+import os
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from similis import _core
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.figure import Figure
+
+
+class Remark(NamedTuple):
+    """A sentence about one cell."""
+
+    measure: str
+    row: str
+    column: str
+    reason: str
+
+
+def summarise(remarks: Iterable[Remark], most: int = 5) -> list[str]:
+    """The distinct reasons, each with the first measure that it applies to."""
+    measures: dict[str, str] = {}
+    for remark in remarks:
+        measures.setdefault(remark.reason, remark.measure)
+    lines = [f"{reason} ({measure})" for reason, measure in measures.items()]
+    return lines if len(lines) <= most else [*lines[:most], f"and {len(lines) - most} more"]
+
+
+@dataclasses.dataclass(eq=False, repr=False)
+class Scores:
+    """Scores by measure, row and column.
+
+    Attributes:
+        values: Shape (measures, rows, columns), with NaN where a score is undefined.
+        measures: Canonical names.
+        rows, columns: Labels.
+        undefined: The reason for each NaN.
+        cautions: Scores that are right but easy to misread, such as those that are mostly bias.
+    """
+
+    values: NDArray[np.float64]
+    measures: list[str]
+    rows: list[str]
+    columns: list[str]
+    undefined: list[Remark] = dataclasses.field(default_factory=list)
+    cautions: list[Remark] = dataclasses.field(default_factory=list)
+
+    def __getitem__(self, measure: str) -> NDArray[np.float64]:
+        """The rows × columns of one measure, under any spelling of its name."""
+        name = measure if measure in self.measures else _core.describe(measure).name
+        if name not in self.measures:
+            raise KeyError(f"{name} was not computed; there are {', '.join(self.measures)}")
+        table: NDArray[np.float64] = self.values[self.measures.index(name)]
+        return table
+
+    def __repr__(self) -> str:
+        return f"<Scores: {len(self.rows)} × {len(self.columns)} under {', '.join(self.measures)}>"
+
+    def to_frame(self) -> pd.DataFrame:
+        """A line for each score, with the columns measure, row, column and value."""
+        import pandas as pd
+
+        labels = [self.measures, self.rows, self.columns]
+        index = pd.MultiIndex.from_product(labels, names=["measure", "row", "column"])
+        return pd.DataFrame({"value": self.values.ravel()}, index).reset_index()
+
+    def plot(
+        self,
+        path: str | os.PathLike[str] | None = None,
+        *,
+        row_title: str = "",
+        column_title: str = "",
+    ) -> Figure:
+        """A heat map for each measure, written to `path` if one is given."""
+        from similis.plot.heat_map import plot_scores
+
+        return plot_scores(self, path, row_title, column_title)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write a .csv, .tsv or .json file, whole or not at all."""
+        from similis.io.scores import save_scores
+
+        save_scores(self, path)
+
+    @staticmethod
+    def load(path: str | os.PathLike[str]) -> Scores:
+        """Read what `save` wrote."""
+        from similis.io.scores import load_scores
+
+        return load_scores(path)

@@ -1,0 +1,50 @@
+"""The command line. Each command has a file here and a line in `app`."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+import similis
+from similis.cli.compare import compare
+from similis.cli.explain import explain
+from similis.cli.listing import list_families
+from similis.cli.output import tell
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app.command("compare")(compare)
+app.command("list")(list_families)
+app.command("explain")(explain)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"similis {similis.__version__} ({similis.simd_level()})")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Compare representations, under names that say exactly which number is meant."""
+
+
+def main() -> None:
+    """Exits with 2 for bad input and with 1 for a run that failed."""
+    try:
+        app(prog_name="similis")
+    except (ValueError, FileNotFoundError, IsADirectoryError) as error:
+        tell("error", _cause(error))
+        sys.exit(2)
+    except (MemoryError, OSError) as error:
+        tell("error", _cause(error))
+        sys.exit(1)
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, OSError) and error.filename is not None:
+        return f"{error.filename}: {error.strerror}"
+    return str(error)

@@ -1,0 +1,41 @@
+"""Results go to standard output, and everything else to standard error."""
+
+import math
+import sys
+
+import numpy as np
+from numpy.typing import NDArray
+from rich.cells import cell_len
+
+
+def printable(text: str) -> str:
+    """Labels come from files, and must not be able to steer the terminal."""
+    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
+
+
+def tell(kind: str, message: str) -> None:
+    print(f"{kind}:", "\n".join(map(printable, message.split("\n"))), file=sys.stderr)
+
+
+def print_columns(lines: list[list[str]], *, numeric: bool = False, indent: str = "") -> None:
+    """Never cuts a cell, however narrow the terminal. With `numeric`, all but the first go right."""
+    lines = [[printable(cell) for cell in line] for line in lines]
+    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+    for line in lines:
+        gaps = [" " * (width - cell_len(cell)) for cell, width in zip(line, widths, strict=True)]
+        cells = [
+            gap + cell if numeric and k > 0 else cell + gap
+            for k, (cell, gap) in enumerate(zip(line, gaps, strict=True))
+        ]
+        print(indent + "  ".join(cells).rstrip())
+
+
+def print_table(title: str, values: NDArray[np.float64], rows: list[str], columns: list[str]) -> None:
+    largest = np.abs(values[np.isfinite(values)]).max(initial=0)
+    style = ".4f" if largest == 0 or 0.01 <= largest < 1e5 else ".3e"
+    body = [
+        [label, *("undefined" if math.isnan(value) else format(value, style) for value in line)]
+        for label, line in zip(rows, values, strict=True)
+    ]
+    print(printable(title))
+    print_columns([["", *columns], *body], numeric=True)

@@ -1,0 +1,54 @@
+"""What every reader and writer needs: a checked suffix, a named cause, and whole-file writes."""
+
+import contextlib
+import os
+import secrets
+from collections.abc import Collection, Iterator
+from pathlib import Path
+
+PathLike = str | os.PathLike[str]
+
+
+def suffix_among(path: PathLike, known: Collection[str]) -> str:
+    suffix = Path(path).suffix.lower()
+    if suffix not in known:
+        raise ValueError(f"{path}: the name must end in one of {', '.join(known)}")
+    return suffix
+
+
+def check_target(path: PathLike, known: Collection[str]) -> str:
+    """The suffix of a file that is about to be written."""
+    suffix = suffix_among(path, known)
+    if not Path(path).parent.is_dir():
+        raise FileNotFoundError(f"{path}: there is no folder {Path(path).parent}")
+    if Path(path).is_dir():
+        raise IsADirectoryError(f"{path} is a folder")
+    return suffix
+
+
+@contextlib.contextmanager
+def reading(name: PathLike) -> Iterator[None]:
+    """Turns whatever a parser raises at a damaged file into a ValueError that names the file."""
+    try:
+        yield
+    except (FileNotFoundError, IsADirectoryError, PermissionError):
+        raise
+    except Exception as error:
+        cause = f"it has no entry {error}" if isinstance(error, KeyError) else error
+        raise ValueError(f"cannot read {name}: {cause}") from error
+
+
+@contextlib.contextmanager
+def replacing(path: PathLike) -> Iterator[Path]:
+    """A temporary path that takes the place of `path` only if the block succeeds."""
+    target = Path(path).resolve()
+    temporary = target.with_name(f".{secrets.token_hex(8)}{target.suffix}")
+    try:
+        yield temporary
+        with temporary.open("rb") as written:
+            os.fsync(written.fileno())
+        if target.exists():
+            temporary.chmod(target.stat().st_mode)
+        temporary.replace(target)
+    finally:
+        temporary.unlink(missing_ok=True)

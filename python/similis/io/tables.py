@@ -1,0 +1,52 @@
+"""Delimited text, as spreadsheets save it."""
+
+import csv
+import io
+import itertools
+import re
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+_DELIMITERS = ",\t;|"
+_MOST_TITLE_LINES = 50
+# A spreadsheet would run a cell that starts with one of these; a quote in front makes it text.
+_ACTIVE = ("=", "+", "-", "@", "\t", "\r", "'")
+_DECIMAL_COMMA = re.compile(r"[-+]?\d*,\d+(e[-+]?\d+)?", re.IGNORECASE)
+
+Line = tuple[int, list[str]]
+
+
+def as_text_cell(text: str) -> str:
+    return "'" + text if text.lstrip(" ").startswith(_ACTIVE) else text
+
+
+def from_text_cell(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and as_text_cell(cell[1:]) == cell else cell
+
+
+def parse_number(cell: str, line: int) -> float:
+    """An empty cell is NaN. A decimal comma is read as a point."""
+    text = cell.strip().replace("−", "-")
+    try:
+        return float(text.replace(",", ".") if _DECIMAL_COMMA.fullmatch(text) else text or "nan")
+    except ValueError:
+        raise ValueError(f"line {line} has {cell!r} where a number belongs") from None
+
+
+def read_table(path: Path, starts_table: Callable[[list[str]], bool]) -> list[Line]:
+    """The numbered lines from the first that `starts_table` accepts, without the empty ones.
+
+    The delimiter is the one under which that line comes soonest. The result is empty if none does.
+    """
+    text = path.read_bytes().decode("utf-8-sig")
+
+    def lines(delimiter: str) -> Iterator[Line]:
+        reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter)
+        return ((reader.line_num, cells) for cells in reader if "".join(cells).strip())
+
+    def start(delimiter: str) -> int:
+        head = itertools.islice(lines(delimiter), _MOST_TITLE_LINES)
+        return next((n for n, cells in head if starts_table(cells)), len(text) + 1)
+
+    first, delimiter = min((start(delimiter), delimiter) for delimiter in _DELIMITERS)
+    return [line for line in lines(delimiter) if line[0] >= first]

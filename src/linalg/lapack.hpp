@@ -1,0 +1,28 @@
+// Typed calls into the BLAS table, for matrices stored row after row.
+#pragma once
+
+#include "support/sizes.hpp"
+
+namespace similis {
+
+template <class T>
+struct Dense {
+  T* data;
+  size_t rows;
+  size_t columns;
+  size_t stride;
+};
+
+/// out = aᵀb, densely stored.
+template <class T>
+void transpose_times(Dense<const T> a, Dense<const T> b, T* out);
+
+/// The upper triangle of out = aᵀa, densely stored. The rest is left as it was.
+template <class T>
+void transpose_times_itself(Dense<const T> a, T* out);
+
+/// Takes further rows into the triangle R of a QR decomposition, and destroys them. Both are given
+/// transposed: `triangle` is Rᵀ, and `rows` has a column for each new row.
+void extend_qr(double* triangle, Dense<double> rows);
+
+}  // namespace similis

@@ -1,0 +1,46 @@
+#include "linalg/serial_blas.hpp"
+
+#include <pthread.h>
+
+#include <mutex>
+
+#include "linalg/blas_table.hpp"
+
+namespace similis {
+namespace {
+
+constexpr double kSmallProduct = 1e5;
+
+struct Hold {
+  std::mutex mutex;
+  int guards = 0;
+  std::function<void()> restore;
+};
+
+Hold& process_hold() {
+  // A forked child has none of the threads that held the mutex or a guard.
+  static Hold* current = [] {
+    pthread_atfork(nullptr, nullptr, [] { current = new Hold; });
+    return new Hold;
+  }();
+  return *current;
+}
+
+}  // namespace
+
+SerialBlas::SerialBlas(double multiplications) : holding_(multiplications > kSmallProduct) {
+  if (!holding_) return;
+  Hold& hold = process_hold();
+  const std::lock_guard lock(hold.mutex);
+  if (hold.guards == 0) hold.restore = blas_table().hold_at_one_thread();
+  ++hold.guards;
+}
+
+SerialBlas::~SerialBlas() {
+  if (!holding_) return;
+  Hold& hold = process_hold();
+  const std::lock_guard lock(hold.mutex);
+  if (--hold.guards == 0) hold.restore();
+}
+
+}  // namespace similis

@@ -1,0 +1,87 @@
+#include <similis/describe.hpp>
+
+#include "measures/table.hpp"
+#include "support/text.hpp"
+
+namespace similis {
+namespace {
+
+using Descriptions = std::vector<TokenDescription>;
+
+void describe_token(const Token& token, Descriptions& lines);
+
+/// Choices that take the same tokens, as the radial kernels do, list them once.
+void describe_inner_tokens(const Token& token, Descriptions& lines) {
+  Descriptions inner;
+  for (const Form& choice : token.choices) {
+    for (const Token& nested : choice.tokens) describe_token(nested, inner);
+  }
+  for (TokenDescription& line : inner) {
+    line.spelling = concat(token.key, "=(…-", line.spelling, ")");
+    if (std::ranges::find(lines, line.spelling, &TokenDescription::spelling) == lines.end()) {
+      lines.push_back(std::move(line));
+    }
+  }
+}
+
+void describe_token(const Token& token, Descriptions& lines) {
+  if (token.type == Token::Type::flag) {
+    lines.push_back({token.key, token.meaning});
+  } else if (token.choices.empty()) {
+    const std::string fallback = token.fallback.empty() ? "" : "; default " + token.fallback;
+    lines.push_back({token.key + "=…", concat(token.meaning, " (", token.domain(), fallback, ")")});
+  }
+  for (const Form& choice : token.choices) {
+    const std::string prefix = token.type == Token::Type::phrase ? "" : token.key + "=";
+    lines.push_back({prefix + choice.word, choice.meaning, choice.word == token.fallback});
+  }
+  describe_inner_tokens(token, lines);
+}
+
+FamilyDescription describe_family(const Declaration& declaration) {
+  FamilyDescription family{declaration.form.word, declaration.form.meaning, declaration.formula,
+                           declaration.notes, declaration.source, {}, {}, {}};
+  const std::vector<Token> common = tokens_of_every_family();
+  for (const Token& token : declaration.form.tokens) {
+    if (std::ranges::find(common, token.key, &Token::key) == common.end()) describe_token(token, family.tokens);
+  }
+  for (const Alias& alias : declaration.aliases) {
+    family.aliases.emplace_back(alias.pattern, find_measure(alias.pattern)->name);
+  }
+  for (const std::string& example : declaration.examples) family.examples.push_back(find_measure(example)->name);
+  return family;
+}
+
+}  // namespace
+
+Description describe(std::string_view name) {
+  const auto named = find_measure(name);
+  const Declaration& declaration = named->family->declaration;
+  const Traits& traits = named->traits;
+  return {.name = named->name,
+          .family = declaration.form.word,
+          .summary = declaration.form.meaning,
+          .formula = declaration.formula,
+          .terms = named->settings.explanations(),
+          .low = traits.low,
+          .high = traits.high,
+          .closer = traits.closer,
+          .symmetric = traits.symmetric,
+          .metric = traits.metric,
+          .invariances = invariance_names(traits.invariances),
+          .source = declaration.source};
+}
+
+std::vector<FamilyDescription> families() {
+  std::vector<FamilyDescription> descriptions;
+  for (const Family& family : family_table()) descriptions.push_back(describe_family(family.declaration));
+  return descriptions;
+}
+
+std::vector<TokenDescription> common_tokens() {
+  Descriptions lines;
+  for (const Token& token : tokens_of_every_family()) describe_token(token, lines);
+  return lines;
+}
+
+}  // namespace similis

@@ -1,0 +1,35 @@
+// The base of the families that are a function of one kernel alignment.
+#pragma once
+
+#include "kernels/alignment_work.hpp"
+#include "measures/family.hpp"
+
+namespace similis {
+
+class AlignedMeasure : public Measure {
+ public:
+  AlignedMeasure(const AlignmentRequest& request, Sensitivity sensitivity)
+      : request_(request), sensitivity_(sensitivity) {}
+
+  [[nodiscard]] bool accepts(Kind kind) const override { return request_.kernel.accepts(kind); }
+
+  void plan(SharedWork& shared) const override { shared.join<AlignmentWork>().want(request_, sensitivity_); }
+
+ protected:
+  [[nodiscard]] const AlignmentRequest& request() const { return request_; }
+
+  [[nodiscard]] const Alignment& alignment(const Cell& cell) const {
+    return cell.shared.get<AlignmentWork>().get(request_, cell.pair);
+  }
+
+ private:
+  AlignmentRequest request_;
+  Sensitivity sensitivity_;
+};
+
+/// Whether the product of two centred kernel matrices is sure not to be negative.
+inline bool is_nonnegative(const AlignmentRequest& request) {
+  return request.estimator == Estimator::gretton && request.kernel.type != Kernel::Type::max;
+}
+
+}  // namespace similis

@@ -1,0 +1,34 @@
+// The distance between uncentred Gram matrices.
+#include "measures/kernel/aligned_measure.hpp"
+
+namespace similis {
+namespace {
+
+class GramDistance final : public AlignedMeasure {
+ public:
+  explicit GramDistance(const Settings& /*settings*/)
+      : AlignedMeasure({{Kernel::Type::uncentred}, Estimator::none, Divisor::one}, kGap) {}
+
+  [[nodiscard]] Score score(const Cell& cell, const Context& /*context*/) const override {
+    const Alignment& aligned = alignment(cell);
+    return {aligned.cosine.distance(std::exp(aligned.x.log_norm), std::exp(aligned.y.log_norm))};
+  }
+};
+
+Traits gram_distance_traits(const Settings& /*settings*/) {
+  return {.low = 0, .closer = Direction::lower, .metric = true, .invariances = kOrthogonalMaps};
+}
+
+}  // namespace
+
+Family euclidean_family() {
+  return {{.form = {"euclidean", "Euclidean distance between the uncentred Gram matrices"},
+           .formula = "‖XXᵀ − YYᵀ‖",
+           .notes = "Always defined. It costs what linear cka does.",
+           .source = "Tang et al. (2020)",
+           .examples = {"euclidean"},
+           .traits = gram_distance_traits},
+          construct<GramDistance>};
+}
+
+}  // namespace similis

@@ -1,0 +1,75 @@
+#include "measures/scoring.hpp"
+
+#include <array>
+#include <numbers>
+
+#include "representation/input.hpp"
+#include "support/text.hpp"
+
+namespace similis {
+namespace {
+
+using std::numbers::pi;
+
+struct Rule {
+  const char* phrase;
+  const char* meaning;
+  double (*value)(const Cosine& s, double a, double b);
+  Sensitivity sensitivity;
+  Direction closer;
+  bool metric;
+};
+
+double negative_log(const Cosine& s, double /*a*/, double /*b*/) {
+  if (s.value <= 0) throw Undefined(concat("the score is ", s.value, ", which has no logarithm"));
+  return s.gap < 0.5 ? 0 - std::log1p(-s.gap) : -std::log(s.value);
+}
+
+constexpr Direction kHigher = Direction::higher;
+constexpr Direction kLower = Direction::lower;
+
+constexpr std::array<Rule, 9> kRules = {{
+    {"score", "s itself", [](const Cosine& s, double, double) { return s.value; }, kValue, kHigher, false},
+    {"distance=angular", "arccos s", [](const Cosine& s, double, double) { return s.angle(); }, kAngle, kLower, true},
+    {"distance=angular_normalized", "arccos s / (π/2)",
+     [](const Cosine& s, double, double) { return s.angle() / (pi / 2); }, kAngle, kLower, true},
+    {"distance=one_minus_score", "1 − s", [](const Cosine& s, double, double) { return s.gap; }, kAngle, kLower, false},
+    {"distance=one_minus_squared_score", "1 − s²",
+     [](const Cosine& s, double, double) { return s.gap * (1 + s.value); }, kAngle, kLower, false},
+    {"chord_score", "1 − ½√(2 − 2s)", [](const Cosine& s, double, double) { return 1 - std::sqrt(s.gap / 2); },
+     kAngle, kHigher, false},
+    {"score-negative_log", "−ln s; undefined unless s > 0", negative_log, kSmallValue, kLower, false},
+    {"distance=squared_euclidean", "a² + b² − 2abs, with a and b the sizes of the inputs",
+     [](const Cosine& s, double a, double b) { return s.distance(a, b) * s.distance(a, b); }, kGap, kLower, false},
+    {"distance=euclidean", "√(a² + b² − 2abs), with a and b the sizes of the inputs",
+     [](const Cosine& s, double a, double b) { return s.distance(a, b); }, kGap, kLower, true},
+}};
+
+}  // namespace
+
+Token Scoring::token() {
+  std::vector<Form> choices;
+  for (const Rule& rule : kRules) choices.push_back({rule.phrase, rule.meaning});
+  return Token::phrase("scoring", std::move(choices));
+}
+
+bool Scoring::is_euclidean() const { return sensitivity() == kGap; }
+
+Sensitivity Scoring::sensitivity() const { return kRules.at(position_).sensitivity; }
+
+double Scoring::operator()(const Cosine& cosine, double a, double b) const {
+  return kRules.at(position_).value(cosine, a, b);
+}
+
+Traits Scoring::traits(double least) const {
+  const Rule& rule = kRules.at(position_);
+  Traits traits{.low = 0, .high = kInfinity, .closer = rule.closer, .metric = rule.metric};
+  if (is_euclidean() || rule.value == negative_log) return traits;
+  // Every other scoring is monotonic on each side of s = 0.
+  const auto at = [&](double s) { return rule.value(Cosine::of(s), 1, 1); };
+  traits.low = std::min({at(least), at(0), at(1)});
+  traits.high = std::max({at(least), at(0), at(1)});
+  return traits;
+}
+
+}  // namespace similis

@@ -1,0 +1,71 @@
+#include "measures/table.hpp"
+
+#include <map>
+
+#include "naming/resolve.hpp"
+#include "representation/prep.hpp"
+
+// One line for each family: `Family NAME_family()` is defined in its file.
+// clang-format off
+#define SIMILIS_FAMILIES(FAMILY) \
+  FAMILY(cka)                    \
+  FAMILY(hsic)                   \
+  FAMILY(distance_correlation)   \
+  FAMILY(ensd)                   \
+  FAMILY(euclidean)              \
+  FAMILY(cosine)                 \
+  FAMILY(sparse_hsic)
+// clang-format on
+
+namespace similis {
+
+#define SIMILIS_DECLARE_FAMILY(name) Family name##_family();
+SIMILIS_FAMILIES(SIMILIS_DECLARE_FAMILY)
+
+namespace {
+
+std::vector<Family> build_table() {
+#define SIMILIS_BUILD_FAMILY(name) name##_family(),
+  std::vector<Family> table = {SIMILIS_FAMILIES(SIMILIS_BUILD_FAMILY)};
+  for (Family& family : table) {
+    std::vector<Token>& tokens = family.declaration.form.tokens;
+    for (const auto& more : {tokens_of_every_family(), family.declaration.scoring}) {
+      tokens.insert(tokens.end(), more.begin(), more.end());
+    }
+  }
+  return table;
+}
+
+std::shared_ptr<const NamedMeasure> build_measure(std::string_view name) {
+  std::vector<const Declaration*> declarations;
+  for (const Family& family : family_table()) declarations.push_back(&family.declaration);
+  const auto [position, settings] = resolve_name(name, declarations);
+  const Family& family = family_table()[position];
+  const std::vector<size_t>& prep = settings.positions("prep");
+  Traits traits = family.declaration.traits(settings);
+  traits.invariances = invariances_with_prep(traits.invariances, prep);
+  return std::make_shared<NamedMeasure>(NamedMeasure{&family, settings, settings.canonical(), traits, prep,
+                                                     settings.has("reverse"), family.make(settings)});
+}
+
+}  // namespace
+
+std::vector<Token> tokens_of_every_family() {
+  return {prep_token(), Token::flag("reverse", "X and Y are swapped")};
+}
+
+const std::vector<Family>& family_table() {
+  static const std::vector<Family> table = build_table();
+  return table;
+}
+
+std::shared_ptr<const NamedMeasure> find_measure(std::string_view name) {
+  // Parsing takes longer than comparing two small matrices. A memo for each thread needs no lock.
+  constexpr size_t kMostRemembered = 256;
+  thread_local std::map<std::string, std::shared_ptr<const NamedMeasure>, std::less<>> recent;
+  if (const auto hit = recent.find(name); hit != recent.end()) return hit->second;
+  if (recent.size() == kMostRemembered) recent.clear();
+  return recent.emplace(name, build_measure(name)).first->second;
+}
+
+}  // namespace similis

@@ -1,0 +1,28 @@
+// All the families, and the measure that a name stands for.
+#pragma once
+
+#include <string_view>
+
+#include "measures/family.hpp"
+
+namespace similis {
+
+/// Each form is complete here: the family's tokens, then the common ones, then its scoring.
+const std::vector<Family>& family_table();
+
+std::vector<Token> tokens_of_every_family();
+
+struct NamedMeasure {
+  const Family* family;
+  Settings settings;
+  std::string name;  ///< canonical
+  Traits traits;
+  std::vector<size_t> prep;
+  bool reverse;
+  std::unique_ptr<Measure> measure;
+};
+
+/// Throws std::invalid_argument for a wrong name.
+std::shared_ptr<const NamedMeasure> find_measure(std::string_view name);
+
+}  // namespace similis

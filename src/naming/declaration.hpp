@@ -1,0 +1,99 @@
+// What a family declares about itself. Parsing, spelling, help, the reference page and the property
+// tests all read this.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <similis/describe.hpp>
+
+#include "support/sizes.hpp"
+
+namespace similis {
+
+class Settings;
+struct Token;
+
+/// A word with the tokens that may follow it: a family, or one value of a choice.
+struct Form {
+  std::string word;
+  std::string meaning;
+  std::vector<Token> tokens = {};
+  /// Applies the rules that involve several tokens: rejects, fills in, drops what has no effect.
+  void (*normalise)(Settings&) = nullptr;
+};
+
+struct Token {
+  enum class Type { flag, number, integer, choice, list, phrase };
+
+  static Token flag(std::string key, std::string meaning);
+  static Token number(std::string key, std::string meaning);
+  static Token integer(std::string key, std::string meaning);
+  /// `key=word`. The first choice is the default.
+  static Token choice(std::string key, std::vector<Form> choices);
+  /// `key=word+word`.
+  static Token list(std::string key, std::vector<Form> choices);
+  /// Like `choice`, but typed without its key: a choice is one or more whole tokens.
+  static Token phrase(std::string key, std::vector<Form> choices);
+
+  Token at_least(double bound) &&;
+  Token above(double bound) &&;
+  Token by_default(std::string value) &&;
+  /// Part of the canonical name even when it holds its default.
+  Token always_written() &&;
+
+  /// Such as "an integer ≥ 4".
+  [[nodiscard]] std::string domain() const;
+
+  Type type;
+  std::string key;
+  std::string meaning;
+  std::vector<Form> choices = {};
+  std::string fallback = {};
+  bool is_always_written = false;
+  double least = -kInfinity;
+  bool excludes_least = false;
+};
+
+/// Changes to one input that leave a value as it is.
+enum Invariance : unsigned {
+  kTranslation = 1U << 0U,
+  kRotation = 1U << 1U,
+  kScale = 1U << 2U,
+  kColumnOrder = 1U << 3U,
+  kColumnScales = 1U << 4U,
+};
+inline constexpr unsigned kOrthogonalMaps = kRotation | kColumnOrder;
+inline constexpr unsigned kRigidMotions = kTranslation | kOrthogonalMaps;
+
+std::vector<std::string> invariance_names(unsigned invariances);
+
+struct Traits {
+  double low = -kInfinity;
+  double high = kInfinity;
+  Direction closer = Direction::higher;
+  bool symmetric = true;
+  bool metric = false;
+  unsigned invariances = 0;
+};
+
+/// A name that contains the word and the tokens of `pattern` has them replaced.
+struct Alias {
+  std::string pattern;
+  std::string replacement;
+};
+
+struct Declaration {
+  Form form;
+  /// Written last, after the tokens that every family takes.
+  std::vector<Token> scoring = {};
+  std::string formula;
+  std::string notes;
+  std::string source;
+  std::vector<Alias> aliases = {};
+  /// Names that between them use every token; the property tests run on these.
+  std::vector<std::string> examples;
+  Traits (*traits)(const Settings&);
+};
+
+}  // namespace similis

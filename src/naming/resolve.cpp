@@ -1,0 +1,92 @@
+#include "naming/resolve.hpp"
+
+#include <optional>
+
+#include "naming/suggestions.hpp"
+#include "support/text.hpp"
+
+namespace similis {
+namespace {
+
+using Declarations = std::span<const Declaration* const>;
+
+/// The name with the alias's pattern replaced, if it has that pattern.
+std::optional<Syntax> apply_alias(const Alias& alias, Syntax name) {
+  const Syntax pattern = parse_name(alias.pattern);
+  if (pattern.head != name.head) return std::nullopt;
+  for (const TypedToken& required : pattern.tokens) {
+    const auto is_required = [&](const TypedToken& token) { return token.text() == required.text(); };
+    if (std::erase_if(name.tokens, is_required) == 0) return std::nullopt;
+  }
+  Syntax result = parse_name(alias.replacement);
+  result.place = name.place;
+  for (TypedToken& token : result.tokens) token.place = name.place;
+  result.tokens.insert(result.tokens.end(), name.tokens.begin(), name.tokens.end());
+  return result;
+}
+
+Syntax expand_aliases(const Syntax& name, Declarations declarations) {
+  Syntax expanded = name;
+  size_t longest = 0;
+  for (const Declaration* declaration : declarations) {
+    for (const Alias& alias : declaration->aliases) {
+      if (alias.pattern.size() <= longest || !alias.pattern.starts_with(name.head)) continue;
+      if (auto result = apply_alias(alias, name)) {
+        expanded = std::move(*result);
+        longest = alias.pattern.size();
+      }
+    }
+  }
+  return expanded;
+}
+
+Resolution resolve_or_point(std::string_view text, Declarations declarations) {
+  const Syntax name = expand_aliases(parse_name(text), declarations);
+  std::vector<std::string> known;
+  for (size_t i = 0; i < declarations.size(); ++i) {
+    const Form& form = declarations[i]->form;
+    if (form.word == name.head) return {i, Settings(form, name.tokens, name.place)};
+    known.push_back(form.word);
+    for (const Alias& alias : declarations[i]->aliases) known.push_back(alias.pattern);
+  }
+  throw NameError(name.place, concat("there is no measure '", name.head, "'; ", suggest(name.head, known)));
+}
+
+/// A valid name that differs only by underscores for a few successive dashes near the fault.
+std::optional<std::string> with_underscores(std::string_view text, Range fault,
+                                            Declarations declarations) {
+  constexpr size_t kMostDashes = 4;
+  const size_t before = text.rfind('-', fault.begin);
+  for (const size_t first : {text.find('-', fault.begin), before}) {
+    std::string candidate(text);
+    size_t dash = first;
+    for (size_t count = 0; count < kMostDashes && dash != std::string::npos; ++count) {
+      candidate[dash] = '_';
+      dash = candidate.find('-', dash);
+      try {
+        resolve_or_point(candidate, declarations);
+        return candidate;
+      } catch (const NameError&) {
+        continue;
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Resolution resolve_name(std::string_view name, Declarations declarations) {
+  if (name.size() > kLongestName) {
+    refuse("a measure's name may have ", kLongestName, " characters at most, but this has ", name.size());
+  }
+  try {
+    return resolve_or_point(name, declarations);
+  } catch (const NameError& error) {
+    const auto mended = with_underscores(name, error.place, declarations);
+    refuse(mended ? concat("a dash separates tokens; write '", *mended, "'") : error.what(), "\n  ",
+           name, "\n  ", std::string(error.place.begin, ' '), std::string(error.place.size, '^'));
+  }
+}
+
+}  // namespace similis

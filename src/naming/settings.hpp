@@ -1,0 +1,67 @@
+// The typed tokens of a name, checked against a form and completed with its defaults.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "naming/declaration.hpp"
+#include "naming/grammar.hpp"
+
+namespace similis {
+
+class Settings {
+ public:
+  /// Throws NameError. The form must outlive the settings.
+  Settings(const Form& form, const std::vector<TypedToken>& typed, Range place);
+
+  [[nodiscard]] const Form& form() const { return *form_; }
+
+  [[nodiscard]] bool has(std::string_view key) const { return !value(key).text.empty(); }
+  [[nodiscard]] const std::string& word(std::string_view key) const { return value(key).text; }
+  [[nodiscard]] double number(std::string_view key) const { return value(key).number; }
+  [[nodiscard]] size_t integer(std::string_view key) const { return static_cast<size_t>(number(key)); }
+
+  /// Positions among the token's choices: one for a choice or a phrase, any number for a list.
+  [[nodiscard]] const std::vector<size_t>& positions(std::string_view key) const {
+    return value(key).positions;
+  }
+  /// For a token whose choices are declared in the order of `Enum`.
+  template <class Enum>
+  [[nodiscard]] Enum choice(std::string_view key) const {
+    return static_cast<Enum>(positions(key).front());
+  }
+  /// The tokens inside the parentheses of a choice.
+  [[nodiscard]] const Settings& inner(std::string_view key) const { return value(key).inner.front(); }
+
+  void set(std::string_view key, const std::string& text);
+  /// Back to the default, or to absent if there is none.
+  void reset(std::string_view key);
+  /// Throws a NameError that points at the token.
+  [[noreturn]] void reject(std::string_view key, const std::string& message) const;
+
+  [[nodiscard]] std::string canonical() const;
+
+  /// One line for each token that has a value: its spelling and its meaning.
+  [[nodiscard]] std::vector<std::string> explanations() const;
+
+ private:
+  struct Value {
+    std::string text;
+    double number = 0;
+    std::vector<size_t> positions;
+    std::vector<Settings> inner;
+    Range place;
+  };
+
+  static Value read(const Token& token, const TypedToken& typed);
+  [[nodiscard]] size_t index(std::string_view key) const;
+  [[nodiscard]] const Value& value(std::string_view key) const { return values_[index(key)]; }
+  [[nodiscard]] std::string spell(size_t index) const;
+
+  const Form* form_;
+  Range place_;
+  std::vector<Value> values_;
+};
+
+}  // namespace similis

@@ -1,0 +1,68 @@
+// An input's entries as products want them: measured from an origin, and scaled to about 1, so that
+// no square overflows or underflows, even in float32.
+#pragma once
+
+#include "representation/column_summary.hpp"
+#include "simd/dispatch.hpp"
+
+namespace similis {
+
+enum class Origin { zero, mean };
+
+/// A power of two, so that multiplying by it is exact, which brings `magnitude` to [½, 1).
+double unit_scale(double magnitude);
+
+class Frame {
+ public:
+  Frame(const Input& input, Origin origin, const Context& context);
+
+  [[nodiscard]] size_t rows() const { return source_->rows(); }
+  [[nodiscard]] size_t columns() const { return source_->columns(); }
+  /// The factor that entries were multiplied by.
+  [[nodiscard]] double scale() const { return scale_; }
+
+  void read(Block block, double* out, size_t stride) const;
+
+  /// Reads a region serially and calls visit(block, values, extent) for each small block of it.
+  template <class Visit>
+  void walk(Block region, const Visit& visit) const {
+    alignas(64) std::array<double, kBlockRows * kBlockColumns> values;
+    const size_t stride = std::min(kBlockColumns, round_up(region.columns.size, 8));
+    for (size_t i = 0; i < region.rows.pieces(kBlockRows); ++i) {
+      for (size_t j = 0; j < region.columns.pieces(kBlockColumns); ++j) {
+        const Block block{region.rows.piece(i, kBlockRows), region.columns.piece(j, kBlockColumns)};
+        read(block, values.data(), stride);
+        visit(block, values.data(), simd::Extent{block.rows.size, block.columns.size, stride});
+      }
+    }
+  }
+
+  /// Walks all rows of some columns in parallel. The blocks of any one row come in order.
+  template <class Visit>
+  void sweep(Range columns, const Context& context, const Visit& visit) const {
+    constexpr size_t kEntriesPerTask = size_t{1} << 16U;
+    const size_t step = round_up(divide_up(kEntriesPerTask, columns.size), kBlockRows);
+    const Range all{0, rows()};
+    context.for_each(all.pieces(step), [&](size_t task, size_t) {
+      walk({all.piece(task, step), columns}, visit);
+    });
+  }
+
+ private:
+  const Source* source_;
+  Origin origin_;
+  std::shared_ptr<const ColumnSummary> summary_;
+  double scale_;
+};
+
+/// Adds the squared length of each row of a block to `norms`, which starts at the block's first row.
+void add_squared_norms(const double* values, simd::Extent extent, double* norms);
+
+/// The squared length of each row, in its frame.
+struct SquaredRowNorms {
+  Origin origin;
+  [[nodiscard]] Buffer<double> compute(const Input& input, const Context& context) const;
+  bool operator==(const SquaredRowNorms&) const = default;
+};
+
+}  // namespace similis

@@ -1,0 +1,57 @@
+// What stands behind a Representation: a matrix, what it means, and its cached reductions.
+#pragma once
+
+#include <stdexcept>
+
+#include <similis/representation.hpp>
+
+#include "representation/cache.hpp"
+#include "representation/source.hpp"
+
+namespace similis {
+
+class Input {
+ public:
+  Input(SourcePtr source, Kind kind, bool single_precision, Reuse reuse)
+      : source_(std::move(source)), kind_(kind), single_precision_(single_precision), reuse_(reuse) {}
+
+  [[nodiscard]] const SourcePtr& source() const { return source_; }
+  [[nodiscard]] Kind kind() const { return kind_; }
+  [[nodiscard]] Reuse reuse() const { return reuse_; }
+  [[nodiscard]] size_t rows() const { return source_->rows(); }
+  [[nodiscard]] size_t columns() const { return source_->columns(); }
+  /// Whether the caller's numbers were float32 or narrower.
+  [[nodiscard]] bool single_precision() const { return single_precision_; }
+
+  /// `reduction.compute(*this, context)`, from the cache if it is there.
+  template <class Reduction>
+  [[nodiscard]] auto get(const Reduction& reduction, const Context& context) const {
+    return cache_->get(reduction, context, *this);
+  }
+
+  /// An input of the same kind over other numbers, with an empty cache.
+  [[nodiscard]] Input over(SourcePtr source) const { return {std::move(source), kind_, single_precision_, reuse_}; }
+
+  /// The input made of these samples.
+  [[nodiscard]] Input samples(Range rows) const {
+    return over(slice(source_, {rows, kind_ == Kind::features ? Range{0, columns()} : rows}));
+  }
+
+ private:
+  SourcePtr source_;
+  Kind kind_;
+  bool single_precision_;
+  Reuse reuse_;
+  std::shared_ptr<Cache> cache_ = std::make_shared<Cache>();
+};
+
+using InputPtr = std::shared_ptr<const Input>;
+
+/// A score has no value. The engine turns this into NaN, and names the input if one is to blame.
+struct Undefined : std::runtime_error {
+  explicit Undefined(const std::string& reason, const Input* culprit = nullptr)
+      : std::runtime_error(reason), culprit(culprit) {}
+  const Input* culprit;
+};
+
+}  // namespace similis

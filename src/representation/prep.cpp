@@ -1,0 +1,178 @@
+#include "representation/prep.hpp"
+
+#include <cmath>
+
+#include "representation/frame.hpp"
+
+namespace similis {
+namespace {
+
+enum class Axis { columns, rows };
+
+/// x ↦ ((x − first) − mean) · factor, with one of each for every column or for every row.
+struct Adjustment {
+  Buffer<double> first;
+  Buffer<double> means;
+  Buffer<double> factors;
+};
+
+class AdjustedSource final : public Source {
+ public:
+  AdjustedSource(SourcePtr parent, Axis axis, Adjustment adjustment)
+      : Source(parent->rows(), parent->columns()),
+        parent_(std::move(parent)),
+        axis_(axis),
+        adjustment_(std::move(adjustment)) {}
+
+  void read(Block block, double* out, size_t stride) const override {
+    parent_->read(block, out, stride);
+    const double* first = adjustment_.first.data();
+    const double* means = adjustment_.means.data();
+    const double* factors = adjustment_.factors.data();
+    const auto adjust = [=](double& x, size_t k) { x = ((x - first[k]) - means[k]) * factors[k]; };
+    for (size_t i = 0; i < block.rows.size; ++i, out += stride) {
+      if (axis_ == Axis::rows) {
+        for (size_t j = 0; j < block.columns.size; ++j) adjust(out[j], block.rows.begin + i);
+      } else {
+        for (size_t j = 0; j < block.columns.size; ++j) adjust(out[j], block.columns.begin + j);
+      }
+    }
+  }
+
+ private:
+  SourcePtr parent_;
+  Axis axis_;
+  Adjustment adjustment_;
+};
+
+Adjustment no_adjustment(size_t size, const Context& context) {
+  return {{context.budget(), size, 0.0}, {context.budget(), size, 0.0}, {context.budget(), size, 1.0}};
+}
+
+Adjustment centring(const Input& input, const Context& context) {
+  const auto summary = input.get(SummariseColumns{}, context);
+  Adjustment adjustment = no_adjustment(input.columns(), context);
+  std::copy(summary->first.begin(), summary->first.end(), adjustment.first.begin());
+  std::copy(summary->means.begin(), summary->means.end(), adjustment.means.begin());
+  return adjustment;
+}
+
+/// Brings every non-zero column to `length`.
+Adjustment normalising(const Input& input, double length, const Context& context) {
+  const auto summary = input.get(SummariseColumns{}, context);
+  Adjustment adjustment = no_adjustment(input.columns(), context);
+  Buffer<double>& factors = adjustment.factors;
+  for (size_t j = 0; j < factors.size(); ++j) {
+    factors[j] = unit_scale(std::abs(summary->first[j]) + summary->spreads[j]);
+  }
+  Buffer<double> squares(context.budget(), factors.size(), 0.0);
+  fold_columns<1>(
+      *input.source(), context,
+      [&](Block block, const double* values, double* sums) {
+        for (size_t i = 0; i < block.rows.size; ++i) {
+          for (size_t j = 0; j < block.columns.size; ++j) {
+            const double x = values[i * kBlockColumns + j] * factors[block.columns.begin + j];
+            sums[j] += x * x;
+          }
+        }
+      },
+      [&](Range columns, const double* sums) {
+        simd::typed<double>().accumulate(sums, columns.size, &squares[columns.begin]);
+      });
+  for (size_t j = 0; j < factors.size(); ++j) {
+    // A column of subnormal numbers would need a factor beyond the range of float64.
+    const double factor = factors[j] * (length / std::sqrt(squares[j]));
+    factors[j] = std::isfinite(factor) ? factor : 0;
+  }
+  return adjustment;
+}
+
+SourcePtr adjusted(const Input& input, Axis axis, Adjustment adjustment) {
+  return std::make_shared<AdjustedSource>(input.source(), axis, std::move(adjustment));
+}
+
+Input transposed(const Input& input) { return input.over(transpose(input.source())); }
+
+SourcePtr center(const Input& input, const Context& context) {
+  return adjusted(input, Axis::columns, centring(input, context));
+}
+
+SourcePtr center_rows(const Input& input, const Context& context) {
+  return adjusted(input, Axis::rows, centring(transposed(input), context));
+}
+
+SourcePtr zscore(const Input& input, const Context& context) {
+  const Input centred = input.over(center(input, context));
+  return adjusted(centred, Axis::columns, normalising(centred, std::sqrt(real(input.rows())), context));
+}
+
+SourcePtr unit_rows(const Input& input, const Context& context) {
+  return adjusted(input, Axis::rows, normalising(transposed(input), 1, context));
+}
+
+SourcePtr unit_columns(const Input& input, const Context& context) {
+  return adjusted(input, Axis::columns, normalising(input, 1, context));
+}
+
+SourcePtr unit_norm(const Input& input, const Context& context) {
+  const auto norms = input.get(SquaredRowNorms{Origin::zero}, context);
+  const double factor = Frame(input, Origin::zero, context).scale() /
+                        std::sqrt(simd::loops().sum(norms->data(), norms->size()));
+  Adjustment adjustment = no_adjustment(input.columns(), context);
+  std::fill(adjustment.factors.begin(), adjustment.factors.end(), std::isfinite(factor) ? factor : 0);
+  return adjusted(input, Axis::columns, std::move(adjustment));
+}
+
+struct Step {
+  const char* word;
+  const char* meaning;
+  SourcePtr (*apply)(const Input&, const Context&);
+  unsigned removes;  ///< changes to its input that do not reach its output
+  unsigned passes;   ///< changes that reach its output as changes of the same kind
+};
+
+constexpr unsigned kAnyScales = kScale | kColumnScales;
+
+constexpr std::array<Step, 7> kSteps = {{
+    {"center", "columns to mean 0", center, kTranslation, kOrthogonalMaps | kAnyScales},
+    {"center_rows", "rows to mean 0", center_rows, 0, kTranslation | kScale | kColumnOrder},
+    {"zscore", "columns to mean 0 and variance 1, dividing by n", zscore, kTranslation | kAnyScales,
+     kColumnOrder},
+    {"unit_rows", "rows to length 1; a zero row stays zero", unit_rows, kScale, kOrthogonalMaps},
+    {"unit_columns", "columns to length 1; a zero column stays zero", unit_columns, kAnyScales,
+     kColumnOrder},
+    {"unit_norm", "the whole matrix to Frobenius norm 1", unit_norm, kScale,
+     kOrthogonalMaps | kColumnScales},
+    {"transpose", "columns become the samples",
+     [](const Input& input, const Context&) { return transpose(input.source()); }, 0, kScale},
+}};
+
+struct ApplyStep {
+  size_t step;
+  [[nodiscard]] Input compute(const Input& input, const Context& context) const {
+    return input.over(kSteps.at(step).apply(input, context));
+  }
+  bool operator==(const ApplyStep&) const = default;
+};
+
+}  // namespace
+
+Token prep_token() {
+  std::vector<Form> choices;
+  for (const Step& step : kSteps) choices.push_back({step.word, step.meaning});
+  return Token::list("prep", std::move(choices));
+}
+
+InputPtr apply_prep(InputPtr input, const std::vector<size_t>& steps, const Context& context) {
+  for (const size_t step : steps) input = input->get(ApplyStep{step}, context);
+  return input;
+}
+
+unsigned invariances_with_prep(unsigned invariances, const std::vector<size_t>& steps) {
+  for (auto step = steps.rbegin(); step != steps.rend(); ++step) {
+    invariances = kSteps.at(*step).removes | (invariances & kSteps.at(*step).passes);
+  }
+  return invariances;
+}
+
+}  // namespace similis

@@ -1,0 +1,19 @@
+// The steps of `prep=`. Each wraps its input and applies itself as blocks are read.
+#pragma once
+
+#include <vector>
+
+#include "naming/declaration.hpp"
+#include "representation/input.hpp"
+
+namespace similis {
+
+Token prep_token();
+
+/// `steps` are positions among the token's choices. Every stage is cached with the one before.
+InputPtr apply_prep(InputPtr input, const std::vector<size_t>& steps, const Context& context);
+
+/// The invariances of a measure that has `invariances` without the steps.
+unsigned invariances_with_prep(unsigned invariances, const std::vector<size_t>& steps);
+
+}  // namespace similis

@@ -1,0 +1,23 @@
+#include <similis/representation.hpp>
+
+#include "representation/input.hpp"
+
+namespace similis {
+namespace {
+
+InputPtr make_input(SourcePtr source, Element element, Kind kind, Reuse reuse) {
+  const bool single =
+      element == Element::float16 || element == Element::bfloat16 || element == Element::float32;
+  return std::make_shared<Input>(std::move(source), kind, single, reuse);
+}
+
+}  // namespace
+
+Representation::Representation(const MatrixView& matrix, Kind kind)
+    : input_(make_input(copy_matrix(matrix), matrix.element, kind, Reuse::repeated)) {}
+
+Representation Representation::borrow(const MatrixView& matrix, Kind kind, Reuse reuse) {
+  return Representation(make_input(borrow_matrix(matrix), matrix.element, kind, reuse));
+}
+
+}  // namespace similis

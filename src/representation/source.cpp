@@ -1,0 +1,149 @@
+#include "representation/source.hpp"
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "simd/dispatch.hpp"
+
+namespace similis {
+namespace {
+
+struct Float16 {
+  std::uint16_t bits;
+  explicit operator double() const {
+    const std::uint64_t magnitude = bits & 0x7FFFU;
+    // Moving the fields into place leaves the exponent short by 1023 − 15, subnormals included.
+    const double value = magnitude < 0x7C00U    ? std::bit_cast<double>(magnitude << 42U) * 0x1p1008
+                         : magnitude == 0x7C00U ? kInfinity
+                                                : kNaN;
+    return (bits & 0x8000U) != 0 ? -value : value;
+  }
+};
+
+struct Bfloat16 {
+  std::uint16_t bits;
+  explicit operator double() const { return std::bit_cast<float>(std::uint32_t{bits} << 16U); }
+};
+
+template <class T>
+class ArraySource final : public Source {
+ public:
+  ArraySource(const MatrixView& matrix, bool copy)
+      : Source(matrix.rows, matrix.columns),
+        data_(static_cast<const T*>(matrix.data)),
+        row_stride_(matrix.row_stride),
+        column_stride_(matrix.column_stride) {
+    if (!copy) return;
+    owned_.reserve(rows() * columns());
+    for (size_t i = 0; i < rows(); ++i) {
+      for (size_t j = 0; j < columns(); ++j) owned_.push_back(*at(i, j));
+    }
+    data_ = owned_.data();
+    row_stride_ = static_cast<std::ptrdiff_t>(columns());
+    column_stride_ = 1;
+  }
+
+  void read(Block block, double* out, size_t stride) const override {
+    const auto [rows, columns] = block;
+    if constexpr (std::is_floating_point_v<T>) {
+      if (column_stride_ == 1) {
+        simd::typed<T>().widen(at(rows.begin, columns.begin), row_stride_,
+                               {rows.size, columns.size, stride}, out);
+        return;
+      }
+    }
+    const auto convert = [&](size_t i, size_t j) {
+      out[i * stride + j] = static_cast<double>(*at(block.rows.begin + i, block.columns.begin + j));
+    };
+    if (std::abs(column_stride_) <= std::abs(row_stride_)) {
+      for (size_t i = 0; i < rows.size; ++i) {
+        for (size_t j = 0; j < columns.size; ++j) convert(i, j);
+      }
+    } else {
+      for (size_t j = 0; j < columns.size; ++j) {
+        for (size_t i = 0; i < rows.size; ++i) convert(i, j);
+      }
+    }
+  }
+
+ private:
+  [[nodiscard]] const T* at(size_t row, size_t column) const {
+    return data_ + (static_cast<std::ptrdiff_t>(row) * row_stride_ +
+                    static_cast<std::ptrdiff_t>(column) * column_stride_);
+  }
+
+  const T* data_;
+  std::ptrdiff_t row_stride_;
+  std::ptrdiff_t column_stride_;
+  std::vector<T> owned_;
+};
+
+template <class T>
+SourcePtr typed_source(const MatrixView& matrix, bool copy) {
+  return std::make_shared<ArraySource<T>>(matrix, copy);
+}
+
+SourcePtr array_source(const MatrixView& matrix, bool copy) {
+  // In the order of Element.
+  constexpr std::array kMakers = {
+      typed_source<std::int8_t>,   typed_source<std::int16_t>,  typed_source<std::int32_t>,
+      typed_source<std::int64_t>,  typed_source<std::uint8_t>,  typed_source<std::uint16_t>,
+      typed_source<std::uint32_t>, typed_source<std::uint64_t>, typed_source<Float16>,
+      typed_source<Bfloat16>,      typed_source<float>,         typed_source<double>};
+  return kMakers.at(static_cast<size_t>(matrix.element))(matrix, copy);
+}
+
+class TransposedSource final : public Source {
+ public:
+  explicit TransposedSource(SourcePtr parent)
+      : Source(parent->columns(), parent->rows()), parent_(std::move(parent)) {}
+
+  void read(Block block, double* out, size_t stride) const override {
+    constexpr size_t kSide = 32;
+    std::array<double, kSide * kSide> square;
+    for (size_t a = 0; a < block.rows.pieces(kSide); ++a) {
+      for (size_t b = 0; b < block.columns.pieces(kSide); ++b) {
+        const Range rows = block.rows.piece(a, kSide);
+        const Range columns = block.columns.piece(b, kSide);
+        parent_->read({columns, rows}, square.data(), kSide);
+        double* corner = out + a * kSide * stride + b * kSide;
+        for (size_t i = 0; i < rows.size; ++i) {
+          for (size_t j = 0; j < columns.size; ++j) corner[i * stride + j] = square[j * kSide + i];
+        }
+      }
+    }
+  }
+
+ private:
+  SourcePtr parent_;
+};
+
+class SlicedSource final : public Source {
+ public:
+  SlicedSource(SourcePtr parent, Block kept)
+      : Source(kept.rows.size, kept.columns.size), parent_(std::move(parent)), kept_(kept) {}
+
+  void read(Block block, double* out, size_t stride) const override {
+    block.rows.begin += kept_.rows.begin;
+    block.columns.begin += kept_.columns.begin;
+    parent_->read(block, out, stride);
+  }
+
+ private:
+  SourcePtr parent_;
+  Block kept_;
+};
+
+}  // namespace
+
+SourcePtr borrow_matrix(const MatrixView& matrix) { return array_source(matrix, false); }
+SourcePtr copy_matrix(const MatrixView& matrix) { return array_source(matrix, true); }
+
+SourcePtr transpose(SourcePtr source) { return std::make_shared<TransposedSource>(std::move(source)); }
+
+SourcePtr slice(SourcePtr source, Block block) {
+  return std::make_shared<SlicedSource>(std::move(source), block);
+}
+
+}  // namespace similis

@@ -1,0 +1,40 @@
+// A matrix that is read a block at a time, as float64. Nothing else touches the caller's memory, so
+// element types, layouts and preprocessing all end here, and none of them needs a copy.
+#pragma once
+
+#include <memory>
+
+#include <similis/matrix_view.hpp>
+
+#include "support/sizes.hpp"
+
+namespace similis {
+
+class Source {
+ public:
+  Source(size_t rows, size_t columns) : rows_(rows), columns_(columns) {}
+  virtual ~Source() = default;
+
+  [[nodiscard]] size_t rows() const { return rows_; }
+  [[nodiscard]] size_t columns() const { return columns_; }
+
+  /// Writes the block row after row, `stride` entries apart.
+  virtual void read(Block block, double* out, size_t stride) const = 0;
+
+ private:
+  size_t rows_;
+  size_t columns_;
+};
+
+using SourcePtr = std::shared_ptr<const Source>;
+
+/// The block that loops read at a time: it fits the L1 cache, and is a whole number of panels.
+inline constexpr size_t kBlockRows = 16;
+inline constexpr size_t kBlockColumns = 256;
+
+SourcePtr borrow_matrix(const MatrixView& matrix);
+SourcePtr copy_matrix(const MatrixView& matrix);
+SourcePtr transpose(SourcePtr source);
+SourcePtr slice(SourcePtr source, Block block);
+
+}  // namespace similis

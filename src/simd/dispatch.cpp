@@ -1,0 +1,49 @@
+#include "simd/dispatch.hpp"
+
+#include <cstdlib>
+
+#include <similis/build_info.hpp>
+
+#include "support/text.hpp"
+
+namespace similis {
+namespace simd {
+namespace {
+
+const Loops& choose_loops() {
+  const std::vector<const Loops*> supported = supported_loops();
+  const char* forced = std::getenv("SIMILIS_SIMD");
+  if (forced == nullptr || *forced == '\0') return *supported.back();
+  std::vector<std::string> names;
+  for (const Loops* table : supported) {
+    if (names.emplace_back(table->name) == forced) return *table;
+  }
+  refuse("SIMILIS_SIMD is '", forced, "', but this processor runs ", join(names, ", "));
+}
+
+}  // namespace
+
+std::vector<const Loops*> supported_loops() {
+  std::vector<const Loops*> supported = {&kBaselineLoops};
+#ifdef SIMILIS_X86_LOOPS
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
+    supported.push_back(&kAvx2Loops);
+    if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
+        __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl")) {
+      supported.push_back(&kAvx512Loops);
+    }
+  }
+#endif
+  return supported;
+}
+
+const Loops& loops() {
+  static const Loops& chosen = choose_loops();
+  return chosen;
+}
+
+}  // namespace simd
+
+std::string_view simd_level() { return simd::loops().name; }
+
+}  // namespace similis

@@ -1,0 +1,78 @@
+// From a tile of dot products to a tile of distances or kernel entries.
+#pragma once
+
+#include "simd/isa/vector.hpp"
+
+namespace similis::simd {
+namespace {
+
+/// Which lanes count, of the vector that starts at (row, column).
+template <class T>
+auto counted_lanes(TileShape shape, size_t row, size_t column) {
+  const Vector<T> columns = lane_numbers<T>() + static_cast<T>(static_cast<int>(column));
+  const T last_skipped = shape.upper ? static_cast<T>(static_cast<int>(row)) : -1;
+  return (columns > last_skipped) & (columns < static_cast<T>(static_cast<int>(shape.columns)));
+}
+
+/// Whether all of them do.
+template <class T>
+bool is_interior(TileShape shape, size_t row, size_t column) {
+  return column + kLanes<T> <= shape.columns && (!shape.upper || column > row);
+}
+
+template <class T>
+bool squared_distances(T* tile, TileShape shape, const T* row_norms, const T* column_norms, T doubt) {
+  Vector<T> least{};
+  for (size_t i = 0; i < shape.rows; ++i) {
+    T* row = tile + i * shape.stride;
+    const T row_norm = row_norms[i];
+    for (size_t j = 0; j < shape.columns; j += kLanes<T>) {
+      const Vector<T> norms = load(column_norms + j) + row_norm;
+      Vector<T> squares = norms - 2 * load(row + j);
+      squares = squares < doubt * norms ? broadcast<T>(-1) : squares;
+      if (!is_interior<T>(shape, i, j)) {
+        squares = counted_lanes<T>(shape, i, j) ? squares : Vector<T>{};
+      }
+      least = squares < least ? squares : least;
+      store(row + j, squares);
+    }
+  }
+  return sum_lanes<T>(least) < 0;
+}
+
+template <class T, Curve kCurve>
+void map_along(const T* in, TileShape shape, EntryMap map, T* out, double* row_sums,
+               double* column_sums) {
+  const auto origin = static_cast<T>(map.origin);
+  const auto slope = static_cast<T>(map.slope);
+  const auto offset = static_cast<T>(map.offset);
+  for (size_t j = 0; j < shape.columns; ++j) column_sums[j] = 0;
+  for (size_t i = 0; i < shape.rows; ++i) {
+    T* row = out + i * shape.stride;
+    Vector<T> sums{};
+    for (size_t j = 0; j < shape.stride; j += kLanes<T>) {
+      Vector<T> x = load(in + i * shape.stride + j);
+      if (map.root) x = square_root<T>(x);
+      x = (x - origin) * slope;
+      if constexpr (kCurve != Curve::identity) x = exponential<T, kCurve == Curve::expm1>(x);
+      x -= offset;
+      if (!is_interior<T>(shape, i, j)) x = counted_lanes<T>(shape, i, j) ? x : Vector<T>{};
+      sums += x;
+      store(row + j, x);
+    }
+    row_sums[i] = sum_lanes<T>(sums);
+    for (size_t j = 0; j < shape.columns; ++j) column_sums[j] += row[j];
+  }
+}
+
+template <class T>
+void map_entries(const T* in, TileShape shape, EntryMap map, T* out, double* row_sums,
+                 double* column_sums) {
+  const auto run = map.curve == Curve::identity ? map_along<T, Curve::identity>
+                   : map.curve == Curve::exp    ? map_along<T, Curve::exp>
+                                                : map_along<T, Curve::expm1>;
+  run(in, shape, map, out, row_sums, column_sums);
+}
+
+}  // namespace
+}  // namespace similis::simd

@@ -1,0 +1,36 @@
+// Compiled once for each instruction set, with SIMILIS_LOOPS and SIMILIS_LEVEL naming the result.
+#include "simd/isa/entries.hpp"
+#include "simd/isa/products.hpp"
+#include "simd/isa/rows.hpp"
+#include "simd/isa/sums.hpp"
+
+namespace similis::simd {
+namespace {
+
+template <class T>
+constexpr TypedLoops<T> kTypedLoops = {
+    .widen = widen<T>,
+    .narrow = narrow<T>,
+    .accumulate = accumulate<T>,
+    .interleave = interleave<T>,
+    .dot_products = multiply_panels<T, false>,
+    .max_products = multiply_panels<T, true>,
+    .squared_distances = squared_distances<T>,
+    .map_entries = map_entries<T>,
+    .dot = dot<T>,
+    .dots_4x4 = dots_4x4<T>,
+};
+
+}  // namespace
+
+constinit const Loops SIMILIS_LOOPS = {
+    .name = SIMILIS_LEVEL,
+    .float32 = kTypedLoops<float>,
+    .float64 = kTypedLoops<double>,
+    .summarise_columns = summarise_columns,
+    .centre_columns = centre_columns,
+    .sum = sum,
+    .squared_difference = squared_difference,
+};
+
+}  // namespace similis::simd

@@ -1,0 +1,129 @@
+// The widest vector of the instruction set being compiled for, and elementary functions on it.
+// Everything in this folder has internal linkage: simd/loops.hpp says why.
+#pragma once
+
+#include <cstdint>
+
+#include "simd/loops.hpp"
+
+namespace similis::simd {
+namespace {
+
+#if defined(__AVX512F__)
+inline constexpr size_t kVectorBytes = 64;
+#elif defined(__AVX2__)
+inline constexpr size_t kVectorBytes = 32;
+#else
+inline constexpr size_t kVectorBytes = 16;
+#endif
+
+template <class T>
+struct Format;
+
+template <>
+struct Format<float> {
+  using Vector [[gnu::vector_size(kVectorBytes)]] = float;
+  using Bits [[gnu::vector_size(kVectorBytes)]] = std::uint32_t;
+  static constexpr int kMantissaBits = 23;
+  static constexpr float kRounder = 0x1.8p23F + 127;  // adding it leaves the biased exponent
+  static constexpr float kLeastExponent = -87;
+  static constexpr float kLn2High = 0x1.62e4p-1F;
+  static constexpr float kLn2Low = 0x1.7f7d1cp-20F;
+  static constexpr int kTaylorDegree = 7;
+};
+
+template <>
+struct Format<double> {
+  using Vector [[gnu::vector_size(kVectorBytes)]] = double;
+  using Bits [[gnu::vector_size(kVectorBytes)]] = std::uint64_t;
+  static constexpr int kMantissaBits = 52;
+  static constexpr double kRounder = 0x1.8p52 + 1023;
+  static constexpr double kLeastExponent = -708;
+  static constexpr double kLn2High = 0x1.62e42feep-1;
+  static constexpr double kLn2Low = 0x1.a39ef35793c76p-33;
+  static constexpr int kTaylorDegree = 13;
+};
+
+template <class T>
+using Vector = typename Format<T>::Vector;
+
+template <class T>
+inline constexpr size_t kLanes = kVectorBytes / sizeof(T);
+
+constexpr size_t lesser(size_t a, size_t b) { return a < b ? a : b; }
+
+template <class T>
+Vector<T> load(const T* source) {
+  Vector<T> vector;
+  __builtin_memcpy(&vector, source, sizeof vector);
+  return vector;
+}
+
+template <class T>
+void store(T* target, Vector<T> vector) {
+  __builtin_memcpy(target, &vector, sizeof vector);
+}
+
+template <class T>
+Vector<T> broadcast(T value) {
+  return value - Vector<T>{};
+}
+
+/// 0, 1, 2, …
+template <class T>
+Vector<T> lane_numbers() {
+  Vector<T> numbers{};
+  for (size_t lane = 0; lane < kLanes<T>; ++lane) numbers[lane] = static_cast<T>(lane);
+  return numbers;
+}
+
+template <class T>
+double sum_lanes(Vector<T> vector) {
+  double lanes[kLanes<T>];
+  for (size_t lane = 0; lane < kLanes<T>; ++lane) lanes[lane] = vector[lane];
+#pragma GCC unroll 4
+  for (size_t half = kLanes<T> / 2; half > 0; half /= 2) {
+    for (size_t lane = 0; lane < half; ++lane) lanes[lane] += lanes[lane + half];
+  }
+  return lanes[0];
+}
+
+inline float root_of(float value) { return __builtin_sqrtf(value); }
+inline double root_of(double value) { return __builtin_sqrt(value); }
+
+template <class T>
+Vector<T> square_root(Vector<T> vector) {
+  Vector<T> roots{};
+  for (size_t lane = 0; lane < kLanes<T>; ++lane) roots[lane] = root_of(vector[lane]);
+  return roots;
+}
+
+/// 1/k! + r/(k+1)! + r²/(k+2)! + …
+template <class T, int k, std::int64_t kFactorial>
+Vector<T> exponential_tail(Vector<T> r) {
+  constexpr auto kCoefficient = static_cast<T>(1.0 / kFactorial);
+  if constexpr (k == Format<T>::kTaylorDegree) {
+    return broadcast(kCoefficient);
+  } else {
+    return exponential_tail<T, k + 1, kFactorial*(k + 1)>(r) * r + kCoefficient;
+  }
+}
+
+/// exp x or exp x − 1, for x ≤ 0, to about two units in the last place. Subnormals become 0.
+template <class T, bool kMinusOne>
+Vector<T> exponential(Vector<T> x) {
+  using F = Format<T>;
+  const auto underflows = x < F::kLeastExponent;
+  x = underflows ? Vector<T>{} : x;
+  // x = n ln 2 + r, so exp x = 2ⁿ (1 + q) with q = exp r − 1.
+  const Vector<T> shifted = x * static_cast<T>(1.4426950408889634) + F::kRounder;
+  const Vector<T> n = shifted - F::kRounder;
+  const Vector<T> r = (x - n * F::kLn2High) - n * F::kLn2Low;
+  const Vector<T> q = r + r * r * exponential_tail<T, 2, 2>(r);
+  const auto exponent = __builtin_bit_cast(typename F::Bits, shifted) << F::kMantissaBits;
+  const Vector<T> power = underflows ? Vector<T>{} : __builtin_bit_cast(Vector<T>, exponent);
+  return power * q + (kMinusOne ? power - 1 : power);
+}
+
+}  // namespace
+}  // namespace similis::simd

@@ -1,0 +1,102 @@
+// The hot loops, as tables of function pointers: one table for each instruction set.
+//
+// The files behind a table see only pointers and sizes. If they instantiated an inline function or
+// a standard template, the linker could hand its AVX-512 copy to every other caller.
+#pragma once
+
+#include <cstddef>
+
+namespace similis::simd {
+
+using std::size_t;
+
+/// Rows are packed in panels of this many. A panel holds one cache line for each feature.
+template <class T>
+inline constexpr size_t kPanelRows = 64 / sizeof(T);
+
+/// Tiles are padded to a multiple of this many rows and columns.
+inline constexpr size_t kTileUnit = 48;
+
+/// Rows of contiguous entries, `stride` entries apart.
+struct Extent {
+  size_t rows;
+  size_t columns;
+  size_t stride;
+};
+
+/// The used part of an aligned tile. With `upper`, only the entries above its diagonal count.
+struct TileShape {
+  size_t rows;
+  size_t columns;
+  size_t stride;
+  bool upper;
+};
+
+/// Two runs of packed panels, `depth` features deep.
+template <class T>
+struct Panels {
+  const T* rows;
+  const T* columns;
+  size_t depth;
+};
+
+enum class Curve { identity, exp, expm1 };
+
+/// x ↦ curve(slope · ((root ? √x : x) − origin)) − offset
+struct EntryMap {
+  bool root = false;
+  double origin = 0;
+  double slope = 1;
+  Curve curve = Curve::identity;
+  double offset = 0;
+};
+
+template <class T>
+struct TypedLoops {
+  void (*widen)(const T* in, std::ptrdiff_t in_stride, Extent extent, double* out);
+  void (*narrow)(const double* in, Extent extent, T* out, size_t out_stride);
+  void (*accumulate)(const T* in, size_t size, double* sums);
+  /// Packs at most kPanelRows rows into a panel, with zeros for those that are missing.
+  void (*interleave)(const double* in, Extent extent, T* panel);
+
+  /// Dot products of rows with rows, added to the tile if `resume`. Every entry is summed in the
+  /// same order, so equal rows give equal entries wherever they are.
+  void (*dot_products)(Panels<T> panels, TileShape shape, bool resume, T* tile);
+  /// The same with a maximum in place of the sum.
+  void (*max_products)(Panels<T> panels, TileShape shape, bool resume, T* tile);
+
+  /// Turns dot products into squared distances. One below `doubt` times the sum of the two squared
+  /// norms has lost too many digits: it becomes −1, and the result says if there is any.
+  bool (*squared_distances)(T* tile, TileShape shape, const T* row_norms, const T* column_norms,
+                            T doubt);
+  /// Maps a tile, with zeros for the entries that do not count, and writes its margins.
+  void (*map_entries)(const T* in, TileShape shape, EntryMap map, T* out, double* row_sums,
+                      double* column_sums);
+
+  double (*dot)(const T* a, const T* b, size_t size);
+  /// Adds the dot product of a[i] and b[j] to sums[4i + j], for i and j below 4.
+  void (*dots_4x4)(const T* const* a, const T* const* b, size_t size, double* sums);
+};
+
+struct Loops {
+  const char* name;
+  TypedLoops<float> float32;
+  TypedLoops<double> float64;
+
+  /// Adds x − first to each column's sum, and raises its spread to |x − first|.
+  void (*summarise_columns)(const double* in, Extent extent, const double* first, double* sums,
+                            double* spreads);
+  /// x ↦ ((x − first) − mean) · scale, in two steps so that a constant column becomes exactly 0.
+  void (*centre_columns)(double* values, Extent extent, const double* first, const double* means,
+                         double scale);
+  double (*sum)(const double* values, size_t size);
+  /// ‖(a − weight · b) · scale‖²
+  double (*squared_difference)(const double* a, const double* b, double weight, double scale,
+                               size_t size);
+};
+
+extern const Loops kBaselineLoops;
+extern const Loops kAvx2Loops;
+extern const Loops kAvx512Loops;
+
+}  // namespace similis::simd

@@ -1,0 +1,81 @@
+#include "support/memory.hpp"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <similis/options.hpp>
+
+#include "support/text.hpp"
+
+namespace similis {
+namespace {
+
+constexpr size_t kCacheLine = 64;
+constexpr size_t kHugePage = size_t{2} << 20;
+
+size_t physical_memory() {
+  static const auto bytes = static_cast<size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+  return bytes;
+}
+
+}  // namespace
+
+Budget::Budget(size_t limit) : limit_(limit > 0 ? limit : physical_memory() / 2) {}
+
+void Budget::charge(size_t bytes) {
+  size_t used = used_;
+  while (true) {
+    if (bytes <= limit_ - used) {
+      if (used_.compare_exchange_weak(used, used + bytes)) return;
+    } else if (bytes <= limit_ && reclaim()) {
+      used = used_;
+    } else {
+      refuse_plan(real(used) + real(bytes));
+    }
+  }
+}
+
+void Budget::may_reclaim(std::weak_ptr<Reclaimable> holder) {
+  const std::lock_guard lock(mutex_);
+  if (holders_.size() == holders_.capacity()) {
+    std::erase_if(holders_, [](const auto& other) { return other.expired(); });
+    holders_.reserve(2 * holders_.size() + 16);
+  }
+  holders_.push_back(std::move(holder));
+}
+
+bool Budget::reclaim() {
+  const std::lock_guard lock(mutex_);
+  return std::any_of(holders_.begin(), holders_.end(), [](const auto& weak) {
+    const auto holder = weak.lock();
+    return holder && holder->drop_one();
+  });
+}
+
+void Budget::refuse_plan(double bytes) const {
+  throw MemoryLimitError(concat("this needs at least ", spell_bytes(bytes),
+                                " beyond its inputs, but the memory limit is ",
+                                spell_bytes(real(limit_)),
+                                "; raise the limit, or compare fewer inputs or rows at a time"));
+}
+
+Allocation::Allocation(std::shared_ptr<Budget> budget, size_t bytes) {
+  const bool large = bytes >= 2 * kHugePage;
+  const size_t alignment = large ? kHugePage : kCacheLine;
+  size_t space = bytes + alignment;
+  budget->charge(bytes);
+  memory_ = {::operator new(space), Release{std::move(budget), bytes}};
+  aligned_ = memory_.get();
+  std::align(alignment, bytes, aligned_, space);
+#ifdef MADV_HUGEPAGE
+  // First touches of small pages cost about as much as the arithmetic that fills them.
+  if (large) madvise(aligned_, bytes / kHugePage * kHugePage, MADV_HUGEPAGE);
+#endif
+}
+
+void Allocation::Release::operator()(void* memory) const {
+  ::operator delete(memory);
+  budget->refund(bytes);
+}
+
+}  // namespace similis

@@ -1,0 +1,57 @@
+import os
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def X():
+    return np.array([[1, 0], [2, 1], [0, 3], [4, 1], [3, 5], [6, 2]], dtype=float)
+
+
+@pytest.fixture
+def Y():
+    return np.array([[2, 1], [1, 1], [0, 4], [5, 0], [2, 3], [4, 4]], dtype=float)
+
+
+@pytest.fixture
+def run_python(tmp_path):
+    """Runs a script in a fresh interpreter, and returns what it printed."""
+
+    def run(script, **environment):
+        result = subprocess.run(
+            [sys.executable, "-c", textwrap.dedent(script)],
+            env=os.environ | {"PYTHONPATH": str(Path(__file__).parent)} | environment,
+            cwd=tmp_path,
+            capture_output=True,
+            text=True,
+            timeout=300,
+        )
+        assert result.returncode == 0, result.stdout + result.stderr
+        return result.stdout
+
+    return run
+
+
+@pytest.fixture
+def cli(capsys, monkeypatch, tmp_path):
+    """Runs the command line in an empty folder, and returns its status, output and errors."""
+    from similis.cli import main
+
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["similis", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return stop.value.code, *capsys.readouterr()
+
+    return run

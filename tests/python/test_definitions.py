@@ -1,0 +1,55 @@
+"""Every name against its reference values, by each route and at each SIMD level."""
+
+import json
+import warnings
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import similis
+
+DATA = Path(__file__).parents[1] / "data"
+PROBES = dict(np.load(DATA / "probe_pairs.npz"))
+LINES = map(json.loads, (DATA / "definitions.jsonl").read_text().splitlines())
+DEFINITIONS = {line["name"]: line["probes"] for line in LINES if line["page"] == "kernel"}
+ROUTES = ["auto", "features", "samples", "tiles"]
+LEVELS = ["baseline", "avx2", "avx512"]
+
+
+def check(name, probe, value):
+    expected = DEFINITIONS[name][probe]
+    expected = np.nan if expected is None else expected
+    assert value == pytest.approx(expected, rel=1e-7, abs=1e-7, nan_ok=True), (name, probe)
+
+
+def check_all_in_one_grid(route):
+    for probe in DEFINITIONS["ensd"]:
+        with warnings.catch_warnings(action="ignore", category=similis.UndefinedWarning):
+            X, Y = PROBES[f"{probe}.X"], PROBES[f"{probe}.Y"]
+            scores = similis.pairwise([X], [Y], DEFINITIONS, route=route)
+        for name in DEFINITIONS:
+            check(name, probe, scores[name].item())
+
+
+@pytest.mark.filterwarnings("ignore::similis.UndefinedWarning")
+@pytest.mark.parametrize("name", DEFINITIONS)
+def test_each_name_alone(name):
+    assert similis.describe(name).name == name
+    for probe in DEFINITIONS[name]:
+        for route in ROUTES:
+            X, Y = PROBES[f"{probe}.X"], PROBES[f"{probe}.Y"]
+            check(name, probe, similis.compare(X, Y, name, route=route))
+
+
+@pytest.mark.parametrize("level", LEVELS)
+def test_all_names_together_at_each_simd_level(level, run_python):
+    if LEVELS.index(level) > LEVELS.index(similis.simd_level()):
+        pytest.skip(f"this processor lacks {level}")
+    script = """
+        import similis, test_definitions
+        for route in test_definitions.ROUTES:
+            test_definitions.check_all_in_one_grid(route)
+        print(similis.simd_level())
+    """
+    assert run_python(script, SIMILIS_SIMD=level).strip() == level

@@ -1,0 +1,96 @@
+"""What each declaration claims, checked on its examples under every scoring and preparation."""
+
+import itertools
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import similis
+from similis import _core
+
+pytestmark = pytest.mark.filterwarnings("ignore::similis.UndefinedWarning")
+
+
+def variants(family):
+    """The examples, and each valid name that adds one listed token to the family or to them."""
+    additions = [t.spelling for t in family.tokens + _core.common_tokens() if "…" not in t.spelling]
+    names = set(family.examples)
+    for base, token in itertools.product([family.name, *family.examples[:2]], additions):
+        try:
+            names.add(similis.describe(f"{base}-{token}").name)
+        except ValueError:
+            continue
+    return sorted(names)
+
+
+MEASURES = [similis.describe(name) for family in similis.families() for name in variants(family)]
+
+CHANGES = {
+    "translation": lambda X, rng: X + rng.normal(size=X.shape[1]),
+    "rotation": lambda X, rng: X @ np.linalg.qr(rng.normal(size=(X.shape[1],) * 2))[0],
+    "scale": lambda X, rng: X * rng.uniform(2, 9),
+    "column order": lambda X, rng: np.roll(X, 1, axis=1),
+    "column scales": lambda X, rng: X * rng.uniform(0.5, 4, size=X.shape[1]),
+}
+
+
+def slack(values):
+    return 1e-8 * max(1, np.abs(values[np.isfinite(values)]).max(initial=0))
+
+
+@pytest.mark.parametrize("measure", MEASURES, ids=lambda measure: measure.name)
+@settings(max_examples=6)
+@given(seed=st.integers(0, 2**32), n=st.integers(12, 40), p=st.sampled_from([5, 12, 50]))
+def test_declared_properties(measure, seed, n, p):
+    rng = np.random.default_rng(seed)
+    signal = rng.normal(size=(n, p))
+    inputs = [(signal + noise * rng.normal(size=(n, p)) + 1) / np.sqrt(p) for noise in (0, 0.3, 1)]
+    # Copies, so that the engine cannot get a cell from its mirror image.
+    table = similis.pairwise(inputs, [X.copy() for X in inputs], measure.name).values[0]
+    assert np.isfinite(table[:2, :2]).all()
+    tolerance = slack(table)
+
+    low, high = measure.range
+    assert low <= np.nanmin(table) <= np.nanmax(table) <= high
+    if measure.symmetric:
+        np.testing.assert_allclose(table, table.T, atol=tolerance)
+    if measure.metric:
+        assert measure.direction == "lower"
+        assert np.abs(np.diag(table)).max() <= tolerance
+        for i, j, k in itertools.permutations(range(3)):
+            assert table[i, j] <= table[i, k] + table[k, j] + tolerance
+    for invariance in measure.invariances:
+        value = similis.compare(CHANGES[invariance](inputs[0], rng), inputs[1], measure.name)
+        assert value == pytest.approx(table[0, 1], abs=tolerance), invariance
+
+
+@pytest.mark.parametrize("family", similis.families(), ids=lambda family: family.name)
+def test_every_family_is_documented_and_has_examples(family):
+    assert all([family.summary, family.formula, family.notes, family.examples])
+    assert all(token.meaning for token in family.tokens)
+
+
+HOSTILE = {
+    "one row": lambda X: X[:1],
+    "two rows": lambda X: X[:2],
+    "one column": lambda X: X[:, :1],
+    "zeros": np.zeros_like,
+    "constant": lambda X: np.full_like(X, 0.1),
+    "duplicated": lambda X: X[np.arange(len(X)) % 3],
+    "huge": lambda X: X * 1e150,
+    "tiny": lambda X: X * 1e-150,
+    "subnormal": lambda X: X * 1e-315,
+}
+
+
+@pytest.mark.parametrize("kind", HOSTILE)
+def test_hostile_inputs_give_a_value_in_range_or_a_reason(kind):
+    X, Y = (HOSTILE[kind](Z) for Z in np.random.default_rng(0).normal(size=(2, 14, 6)))
+    scores = similis.pairwise([X], [X, Y], [measure.name for measure in MEASURES])
+    assert np.isnan(scores.values).sum() == len(scores.undefined)
+    for measure in MEASURES:
+        low, high = measure.range
+        values = scores[measure.name]
+        assert (np.isnan(values) | ((low <= values) & (values <= high))).all(), measure.name
