@@ -32,12 +32,16 @@ class Workload:
     calls: int = 1  # timed together, where one is too quick for the clock
 
 
-def activations(rows: int, columns: int, count: int, dtype: Any, seed: int = 0) -> list[NDArray[Any]]:
+def activations(
+    rows: int, columns: int, count: int, dtype: Any, seed: int = 0
+) -> list[NDArray[Any]]:
     """Rectified low-rank signal plus noise; the layers share the signal."""
     rng = np.random.default_rng(seed)
     signal = rng.normal(size=(rows, 32)) / np.sqrt(32)
     return [
-        (signal @ rng.normal(size=(32, columns)) + rng.normal(size=(rows, columns))).clip(0).astype(dtype)
+        (signal @ rng.normal(size=(32, columns)) + rng.normal(size=(rows, columns)))
+        .clip(0)
+        .astype(dtype)
         for _ in range(count)
     ]
 
@@ -69,7 +73,9 @@ def measure(workload: Workload) -> bool:
             seconds, result = _time(peer.run, workload.calls)
             theirs[k] = min(theirs[k], seconds)
             if peer.tolerance is not None:
-                np.testing.assert_allclose(result, expected, rtol=0, atol=peer.tolerance, err_msg=peer.name)
+                np.testing.assert_allclose(
+                    result, expected, rtol=0, atol=peer.tolerance, err_msg=peer.name
+                )
     reached = True
     for peer, seconds in zip(workload.peers, theirs, strict=True):
         missed = peer.target is not None and seconds / ours < peer.target

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from harness import Peer, Workload, activations
 from numpy.typing import NDArray
 
 import similis
+from harness import Peer, Workload, activations
 
 Matrix = NDArray[Any]
 
@@ -88,7 +88,11 @@ def rbf_pair() -> Workload:
 def twelve_variants() -> Workload:
     layers = activations(2000, 768, 24, np.float32)
     a, b = layers[:12], layers[12:]
-    tokens = (["linear", "(rbf-sigma=16)"], ["gretton", "song", "lange"], ["score", "distance=angular"])
+    tokens = (
+        ["linear", "(rbf-sigma=16)"],
+        ["gretton", "song", "lange"],
+        ["score", "distance=angular"],
+    )
     names = [f"cka-kernel={k}-hsic={e}-{s}" for k, e, s in itertools.product(*tokens)]
     return Workload(
         "the 12 CKA variants, the same layers",

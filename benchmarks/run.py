@@ -3,9 +3,8 @@
 import sys
 
 import kernels
-from harness import measure
-
 import similis
+from harness import measure
 
 
 def main(words: list[str]) -> int:

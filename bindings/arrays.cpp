@@ -21,12 +21,28 @@ Element element_of(nb::dlpack::dtype type) {
 }  // namespace
 
 MatrixView view_of(const Matrix& matrix) {
-  return {matrix.data(), element_of(matrix.dtype()), matrix.shape(0), matrix.shape(1), matrix.stride(0), matrix.stride(1)};
+  return {matrix.data(),   element_of(matrix.dtype()), matrix.shape(0),
+          matrix.shape(1), matrix.stride(0),           matrix.stride(1)};
 }
 
-nb::ndarray<nb::numpy, double> to_numpy(std::vector<double> values, std::initializer_list<size_t> shape) {
+BufferView::BufferView(nb::handle array) {
+  if (PyObject_GetBuffer(array.ptr(), &buffer_, PyBUF_RECORDS_RO) != 0) {
+    PyErr_Clear();
+    return;
+  }
+  // A bare letter means native byte order and alignment.
+  const std::string_view format = buffer_.format;
+  if (buffer_.ndim != 2 || (format != "d" && format != "f")) return;
+  matrix_.emplace(buffer_.buf, format == "d" ? Element::float64 : Element::float32,
+                  buffer_.shape[0], buffer_.shape[1], buffer_.strides[0] / buffer_.itemsize,
+                  buffer_.strides[1] / buffer_.itemsize);
+}
+
+nb::ndarray<nb::numpy, double> to_numpy(std::vector<double> values,
+                                        std::initializer_list<size_t> shape) {
   auto owned = std::make_unique<std::vector<double>>(std::move(values));
-  const nb::capsule owner(owned.get(), [](void* vector) noexcept { delete static_cast<std::vector<double>*>(vector); });
+  const nb::capsule owner(
+      owned.get(), [](void* vector) noexcept { delete static_cast<std::vector<double>*>(vector); });
   return {owned.release()->data(), shape, owner};
 }
 

@@ -20,11 +20,28 @@ using Matrix = nb::ndarray<nb::ro, nb::ndim<2>, nb::device::cpu>;
 
 MatrixView view_of(const Matrix& matrix);
 
+/// A float32 or float64 matrix through the buffer protocol, which is the quickest way to one.
+class BufferView {
+ public:
+  explicit BufferView(nb::handle array);
+  ~BufferView() { PyBuffer_Release(&buffer_); }
+  BufferView(const BufferView&) = delete;
+  BufferView& operator=(const BufferView&) = delete;
+
+  /// Empty for any other array.
+  [[nodiscard]] const std::optional<MatrixView>& matrix() const { return matrix_; }
+
+ private:
+  Py_buffer buffer_{};
+  std::optional<MatrixView> matrix_;
+};
+
 /// Options for a call that runs without the GIL: they poll for Ctrl-C and forward progress.
 Options interruptible(const Options& options, nb::handle progress);
 
 /// Hands the numbers to NumPy without a copy.
-nb::ndarray<nb::numpy, double> to_numpy(std::vector<double> values, std::initializer_list<size_t> shape);
+nb::ndarray<nb::numpy, double> to_numpy(std::vector<double> values,
+                                        std::initializer_list<size_t> shape);
 
 void bind_blas(nb::module_& module);
 void bind_options(nb::module_& module);

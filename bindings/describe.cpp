@@ -11,9 +11,11 @@ void bind_describe(nb::module_& module) {
       .def_ro("formula", &Description::formula)
       .def_ro("terms", &Description::terms, "What each token of the name means.")
       .def_prop_ro(
-          "range", [](const Description& d) { return std::pair(d.low, d.high); }, "The least and greatest value.")
+          "range", [](const Description& d) { return std::pair(d.low, d.high); },
+          "The least and greatest value.")
       .def_prop_ro(
-          "direction", [](const Description& d) { return d.closer == Direction::higher ? "higher" : "lower"; },
+          "direction",
+          [](const Description& d) { return d.closer == Direction::higher ? "higher" : "lower"; },
           "Which way is closer: 'higher' or 'lower'.")
       .def_ro("symmetric", &Description::symmetric)
       .def_ro("metric", &Description::metric, "Whether it obeys the triangle inequality.")
@@ -24,7 +26,8 @@ void bind_describe(nb::module_& module) {
       .def_ro("spelling", &TokenDescription::spelling)
       .def_ro("meaning", &TokenDescription::meaning)
       .def_ro("is_default", &TokenDescription::is_default);
-  nb::class_<FamilyDescription>(module, "FamilyDescription", "A family of measures, with its tokens.")
+  nb::class_<FamilyDescription>(module, "FamilyDescription",
+                                "A family of measures, with its tokens.")
       .def_ro("name", &FamilyDescription::name)
       .def_ro("summary", &FamilyDescription::summary)
       .def_ro("formula", &FamilyDescription::formula)

@@ -6,7 +6,8 @@ NB_MODULE(_core, module) {
   nb::set_leak_warnings(false);
   module.doc() = "The compiled core of similis.";
   module.def("version", similis::version);
-  module.def("simd_level", similis::simd_level, "The instruction set in use: baseline, avx2 or avx512.");
+  module.def("simd_level", similis::simd_level,
+             "The instruction set in use: baseline, avx2 or avx512.");
   bind_blas(module);
   bind_options(module);
   bind_compare(module);

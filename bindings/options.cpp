@@ -16,14 +16,17 @@ Options interruptible(const Options& options, nb::handle progress) {
 
 void bind_options(nb::module_& module) {
   const nb::exception<MemoryLimitError> error(module, "MemoryLimitError", PyExc_MemoryError);
-  nb::enum_<Precision>(module, "Precision").value("auto", Precision::automatic).value("float64", Precision::float64);
+  nb::enum_<Precision>(module, "Precision")
+      .value("auto", Precision::automatic)
+      .value("float64", Precision::float64);
   nb::enum_<Route>(module, "Route")
       .value("auto", Route::automatic)
       .value("features", Route::features)
       .value("samples", Route::samples)
       .value("tiles", Route::tiles);
   nb::class_<Options>(module, "Options")
-      .def(nb::init<size_t, Precision, size_t, Route>(), "threads"_a, "precision"_a, "memory_limit"_a, "route"_a);
+      .def(nb::init<size_t, Precision, size_t, Route>(), "threads"_a, "precision"_a,
+           "memory_limit"_a, "route"_a);
 }
 
 }  // namespace similis::python

@@ -26,7 +26,9 @@ function(similis_add_loops level symbol)
   similis_configure(similis_${level})
   set_target_properties(similis_${level} PROPERTIES UNITY_BUILD OFF)
   target_compile_definitions(similis_${level} PRIVATE SIMILIS_LEVEL="${level}" SIMILIS_LOOPS=${symbol})
-  target_compile_options(similis_${level} PRIVATE -ffp-contract=fast ${ARGN})
+  target_compile_options(similis_${level} PRIVATE -ffp-contract=fast ${ARGN}
+    # Rows are short, so a loop beats the call to memcpy that GCC would make of it.
+    $<$<CXX_COMPILER_ID:GNU>:-fno-tree-loop-distribute-patterns>)
   set(SIMILIS_CORE_OBJECTS ${SIMILIS_CORE_OBJECTS} $<TARGET_OBJECTS:similis_${level}> PARENT_SCOPE)
 endfunction()
 

@@ -26,7 +26,8 @@ class Representation {
   explicit Representation(const MatrixView& matrix, Kind kind = Kind::features);
 
   /// Refers to the matrix, which must stay alive and unchanged as long as the result does.
-  static Representation borrow(const MatrixView& matrix, Kind kind = Kind::features, Reuse reuse = Reuse::once);
+  static Representation borrow(const MatrixView& matrix, Kind kind = Kind::features,
+                               Reuse reuse = Reuse::once);
 
   [[nodiscard]] const std::shared_ptr<const Input>& input() const { return input_; }
 

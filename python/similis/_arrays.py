@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 ExtraAxes = Literal["flatten", "mean", "samples"]
 
-READABLE_TYPES = frozenset(map(np.dtype, "?bBhHiIlLqQefd"))
+_READABLE_TYPES = frozenset(map(np.dtype, "?bBhHiIlLqQefd"))
 
 
 class Numbers(NamedTuple):
@@ -45,9 +45,9 @@ def as_numbers(data: Any, name: str) -> Numbers:
     if array.dtype.kind not in "biuf":
         held = type(data).__name__ if array.ndim == 0 else f"an array of {array.dtype}"
         raise ValueError(f"{name} must be an array of real numbers, but is {held}")
-    if array.dtype not in READABLE_TYPES or not array.flags.aligned:
+    if array.dtype not in _READABLE_TYPES or not array.flags.aligned:
         native = array.dtype.newbyteorder("=")
-        array = array.astype(native if native in READABLE_TYPES else np.float64)
+        array = array.astype(native if native in _READABLE_TYPES else np.float64)
     return Numbers(array)
 
 

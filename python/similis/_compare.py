@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from similis import _core
-from similis._arrays import READABLE_TYPES
 from similis._options import Precision, Progress, Route, make_options, reporter
 from similis._representation import Representation, as_input
 from similis._scores import Remark, Scores, summarise
@@ -15,15 +14,6 @@ from similis._scores import Remark, Scores, summarise
 
 class UndefinedWarning(UserWarning):
     """Some score is NaN, because the mathematics gives it no value."""
-
-
-def _is_plain_matrix(data: Any) -> bool:
-    return (
-        type(data) is np.ndarray
-        and data.ndim == 2
-        and data.dtype in READABLE_TYPES
-        and data.flags.aligned
-    )
 
 
 def compare(
@@ -56,13 +46,14 @@ def compare(
         MemoryLimitError: No plan fits into `memory_limit`.
     """
     options = make_options(threads, precision, memory_limit, route)
-    x = X if _is_plain_matrix(X) else as_input(X, "X")
-    y = x if Y is X else Y if _is_plain_matrix(Y) else as_input(Y, "Y")
-    if progress:
+    # For small matrices, each Python call on the way would be a tenth of the time.
+    plain = type(X) is type(Y) is np.ndarray and not progress
+    outcome = _core.compare_arrays(X, Y, measure, options) if plain else None
+    if outcome is None:
+        x = as_input(X, "X")
         with reporter(progress) as report:
-            value, reason = _core.compare(x, y, measure, options, report)
-    else:  # a context manager would be a fifth of a small call
-        value, reason = _core.compare(x, y, measure, options, None)
+            outcome = _core.compare(x, x if Y is X else as_input(Y, "Y"), measure, options, report)
+    value, reason = outcome
     if reason:
         message = f"{_core.describe(measure).name} is undefined: {reason}"
         warnings.warn(message, UndefinedWarning, stacklevel=2)

@@ -47,7 +47,8 @@ std::vector<Group> group_measures(const Measures& measures, const Layout& layout
     const NamedMeasure& named = *measures[m];
     const bool symmetric = named.traits.symmetric && layout.overlaps();
     auto group = std::ranges::find_if(groups, [&](const Group& other) {
-      return other.prep == named.prep && other.reverse == named.reverse && other.symmetric == symmetric;
+      return other.prep == named.prep && other.reverse == named.reverse &&
+             other.symmetric == symmetric;
     });
     if (group == groups.end()) group = groups.insert(group, {named.prep, named.reverse, symmetric});
     group->members.push_back(m);
@@ -59,7 +60,8 @@ void check_kinds(const Layout& layout, const Measures& measures) {
   for (size_t i = 0; i < layout.inputs().size(); ++i) {
     const Kind kind = layout.inputs()[i]->kind();
     for (const auto& named : measures) {
-      if (named->measure->accepts(kind) && (kind == Kind::features || named->prep.empty())) continue;
+      if (named->measure->accepts(kind) && (kind == Kind::features || named->prep.empty()))
+        continue;
       refuse(named->name, " needs samples × features, but ", layout.name(i), " is a precomputed ",
              kind == Kind::rdm ? "RDM" : "kernel");
     }
@@ -69,7 +71,8 @@ void check_kinds(const Layout& layout, const Measures& measures) {
 void check_entries(const Layout& layout, const Context& context) {
   const std::vector<InputPtr>& inputs = layout.inputs();
   std::vector<std::shared_ptr<const std::string>> faults(inputs.size());
-  context.for_each(inputs.size(), [&](size_t i, size_t) { faults[i] = inputs[i]->get(FindFault{}, context); });
+  context.for_each(inputs.size(),
+                   [&](size_t i, size_t) { faults[i] = inputs[i]->get(FindFault{}, context); });
   for (size_t i = 0; i < inputs.size(); ++i) {
     if (!faults[i]->empty()) refuse(layout.name(i), " ", *faults[i]);
   }
@@ -79,18 +82,22 @@ void check_rows(const Grid& grid, const NamedMeasure& named, const Layout& layou
   for (const auto [x, y] : grid.pairs) {
     if (grid.inputs[x]->rows() == grid.inputs[y]->rows()) continue;
     const auto shape = [&](size_t i) {
-      return concat(layout.name(i), " is ", grid.inputs[i]->rows(), " × ", grid.inputs[i]->columns());
+      return concat(layout.name(i), " is ", grid.inputs[i]->rows(), " × ",
+                    grid.inputs[i]->columns());
     };
-    refuse(named.settings.form().word, " pairs rows, so the inputs need the same number of them, but ",
+    refuse(named.settings.form().word,
+           " pairs rows, so the inputs need the same number of them, but ",
            named.prep.empty() ? "" : "after prep ", shape(x), " and ", shape(y));
   }
 }
 
-void prepare_group(Group& group, const Measures& measures, const Layout& layout, const Context& context) {
+void prepare_group(Group& group, const Measures& measures, const Layout& layout,
+                   const Context& context) {
   Layout::Pairing pairing = layout.pairing(group.reverse, group.symmetric);
   group.grid = {layout.inputs(), std::move(pairing.pairs)};
   group.pair_of_cell = std::move(pairing.pair_of_cell);
-  for (InputPtr& input : group.grid.inputs) input = apply_prep(std::move(input), group.prep, context);
+  for (InputPtr& input : group.grid.inputs)
+    input = apply_prep(std::move(input), group.prep, context);
   check_rows(group.grid, *measures[group.members.front()], layout);
 }
 
@@ -102,7 +109,8 @@ Outcome score_cell(const Measure& measure, const Cell& cell, Pair pair, const La
     return {kNaN, "the value lies beyond the range of float64; rescale the inputs"};
   } catch (const Undefined& undefined) {
     if (undefined.culprit == nullptr) return {kNaN, undefined.what()};
-    return {kNaN, concat(layout.name(undefined.culprit == &cell.x ? pair.x : pair.y), ": ", undefined.what())};
+    return {kNaN, concat(layout.name(undefined.culprit == &cell.x ? pair.x : pair.y), ": ",
+                         undefined.what())};
   }
 }
 
@@ -134,7 +142,8 @@ std::vector<Outcome> run_group(const Group& group, const Measures& measures, con
     const Pair pair = grid.pairs[index];
     const Cell cell{*grid.inputs[pair.x], *grid.inputs[pair.y], index, shared};
     for (size_t k = 0; k < group.members.size(); ++k) {
-      outcomes[k * pairs + index] = score_cell(*measures[group.members[k]]->measure, cell, pair, layout, per_pair);
+      outcomes[k * pairs + index] =
+          score_cell(*measures[group.members[k]]->measure, cell, pair, layout, per_pair);
     }
     rest.advance(1 / real(pairs));
   });
@@ -146,7 +155,8 @@ void record(const Group& group, const std::vector<Outcome>& outcomes, Scores& sc
   for (size_t k = 0; k < group.members.size(); ++k) {
     const size_t m = group.members[k];
     for (size_t cell = 0; cell < cells; ++cell) {
-      const auto& [value, remark] = outcomes[k * group.grid.pairs.size() + group.pair_of_cell[cell]];
+      const auto& [value, remark] =
+          outcomes[k * group.grid.pairs.size() + group.pair_of_cell[cell]];
       scores.values[m * cells + cell] = value;
       if (remark.empty()) continue;
       (std::isnan(value) ? scores.undefined : scores.cautions)
@@ -169,7 +179,8 @@ double rough_operations(const Layout& layout) {
 Scores pairwise(const std::vector<Layer>& rows, const std::vector<Layer>& columns,
                 const std::vector<std::string>& measures, const Options& options) {
   const Measures named = find_measures(measures);
-  if (rows.empty() || columns.empty()) refuse("there is nothing to compare: a set of inputs is empty");
+  if (rows.empty() || columns.empty())
+    refuse("there is nothing to compare: a set of inputs is empty");
   const Layout layout(rows, columns);
   Call call(options, rough_operations(layout));
   const Context context(call);
@@ -194,11 +205,13 @@ Scores pairwise(const std::vector<Layer>& rows, const std::vector<Layer>& column
   return scores;
 }
 
-double compare(const Representation& x, const Representation& y, std::string_view measure, const Options& options) {
+double compare(const Representation& x, const Representation& y, std::string_view measure,
+               const Options& options) {
   return pairwise({{"X", x}}, {{"Y", y}}, {std::string(measure)}, options).values.front();
 }
 
-double compare(const MatrixView& x, const MatrixView& y, std::string_view measure, const Options& options) {
+double compare(const MatrixView& x, const MatrixView& y, std::string_view measure,
+               const Options& options) {
   return compare(Representation::borrow(x), Representation::borrow(y), measure, options);
 }
 

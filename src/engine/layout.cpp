@@ -4,7 +4,8 @@
 
 namespace similis {
 
-Layout::Layout(const std::vector<Layer>& rows, const std::vector<Layer>& columns) : rows_(rows), columns_(columns) {
+Layout::Layout(const std::vector<Layer>& rows, const std::vector<Layer>& columns)
+    : rows_(rows), columns_(columns) {
   inputs_.reserve(rows.size() + columns.size());
   input_of_layer_.reserve(rows.size() + columns.size());
   const auto add = [this](const Layer& layer) {
@@ -19,21 +20,25 @@ Layout::Layout(const std::vector<Layer>& rows, const std::vector<Layer>& columns
 }
 
 std::string Layout::name(size_t input) const {
-  const auto layer = static_cast<size_t>(std::ranges::find(input_of_layer_, input) - input_of_layer_.begin());
+  const auto layer =
+      static_cast<size_t>(std::ranges::find(input_of_layer_, input) - input_of_layer_.begin());
   const bool is_row = layer < rows_.size();
   const std::string& label = is_row ? rows_[layer].label : columns_[layer - rows_.size()].label;
   // The side tells apart two models' layers of one name.
   const bool ambiguous = std::ranges::any_of(is_row ? columns_ : rows_, [&](const Layer& other) {
     return other.label == label && other.representation.input() != inputs_[input];
   });
-  return concat("input '", label, "'", !ambiguous ? "" : is_row ? " of the first set" : " of the second set");
+  return concat("input '", label, "'",
+                !ambiguous ? ""
+                : is_row   ? " of the first set"
+                           : " of the second set");
 }
 
 Layout::Pairing Layout::pairing(bool reverse, bool symmetric) const {
   Pairing pairing;
   // Rows come first among the inputs, so this table need not be square.
-  const size_t row_inputs = 1 + *std::max_element(input_of_layer_.begin(),
-                                                  input_of_layer_.begin() + std::ssize(rows_));
+  const size_t row_inputs =
+      1 + *std::max_element(input_of_layer_.begin(), input_of_layer_.begin() + std::ssize(rows_));
   std::vector<size_t> pair_after(row_inputs * inputs_.size());  // a position plus 1, or 0
   for (size_t row = 0; row < rows_.size(); ++row) {
     for (size_t column = 0; column < columns_.size(); ++column) {

@@ -2,7 +2,7 @@
 
 #include "kernels/direct_sums.hpp"
 #include "kernels/sums.hpp"
-#include "representation/cross_product.hpp"
+#include "representation/gram_difference.hpp"
 
 namespace similis {
 namespace {
@@ -21,7 +21,9 @@ struct Self {
   bool cancelled = false;
   double single_error = 0;  ///< what float32 products would add to a cosine, at most
 
-  [[nodiscard]] bool is_zero() const { return !centring || squared_norm <= centring->noise_floor(); }
+  [[nodiscard]] bool is_zero() const {
+    return !centring || squared_norm <= centring->noise_floor();
+  }
 };
 
 Self examine(const Margins& margins, Estimator estimator) {
@@ -62,7 +64,8 @@ class Finisher {
   Finisher(const Grid& grid, const KernelSums& sums, const Demand& demand, bool single)
       : grid_(grid), sums_(sums), demand_(demand), single_(single) {
     selves_.reserve(sums.margins.size());
-    for (const Margins& margins : sums.margins) selves_.push_back(examine(margins, demand.request.estimator));
+    for (const Margins& margins : sums.margins)
+      selves_.push_back(examine(margins, demand.request.estimator));
   }
 
   /// Empty if float32 was not enough.
@@ -90,7 +93,8 @@ class Finisher {
     alignment.y = side(y);
     const bool exact = i == j || !alignment.has_direction();
     if (i == j && alignment.has_direction()) alignment.cosine = Cosine::of(1);
-    const unsigned sensitivities = exact ? std::min<unsigned>(demand_.sensitivities, kValue) : demand_.sensitivities;
+    const unsigned sensitivities =
+        exact ? std::min<unsigned>(demand_.sensitivities, kValue) : demand_.sensitivities;
     if (error > kSingleTolerance * leeway(alignment.cosine, sensitivities)) return std::nullopt;
     if (precise && (sensitivities & kNearOne) != 0 && alignment.cosine.needs_direct_gap()) {
       alignment.cosine = direct_gap(pair, x, y, context);
@@ -106,7 +110,8 @@ class Finisher {
   [[nodiscard]] Alignment::Side side(const Self& self) const {
     if (self.is_zero()) return {-kInfinity, self.log_trace};
     const AlignmentRequest& request = demand_.request;
-    const double divisor = divisor_for(request.estimator, request.divisor, grid_.inputs.front()->rows());
+    const double divisor =
+        divisor_for(request.estimator, request.divisor, grid_.inputs.front()->rows());
     return {self.centring->log_scale() + std::log(self.squared_norm / divisor) / 2, self.log_trace};
   }
 
@@ -118,23 +123,27 @@ class Finisher {
   /// Also mends the two self terms.
   Cosine uncancelled_cosine(size_t pair, Self& x, Self& y, const Context& context) const {
     const auto [i, j] = grid_.pairs[pair];
-    const DirectSums sums = direct_sums(centred(x.centring ? i : j), centred(y.centring ? j : i),
-                                        demand_.request.kernel, demand_.request.estimator, 1, context);
+    const DirectSums sums =
+        direct_sums(centred(x.centring ? i : j), centred(y.centring ? j : i),
+                    demand_.request.kernel, demand_.request.estimator, 1, context);
     x.squared_norm = sums.xx;
     y.squared_norm = sums.yy;
     x.cancelled = y.cancelled = false;
     return cosine_of(sums.xy, x, y);
   }
 
-  [[nodiscard]] Cosine direct_gap(size_t pair, const Self& x, const Self& y, const Context& context) const {
+  [[nodiscard]] Cosine direct_gap(size_t pair, const Self& x, const Self& y,
+                                  const Context& context) const {
     const auto [i, j] = grid_.pairs[pair];
     const auto& [kernel, estimator, divisor, batch] = demand_.request;
     const double weight = std::sqrt(x.squared_norm / y.squared_norm);
-    const bool by_features = sums_.from_features && !selves_[i].cancelled && !selves_[j].cancelled &&
-                             context.affords(gram_difference_bytes(*grid_.inputs[i], *grid_.inputs[j]));
+    const bool by_features =
+        sums_.from_features && !selves_[i].cancelled && !selves_[j].cancelled &&
+        context.affords(gram_difference_bytes(*grid_.inputs[i], *grid_.inputs[j]));
     const double difference =
-        by_features ? difference_from_features(centred(i), centred(j), kernel, estimator, weight, context)
-                    : direct_sums(centred(i), centred(j), kernel, estimator, weight, context).difference;
+        by_features
+            ? difference_from_features(centred(i), centred(j), kernel, estimator, weight, context)
+            : direct_sums(centred(i), centred(j), kernel, estimator, weight, context).difference;
     return Cosine::from_gap(difference / (2 * x.squared_norm));
   }
 
@@ -149,7 +158,8 @@ using PartialResults = std::vector<std::vector<std::optional<Alignment>>>;
 
 /// One pass in precision T over the pairs and kernels that still lack a result.
 template <class T>
-void fill_gaps(const Grid& whole, const std::vector<Demand>& demands, PartialResults& results, const Context& context) {
+void fill_gaps(const Grid& whole, const std::vector<Demand>& demands, PartialResults& results,
+               const Context& context) {
   std::vector<size_t> open_pairs;
   std::vector<Kernel> kernels;
   for (size_t pair = 0; pair < whole.pairs.size(); ++pair) {

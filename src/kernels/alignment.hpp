@@ -1,4 +1,5 @@
-// How two centred kernel matrices lie to each other. Every measure built on HSIC is a function of this.
+// How two centred kernel matrices lie to each other. Every measure built on HSIC is a function of
+// this.
 #pragma once
 
 #include <optional>
@@ -16,7 +17,9 @@ struct Alignment {
     double log_trace = -kInfinity;  ///< of HKH, whatever the estimator
   };
 
-  [[nodiscard]] bool has_direction() const { return x.log_norm > -kInfinity && y.log_norm > -kInfinity; }
+  [[nodiscard]] bool has_direction() const {
+    return x.log_norm > -kInfinity && y.log_norm > -kInfinity;
+  }
   [[nodiscard]] double hsic() const { return cosine.value * std::exp(x.log_norm + y.log_norm); }
 
   Side x;

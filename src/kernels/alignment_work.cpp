@@ -32,7 +32,8 @@ void absorb(Alignment& total, const Alignment& batch) {
   const auto gap = [](double a, double b, const Cosine& cosine) {
     return (a - b) * (a - b) / 2 + a * b * cosine.gap;
   };
-  const double value = x.first * y.first * total.cosine.value + x.second * y.second * batch.cosine.value;
+  const double value =
+      x.first * y.first * total.cosine.value + x.second * y.second * batch.cosine.value;
   total.cosine = value < 0.5 ? Cosine::of(value)
                              : Cosine::from_gap(gap(x.first, y.first, total.cosine) +
                                                 gap(x.second, y.second, batch.cosine));
@@ -42,17 +43,20 @@ void absorb(Alignment& total, const Alignment& batch) {
   if (!total.undefined) total.undefined = batch.undefined;
 }
 
-Results align_batch(const Grid& grid, Range rows, const std::vector<Demand>& demands, const Context& context) {
+Results align_batch(const Grid& grid, Range rows, const std::vector<Demand>& demands,
+                    const Context& context) {
   Grid batch{{}, grid.pairs};
-  for (const InputPtr& input : grid.inputs) batch.inputs.push_back(std::make_shared<Input>(input->samples(rows)));
+  for (const InputPtr& input : grid.inputs)
+    batch.inputs.push_back(std::make_shared<Input>(input->samples(rows)));
   Results results = align(batch, demands, context);
   for (auto& alignments : results) {
     for (size_t pair = 0; pair < alignments.size(); ++pair) {
       auto& undefined = alignments[pair].undefined;
       if (!undefined) continue;
       const auto [x, y] = grid.pairs[pair];
-      undefined = Undefined(concat("in the batch that starts at row ", rows.begin, ", ", undefined->what()),
-                            grid.inputs[undefined->culprit == batch.inputs[x].get() ? x : y].get());
+      undefined =
+          Undefined(concat("in the batch that starts at row ", rows.begin, ", ", undefined->what()),
+                    grid.inputs[undefined->culprit == batch.inputs[x].get() ? x : y].get());
     }
   }
   return results;
@@ -64,7 +68,8 @@ Results align_by_batches(const Grid& grid, size_t size, const std::vector<Demand
   const size_t batches = size == 0 ? 1 : n / size + (n % size >= kLeastBatch ? 1 : 0);
   if (batches <= 1) return align(grid, demands, context);
   Results totals(demands.size(), std::vector<Alignment>(grid.pairs.size()));
-  std::vector<Results> lanes(context.lanes(batches, real(demands.size() * grid.pairs.size() * sizeof(Alignment))));
+  std::vector<Results> lanes(
+      context.lanes(batches, real(demands.size() * grid.pairs.size() * sizeof(Alignment))));
   const Context each = context.split(batches);
   context.in_order(
       batches, lanes.size(),
@@ -74,7 +79,8 @@ Results align_by_batches(const Grid& grid, size_t size, const std::vector<Demand
       },
       [&](size_t, size_t lane) {
         for (size_t d = 0; d < demands.size(); ++d) {
-          for (size_t pair = 0; pair < grid.pairs.size(); ++pair) absorb(totals[d][pair], lanes[lane][d][pair]);
+          for (size_t pair = 0; pair < grid.pairs.size(); ++pair)
+            absorb(totals[d][pair], lanes[lane][d][pair]);
         }
       });
   for (auto& alignments : totals) {
@@ -89,14 +95,16 @@ Results align_by_batches(const Grid& grid, size_t size, const std::vector<Demand
 }  // namespace
 
 Token batch_token() {
-  return Token::integer("batch",
-                        "rows are cut, in order, into batches of this many, and each HSIC is the mean "
-                        "over batches; a remainder of fewer than 4 rows joins the last batch")
+  return Token::integer(
+             "batch",
+             "rows are cut, in order, into batches of this many, and each HSIC is the mean "
+             "over batches; a remainder of fewer than 4 rows joins the last batch")
       .at_least(kLeastBatch);
 }
 
 size_t AlignmentWork::position(const AlignmentRequest& request) const {
-  return static_cast<size_t>(std::ranges::find(demands_, request, &Demand::request) - demands_.begin());
+  return static_cast<size_t>(std::ranges::find(demands_, request, &Demand::request) -
+                             demands_.begin());
 }
 
 void AlignmentWork::want(const AlignmentRequest& request, unsigned sensitivities) {
@@ -110,15 +118,17 @@ void AlignmentWork::run(const Grid& grid, const Context& context) {
   std::vector<std::vector<Demand>> by_batch;
   for (const Demand& demand : demands_) {
     if (rows_ < least_rows(demand.request.estimator, demand.request.divisor)) continue;
-    auto group = std::ranges::find(by_batch, demand.request.batch,
-                                   [](const auto& members) { return members.front().request.batch; });
+    auto group = std::ranges::find(by_batch, demand.request.batch, [](const auto& members) {
+      return members.front().request.batch;
+    });
     if (group == by_batch.end()) group = by_batch.emplace(group);
     group->push_back(demand);
   }
   for (const std::vector<Demand>& group : by_batch) {
-    Results results =
-        align_by_batches(grid, group.front().request.batch, group, context.step(1 / real(by_batch.size())));
-    for (size_t d = 0; d < group.size(); ++d) results_[position(group[d].request)] = std::move(results[d]);
+    Results results = align_by_batches(grid, group.front().request.batch, group,
+                                       context.step(1 / real(by_batch.size())));
+    for (size_t d = 0; d < group.size(); ++d)
+      results_[position(group[d].request)] = std::move(results[d]);
   }
 }
 
@@ -136,16 +146,19 @@ const Alignment* AlignmentWork::find(const AlignmentRequest& request, size_t pai
   const std::vector<Alignment>& results = results_.at(position(request));
   if (results.empty()) return nullptr;
   const Alignment& alignment = results[pair];
-  return alignment.undefined || alignment.rough || !alignment.has_direction() ? nullptr : &alignment;
+  return alignment.undefined || alignment.rough || !alignment.has_direction() ? nullptr
+                                                                              : &alignment;
 }
 
-void require_direction(const Alignment& alignment, Estimator estimator, const Input& x, const Input& y) {
+void require_direction(const Alignment& alignment, Estimator estimator, const Input& x,
+                       const Input& y) {
   if (alignment.has_direction()) return;
-  throw Undefined(estimator == Estimator::song
-                      ? "its centred kernel matrix is 0, as when all rows or all but one are equal, "
-                        "or all are equally far apart"
-                      : "its centred kernel matrix is 0, as when all rows are equal",
-                  alignment.x.log_norm == -kInfinity ? &x : &y);
+  throw Undefined(
+      estimator == Estimator::song
+          ? "its centred kernel matrix is 0, as when all rows or all but one are equal, "
+            "or all are equally far apart"
+          : "its centred kernel matrix is 0, as when all rows are equal",
+      alignment.x.log_norm == -kInfinity ? &x : &y);
 }
 
 }  // namespace similis

@@ -28,6 +28,7 @@ class AlignmentWork {
 };
 
 /// Throws Undefined, blaming the input, unless both centred kernel matrices have a direction.
-void require_direction(const Alignment& alignment, Estimator estimator, const Input& x, const Input& y);
+void require_direction(const Alignment& alignment, Estimator estimator, const Input& x,
+                       const Input& y);
 
 }  // namespace similis

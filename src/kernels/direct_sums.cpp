@@ -2,7 +2,7 @@
 
 #include "kernels/sums.hpp"
 #include "kernels/tile_reader.hpp"
-#include "representation/cross_product.hpp"
+#include "representation/gram_difference.hpp"
 
 namespace similis {
 namespace {
@@ -29,7 +29,9 @@ class CentredTiles {
     return values;
   }
 
-  [[nodiscard]] double diagonal(size_t i) const { return side_.margins.diagonal[i] - 2 * shifts_[i]; }
+  [[nodiscard]] double diagonal(size_t i) const {
+    return side_.margins.diagonal[i] - 2 * shifts_[i];
+  }
 
  private:
   const CentredKernel& side_;
@@ -68,7 +70,8 @@ DirectSums direct_sums(const CentredKernel& x, const CentredKernel& y, const Ker
       tiling.count(), 1,
       [&](size_t index, DirectSums* part, size_t slot) {
         const Tile tile = tiling[index];
-        *part = sum_entries(a.read(tile, slot), b.read(tile, slot), tile.rows.size * tile.stride, weight);
+        *part = sum_entries(a.read(tile, slot), b.read(tile, slot), tile.rows.size * tile.stride,
+                            weight);
       },
       [&](size_t, const DirectSums* part) { add(total, 2, *part); });
   for (size_t i = 0; i < n && keeps_diagonal(estimator); ++i) {
@@ -78,14 +81,16 @@ DirectSums direct_sums(const CentredKernel& x, const CentredKernel& y, const Ker
   return total;
 }
 
-double difference_from_features(const CentredKernel& x, const CentredKernel& y, const Kernel& kernel,
-                                Estimator estimator, double weight, const Context& context) {
+double difference_from_features(const CentredKernel& x, const CentredKernel& y,
+                                const Kernel& kernel, Estimator estimator, double weight,
+                                const Context& context) {
   const Origin origin = kernel.product().origin;
   // K − weight · L is itself a kernel matrix whose rows sum to 0, so the estimators apply to it.
   Buffer<double> diagonal(context.budget(), x.input->rows());
-  for (size_t i = 0; i < diagonal.size(); ++i) diagonal[i] = x.margins.diagonal[i] - weight * y.margins.diagonal[i];
-  const double squared_norm = squared_gram_difference(Frame(*x.input, origin, context),
-                                                      Frame(*y.input, origin, context), weight, context);
+  for (size_t i = 0; i < diagonal.size(); ++i)
+    diagonal[i] = x.margins.diagonal[i] - weight * y.margins.diagonal[i];
+  const double squared_norm = squared_gram_difference(
+      Frame(*x.input, origin, context), Frame(*y.input, origin, context), weight, context);
   const Margins margins = linear_margins(std::move(diagonal), squared_norm, context);
   const MarginProducts own(margins, margins);
   const Centring centring(margins, own, estimator);

@@ -24,7 +24,8 @@ DirectSums direct_sums(const CentredKernel& x, const CentredKernel& y, const Ker
                        Estimator estimator, double weight, const Context& context);
 
 /// ‖A − weight · B‖² of a linear kernel, in time linear in the rows.
-double difference_from_features(const CentredKernel& x, const CentredKernel& y, const Kernel& kernel,
-                                Estimator estimator, double weight, const Context& context);
+double difference_from_features(const CentredKernel& x, const CentredKernel& y,
+                                const Kernel& kernel, Estimator estimator, double weight,
+                                const Context& context);
 
 }  // namespace similis

@@ -5,11 +5,14 @@
 namespace similis {
 
 Token estimator_token(std::string key) {
-  return Token::choice(
-             std::move(key),
-             {{"gretton", "A = HKH, with divisor (n − 1)²; biased upwards; needs 2 rows"},
-              {"lange", "A = HKH with its diagonal set to 0, with divisor n(n − 3); less biased; needs 4 rows"},
-              {"song", "A is K centred without its diagonal, with divisor n(n − 3); unbiased; needs 4 rows"}})
+  return Token::choice(std::move(key),
+                       {{"gretton", "A = HKH, with divisor (n − 1)²; biased upwards; needs 2 rows"},
+                        {"lange",
+                         "A = HKH with its diagonal set to 0, with divisor n(n − 3); less biased; "
+                         "needs 4 rows"},
+                        {"song",
+                         "A is K centred without its diagonal, with divisor n(n − 3); unbiased; "
+                         "needs 4 rows"}})
       .always_written();
 }
 
@@ -77,7 +80,8 @@ Centring::Centring(const Margins& margins, const MarginProducts& own, Estimator 
   noise_floor_ = 1e-24 * (magnitude_ + offsets * offsets);
 }
 
-double Centring::product(const Centring& other, const MarginProducts& margins, double entries) const {
+double Centring::product(const Centring& other, const MarginProducts& margins,
+                         double entries) const {
   const auto dot = [&](const Combination& a, const Combination& b) {
     double total = 0;
     for (size_t i = 0; i < 3; ++i) {

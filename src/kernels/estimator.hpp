@@ -48,7 +48,8 @@ class Centring {
   Centring(const Margins& margins, const MarginProducts& own, Estimator estimator);
 
   /// ⟨A, B⟩, given the sum over i ≠ j of the products of the two inputs' entries.
-  [[nodiscard]] double product(const Centring& other, const MarginProducts& margins, double entries) const;
+  [[nodiscard]] double product(const Centring& other, const MarginProducts& margins,
+                               double entries) const;
 
   /// K = exp(log_scale) · A in these units, in which an entry of the map counts `entry_factor`.
   [[nodiscard]] double log_scale() const { return log_scale_; }

@@ -2,7 +2,6 @@
 #include <cmath>
 
 #include "kernels/sums.hpp"
-#include "linalg/serial_blas.hpp"
 #include "representation/cross_product.hpp"
 
 namespace similis {
@@ -11,34 +10,35 @@ namespace {
 template <class T>
 struct SquaredKernelNorm {
   Origin origin;
-  const FeatureBlocks<T>* blocks;  ///< used only while computing
+  const ColumnPanels<T>* panels;  ///< used only while computing
   [[nodiscard]] double compute(const Input&, const Context& context) const {
-    return squared_cross_norm(*blocks, *blocks, context);
+    return squared_cross_norm(*panels, *panels, context);
   }
   bool operator==(const SquaredKernelNorm& other) const { return origin == other.origin; }
 };
 
-/// A converted copy pays when it is small or is read many times.
+/// A packed copy pays when it is small or is read many times.
 template <class T>
-std::vector<FeatureBlocks<T>> open_blocks(const Grid& grid, Origin origin, const Context& context) {
+std::vector<ColumnPanels<T>> open_panels(const Grid& grid, Origin origin, const Context& context) {
   constexpr double kSmallBytes = 4e6;
   std::vector<size_t> uses(grid.inputs.size());
   for (const auto [x, y] : grid.pairs) {
     ++uses[x];
     ++uses[y];
   }
-  std::vector<FeatureBlocks<T>> blocks;
-  blocks.reserve(uses.size());
+  std::vector<ColumnPanels<T>> panels;
+  panels.reserve(uses.size());
   double planned = 0;
   for (size_t i = 0; i < uses.size(); ++i) {
     const Input& input = *grid.inputs[i];
-    const double bytes = real(input.rows() * input.columns() * sizeof(T));
-    const bool pays = bytes <= kSmallBytes || uses[i] > 2 || input.reuse() == Reuse::repeated;
+    const double bytes = ColumnPanels<T>::copy_bytes(input);
+    const bool pays = bytes <= kSmallBytes || uses[i] > 2 || input.columns() > kTileSide ||
+                      input.reuse() == Reuse::repeated;
     const bool copy = pays && context.affords(planned + bytes);
     planned += copy ? bytes : 0;
-    blocks.emplace_back(input, origin, copy, context);
+    panels.emplace_back(input, origin, copy, context);
   }
-  return blocks;
+  return panels;
 }
 
 }  // namespace
@@ -47,7 +47,8 @@ Margins linear_margins(Buffer<double> diagonal, double squared_norm, const Conte
   Margins margins;
   margins.row_sums = {context.budget(), diagonal.size()};
   std::transform(diagonal.begin(), diagonal.end(), margins.row_sums.begin(), std::negate{});
-  margins.squares = squared_norm - simd::typed<double>().dot(diagonal.data(), diagonal.data(), diagonal.size());
+  margins.squares =
+      squared_norm - simd::typed<double>().dot(diagonal.data(), diagonal.data(), diagonal.size());
   margins.magnitude = squared_norm;
   margins.diagonal = std::move(diagonal);
   return margins;
@@ -59,8 +60,7 @@ KernelSums sums_from_features(const Grid& grid, const Kernel& kernel, const Cont
   const size_t n = grid.inputs.front()->rows();
   const Input& widest = **std::ranges::max_element(grid.inputs, {}, &Input::columns);
   outer.require(real(grid.inputs.size() * 2 * n * sizeof(double)) + cross_norm_bytes(widest));
-  const SerialBlas serial(real(n) * real(widest.columns()) * real(widest.columns()));
-  const std::vector<FeatureBlocks<T>> blocks = open_blocks<T>(grid, origin, outer);
+  const std::vector<ColumnPanels<T>> panels = open_panels<T>(grid, origin, outer);
 
   const size_t inputs = grid.inputs.size();
   const size_t tasks = inputs + grid.pairs.size();
@@ -70,22 +70,22 @@ KernelSums sums_from_features(const Grid& grid, const Kernel& kernel, const Cont
   context.for_each(tasks, [&](size_t task, size_t) {
     if (task >= inputs) {
       const auto [x, y] = grid.pairs[task - inputs];
-      if (x != y) sums.products[task - inputs] = squared_cross_norm(blocks[x], blocks[y], each);
+      if (x != y) sums.products[task - inputs] = squared_cross_norm(panels[x], panels[y], each);
       return;
     }
     const Input& input = *grid.inputs[task];
-    const auto norms = input.get(SquaredRowNorms{origin}, each);
+    const auto norms = panels[task].squared_row_norms(each);
     Buffer<double> diagonal(each.budget(), n);
     std::copy(norms->begin(), norms->end(), diagonal.begin());
-    const double squared_norm = *input.get(SquaredKernelNorm<T>{origin, &blocks[task]}, each);
+    const double squared_norm = *input.get(SquaredKernelNorm<T>{origin, &panels[task]}, each);
     Margins& margins = sums.margins[task] = linear_margins(std::move(diagonal), squared_norm, each);
-    margins.map.log_scale = -2 * std::log(blocks[task].frame().scale());
+    margins.map.log_scale = -2 * std::log(panels[task].frame().scale());
     if (squared_norm == 0) margins.state = Margins::State::zero;
   });
   for (size_t pair = 0; pair < grid.pairs.size(); ++pair) {
     const auto [x, y] = grid.pairs[pair];
-    sums.products[pair] -=
-        simd::typed<double>().dot(sums.margins[x].diagonal.data(), sums.margins[y].diagonal.data(), n);
+    sums.products[pair] -= simd::typed<double>().dot(sums.margins[x].diagonal.data(),
+                                                     sums.margins[y].diagonal.data(), n);
   }
   return sums;
 }

@@ -14,14 +14,17 @@ void normalise_width(Settings& width) {
 }
 
 Form radial(std::string word, std::string meaning) {
-  return {std::move(word),
-          std::move(meaning),
-          {Token::number("sigma", "the width σ").above(0),
-           Token::number("threshold", "σ is this times the root of each input's median of d²; 1 if no width is given")
-               .above(0),
-           Token::choice("median", {{"all", "the median is over all n² entries, the diagonal included"},
-                                    {"nonzero", "the median is over the positive entries"}})},
-          normalise_width};
+  return {
+      std::move(word),
+      std::move(meaning),
+      {Token::number("sigma", "the width σ").above(0),
+       Token::number(
+           "threshold",
+           "σ is this times the root of each input's median of d²; 1 if no width is given")
+           .above(0),
+       Token::choice("median", {{"all", "the median is over all n² entries, the diagonal included"},
+                                {"nonzero", "the median is over the positive entries"}})},
+      normalise_width};
 }
 
 }  // namespace
@@ -47,7 +50,8 @@ Kernel Kernel::read(const Settings& settings) {
 }
 
 RowProduct Kernel::product() const {
-  return {type == Type::max || type == Type::uncentred ? Origin::zero : Origin::mean, type == Type::max};
+  return {type == Type::max || type == Type::uncentred ? Origin::zero : Origin::mean,
+          type == Type::max};
 }
 
 bool Kernel::accepts(Kind kind) const {

@@ -46,7 +46,8 @@ KernelMap unshifted_map(const Gram<T>& gram, const Kernel& kernel, const Context
     const double slope = map.entries.root ? 1 / width : 0.5 / (width * width);
     if (slope < kLeastSlope) {
       const double log_width = fixed ? std::log(kernel.sigma) + log_row_scale : std::log(width);
-      map.log_scale = (map.entries.root ? -log_width : std::log(0.5) - 2 * log_width) - std::log(kLeastSlope);
+      map.log_scale =
+          (map.entries.root ? -log_width : std::log(0.5) - 2 * log_width) - std::log(kLeastSlope);
     }
     map.entries.slope = -std::clamp(slope, kLeastSlope, kGreatestSlope);
     map.entries.curve = Curve::exp;
@@ -72,7 +73,8 @@ class Sample {
     alignas(64) std::array<T, simd::kTileUnit * simd::kTileUnit> mapped;
     std::array<double, simd::kTileUnit> row_sums{};
     std::array<double, simd::kTileUnit> column_sums{};
-    simd::typed<T>().map_entries(values_, tile.shape(), map, mapped.data(), row_sums.data(), column_sums.data());
+    simd::typed<T>().map_entries(values_, tile.shape(), map, mapped.data(), row_sums.data(),
+                                 column_sums.data());
     const size_t count = std::max<size_t>(1, tile.rows.size * (tile.rows.size - 1) / 2);
     // Rounded as the loops will round it, so that the diagonal gets the very same shift.
     return static_cast<T>(simd::loops().sum(row_sums.data(), row_sums.size()) / real(count));
@@ -102,7 +104,8 @@ std::optional<KernelMap> shifted_kernel_map(const Gram<T>& gram, const Kernel& k
   if (kernel.is_radial()) {
     const double typical = sample.mean(entries);
     if constexpr (std::is_same_v<T, float>) {
-      if (!(typical > 1e-12 && -entries.slope > 1e-10 && -entries.slope < 1e10)) return std::nullopt;
+      if (!(typical > 1e-12 && -entries.slope > 1e-10 && -entries.slope < 1e10))
+        return std::nullopt;
     } else if (typical < 1e-40) {
       const double least = least_squared_distance(gram, context);
       entries.origin = entries.root ? std::sqrt(least) : least;
@@ -118,13 +121,16 @@ std::optional<KernelMap> shifted_kernel_map(const Gram<T>& gram, const Kernel& k
   return map;
 }
 
-template std::optional<KernelMap> shifted_kernel_map(const Gram<float>&, const Kernel&, const Context&);
-template std::optional<KernelMap> shifted_kernel_map(const Gram<double>&, const Kernel&, const Context&);
+template std::optional<KernelMap> shifted_kernel_map(const Gram<float>&, const Kernel&,
+                                                     const Context&);
+template std::optional<KernelMap> shifted_kernel_map(const Gram<double>&, const Kernel&,
+                                                     const Context&);
 
 void map_tile(const Tile& tile, const simd::EntryMap& map, double* values) {
   std::array<double, kTileSide> row_sums;
   std::array<double, kTileSide> column_sums;
-  simd::typed<double>().map_entries(values, tile.shape(), map, values, row_sums.data(), column_sums.data());
+  simd::typed<double>().map_entries(values, tile.shape(), map, values, row_sums.data(),
+                                    column_sums.data());
 }
 
 }  // namespace similis

@@ -48,7 +48,8 @@ struct Census {
 
 /// One pass over all pairs of rows. inside(slot, values, count) gets a tile's share of the window.
 template <class T, class Inside>
-Census take_census(const Gram<T>& gram, Window window, const Context& context, const Inside& inside) {
+Census take_census(const Gram<T>& gram, Window window, const Context& context,
+                   const Inside& inside) {
   const Tiling tiling(gram.input().rows(), kTileSide);
   TileReader<T> reader(gram, tiling, true, context);
   std::vector<Census> parts(context.threads());
@@ -103,25 +104,27 @@ double find_median(const Gram<T>& gram, Median median, const Context& outer) {
       TileReader<T>::bytes_per_thread(gram, Tiling(n, kTileSide)) + real(kBins * sizeof(size_t)));
   const auto diagonal = gram.diagonal();
   // Twice the triangle inequality's bound. The entries of a precomputed matrix are at most 1.
-  const double bound = 8 * (gram.input().kind() == Kind::features ? *std::ranges::max_element(diagonal) : 1);
+  const double bound =
+      8 * (gram.input().kind() == Kind::features ? *std::ranges::max_element(diagonal) : 1);
   Window window{0, key_of(bound), n * (n - 1) / 2};
   while (true) {
-    const bool collect = window.count <= (size_t{1} << 19U) &&
-                         context.affords(real(4 * window.count * sizeof(T)));
+    const bool collect =
+        window.count <= (size_t{1} << 19U) && context.affords(real(4 * window.count * sizeof(T)));
     Buffer<T> collected(context.budget(), collect ? window.count : 0);
     std::atomic<size_t> filled = 0;
     Buffer<size_t> bins(context.budget(), collect ? 0 : context.threads() * kBins, 0);
-    const Census census = take_census(gram, window, context, [&](size_t slot, const T* values, size_t count) {
-      if (collect) {
-        std::copy_n(values, count, collected.data() + filled.fetch_add(count));
-        return;
-      }
-      const Key floor = window.floor();
-      const unsigned shift = window.shift();
-      for (size_t i = 0; i < count; ++i) {
-        ++bins[slot * kBins + ((std::max(key_of(values[i]), floor) - floor) >> shift)];
-      }
-    });
+    const Census census =
+        take_census(gram, window, context, [&](size_t slot, const T* values, size_t count) {
+          if (collect) {
+            std::copy_n(values, count, collected.data() + filled.fetch_add(count));
+            return;
+          }
+          const Key floor = window.floor();
+          const unsigned shift = window.shift();
+          for (size_t i = 0; i < count; ++i) {
+            ++bins[slot * kBins + ((std::max(key_of(values[i]), floor) - floor) >> shift)];
+          }
+        });
     const auto [lower, upper] = middle_ranks(median, n, census.zeros);
     if (upper <= census.zeros) return 0;
     if (collect || census.least == census.greatest) {
@@ -162,9 +165,9 @@ template double median_squared_distance(const Gram<double>&, Median, const Conte
 
 double least_squared_distance(const Gram<double>& gram, const Context& context) {
   const Tiling tiling(gram.input().rows(), kTileSide);
-  const Census census =
-      take_census(gram, {0, 0, 0}, context.with_scratch(TileReader<double>::bytes_per_thread(gram, tiling)),
-                  [](auto...) {});
+  const Census census = take_census(
+      gram, {0, 0, 0}, context.with_scratch(TileReader<double>::bytes_per_thread(gram, tiling)),
+      [](auto...) {});
   return census.zeros > 0 ? 0 : value_of(census.least_above);
 }
 

@@ -12,12 +12,14 @@ class PairProducts {
  public:
   PairProducts(const std::vector<Pair>& pairs, size_t vectors) : vectors_(vectors) {
     std::map<std::pair<size_t, size_t>, std::vector<size_t>> squares;
-    for (size_t k = 0; k < pairs.size(); ++k) squares[{pairs[k].x / 4, pairs[k].y / 4}].push_back(k);
+    for (size_t k = 0; k < pairs.size(); ++k)
+      squares[{pairs[k].x / 4, pairs[k].y / 4}].push_back(k);
     positions_.resize(pairs.size());
     // Sixteen products at once load as much as four single ones.
     for (const auto& [corner, members] : squares) {
       if (members.size() <= 4) continue;
-      for (const size_t k : members) positions_[k] = 16 * blocks_.size() + 4 * (pairs[k].x % 4) + pairs[k].y % 4;
+      for (const size_t k : members)
+        positions_[k] = 16 * blocks_.size() + 4 * (pairs[k].x % 4) + pairs[k].y % 4;
       blocks_.push_back({4 * corner.first, 4 * corner.second});
     }
     for (const auto& [corner, members] : squares) {
@@ -41,7 +43,9 @@ class PairProducts {
     std::fill_n(sums, size(), 0.0);
     for (size_t begin = 0; begin < length; begin += kChunk) {
       const size_t count = std::min(kChunk, length - begin);
-      const auto at = [&](size_t i) { return vectors + std::min(i, vectors_ - 1) * stride + begin; };
+      const auto at = [&](size_t i) {
+        return vectors + std::min(i, vectors_ - 1) * stride + begin;
+      };
       double* sum = sums;
       for (const auto [x, y] : blocks_) {
         const std::array left = {at(x), at(x + 1), at(x + 2), at(x + 3)};

@@ -12,7 +12,8 @@ constexpr double kCostOfStoredEntry = 200;  // to write it to fresh memory and r
 
 double feature_cost(const Grid& grid) {
   double cost = 0;
-  for (const InputPtr& input : grid.inputs) cost += real(input->columns()) * real(input->columns()) / 2;
+  for (const InputPtr& input : grid.inputs)
+    cost += real(input->columns()) * real(input->columns()) / 2;
   for (const auto [x, y] : grid.pairs) {
     if (x != y) cost += real(grid.inputs[x]->columns()) * real(grid.inputs[y]->columns());
   }
@@ -20,8 +21,8 @@ double feature_cost(const Grid& grid) {
 }
 
 double tile_cost(const Grid& grid, size_t kernels, bool with_products) {
-  double cost = real(kernels) *
-                (kCostOfKernelEntry * real(grid.inputs.size()) + kCostOfPairEntry * real(grid.pairs.size()));
+  double cost = real(kernels) * (kCostOfKernelEntry * real(grid.inputs.size()) +
+                                 kCostOfPairEntry * real(grid.pairs.size()));
   for (const InputPtr& input : grid.inputs) cost += with_products ? real(input->columns()) : 0;
   const double n = real(grid.inputs.front()->rows());
   return cost * n * n / 2;
@@ -53,7 +54,8 @@ std::vector<Storage> choose_storage(const std::vector<InputPtr>& inputs, size_t 
     const double packed = Gram<T>::bytes(*input, Storage::packed);
     const size_t rereads = passes - 1 + (input->reuse() == Reuse::repeated ? 2 : 0);
     const bool pays = whole <= packed || real(rereads * input->columns()) >= 2 * kCostOfStoredEntry;
-    if (route == Route::samples || (route != Route::tiles && pays && context.affords(planned + whole))) {
+    if (route == Route::samples ||
+        (route != Route::tiles && pays && context.affords(planned + whole))) {
       choices.push_back(Storage::whole);
     } else {
       choices.push_back(context.affords(planned + packed) ? Storage::packed : Storage::none);
@@ -74,7 +76,9 @@ std::vector<KernelSums> kernel_sums(const Grid& grid, const std::vector<Kernel>&
   };
   std::vector<Pass> passes;
   for (size_t k = 0; k < kernels.size(); ++k) {
-    const auto same_product = [&](const Kernel& other) { return other.product() == kernels[k].product(); };
+    const auto same_product = [&](const Kernel& other) {
+      return other.product() == kernels[k].product();
+    };
     const bool shared = std::ranges::count_if(kernels, same_product) > 1;
     const bool features = prefers_features(grid, kernels[k], shared, context);
     auto pass = std::ranges::find_if(passes, [&](const Pass& other) {
@@ -102,9 +106,13 @@ std::vector<KernelSums> kernel_sums(const Grid& grid, const std::vector<Kernel>&
   return sums;
 }
 
-template std::vector<Storage> choose_storage<float>(const std::vector<InputPtr>&, size_t, const Context&);
-template std::vector<Storage> choose_storage<double>(const std::vector<InputPtr>&, size_t, const Context&);
-template std::vector<KernelSums> kernel_sums<float>(const Grid&, const std::vector<Kernel>&, const Context&);
-template std::vector<KernelSums> kernel_sums<double>(const Grid&, const std::vector<Kernel>&, const Context&);
+template std::vector<Storage> choose_storage<float>(const std::vector<InputPtr>&, size_t,
+                                                    const Context&);
+template std::vector<Storage> choose_storage<double>(const std::vector<InputPtr>&, size_t,
+                                                     const Context&);
+template std::vector<KernelSums> kernel_sums<float>(const Grid&, const std::vector<Kernel>&,
+                                                    const Context&);
+template std::vector<KernelSums> kernel_sums<double>(const Grid&, const std::vector<Kernel>&,
+                                                     const Context&);
 
 }  // namespace similis

@@ -8,7 +8,8 @@ namespace similis {
 
 struct KernelSums {
   std::vector<Margins> margins;  ///< one for each input
-  std::vector<double> products;  ///< one for each pair: the sum over i ≠ j of the two entries' product
+  std::vector<double>
+      products;  ///< one for each pair: the sum over i ≠ j of the two entries' product
   bool from_features = false;
 };
 

@@ -1,5 +1,5 @@
-// Any kernel, a tile at a time. A task makes one tile of every input's Gram matrix, maps it to every
-// kernel, and multiplies all the pairs while the tiles are in the cache.
+// Any kernel, a tile at a time. A task makes one tile of every input's Gram matrix, maps it to
+// every kernel, and multiplies all the pairs while the tiles are in the cache.
 #include "kernels/pair_products.hpp"
 #include "kernels/sums.hpp"
 
@@ -30,7 +30,8 @@ Margins start_margins(const Gram<T>& gram, const Kernel& kernel, const Context& 
   const size_t n = gram.input().rows();
   margins.row_sums = {context.budget(), n, 0.0};
   margins.diagonal = {context.budget(), n, margins.map.diagonal};
-  if (!kernel.uses_distances()) simd::typed<double>().accumulate(gram.diagonal().data(), n, margins.diagonal.data());
+  if (!kernel.uses_distances())
+    simd::typed<double>().accumulate(gram.diagonal().data(), n, margins.diagonal.data());
   return margins;
 }
 
@@ -54,10 +55,12 @@ class TilePass {
 
   std::vector<KernelSums> run(const Context& outer) && {
     const size_t n = grid_.inputs.front()->rows();
-    outer.require(real(inputs_ * (1 + 2 * kernels_.size()) * n * sizeof(double)) + tile_bytes(tiling_.side()));
+    outer.require(real(inputs_ * (1 + 2 * kernels_.size()) * n * sizeof(double)) +
+                  tile_bytes(tiling_.side()));
     const double share = prepare(outer);
     size_t gram_scratch = 0;
-    for (const auto& gram : grams_) gram_scratch = std::max(gram_scratch, gram->scratch_size(tiling_.side()));
+    for (const auto& gram : grams_)
+      gram_scratch = std::max(gram_scratch, gram->scratch_size(tiling_.side()));
     const size_t scratch_size = (kernels_.size() * inputs_ + 1) * tile_stride() + gram_scratch;
     const Context context = outer.step(share).with_scratch(real(scratch_size * sizeof(T)));
     Scratch<T> scratch(context, scratch_size);
@@ -70,8 +73,11 @@ class TilePass {
         },
         [&](size_t index, const double* partial) { merge(tiling_[index], partial, totals); });
     for (size_t k = 0; k < kernels_.size(); ++k) {
-      const auto total = [&](size_t pair) { return 2 * totals[k * pairs_.size() + pairs_.position(pair)]; };
-      for (size_t pair = 0; pair < grid_.pairs.size(); ++pair) sums_[k].products.push_back(total(pair));
+      const auto total = [&](size_t pair) {
+        return 2 * totals[k * pairs_.size() + pairs_.position(pair)];
+      };
+      for (size_t pair = 0; pair < grid_.pairs.size(); ++pair)
+        sums_[k].products.push_back(total(pair));
       for (size_t i = 0; i < inputs_; ++i) {
         sums_[k].margins[i].magnitude = sums_[k].margins[i].squares = total(grid_.pairs.size() + i);
       }
@@ -87,13 +93,15 @@ class TilePass {
   [[nodiscard]] size_t choose_side(const Context& context) const {
     constexpr double kMostBytes = 32e6;
     size_t side = kTileSide;
-    while (side > simd::kTileUnit && (tile_bytes(side) > kMostBytes || !context.affords(4 * tile_bytes(side)))) {
+    while (side > simd::kTileUnit &&
+           (tile_bytes(side) > kMostBytes || !context.affords(4 * tile_bytes(side)))) {
       side /= 2;
     }
     return side;
   }
 
-  /// A few cache lines more than a tile, so that equal offsets in many tiles fall into different sets.
+  /// A few cache lines more than a tile, so that equal offsets in many tiles fall into different
+  /// sets.
   [[nodiscard]] size_t tile_stride() const { return tiling_.area() + 3 * simd::kPanelRows<T>; }
 
   /// A task's result is every kernel's pair products, then every kernel's and input's two margins.
@@ -103,9 +111,12 @@ class TilePass {
 
   /// Returns the share of the work that is left for the tiles.
   double prepare(const Context& context) {
-    const bool medians = std::ranges::any_of(kernels_, [](const Kernel& k) { return k.threshold > 0; });
+    const bool medians =
+        std::ranges::any_of(kernels_, [](const Kernel& k) { return k.threshold > 0; });
     const std::vector<Storage> storage = choose_storage<T>(grid_.inputs, medians ? 3 : 1, context);
-    const double stored = 0.9 * real(static_cast<size_t>(std::ranges::count(storage, Storage::whole))) / real(inputs_);
+    const double stored = 0.9 *
+                          real(static_cast<size_t>(std::ranges::count(storage, Storage::whole))) /
+                          real(inputs_);
     for (KernelSums& sums : sums_) sums.margins.resize(inputs_);
     const Context each = context.split(inputs_);
     context.for_each(inputs_, [&](size_t i, size_t) {
@@ -118,7 +129,9 @@ class TilePass {
   }
 
   void sum_tile(const Tile& tile, T* scratch, double* partial, const Context& context) const {
-    const auto mapped = [&](size_t k, size_t i) { return scratch + (k * inputs_ + i) * tile_stride(); };
+    const auto mapped = [&](size_t k, size_t i) {
+      return scratch + (k * inputs_ + i) * tile_stride();
+    };
     const size_t length = tile.rows.size * tile.stride;
     T* values = mapped(kernels_.size(), 0);
     for (size_t i = 0; i < inputs_; ++i) {
@@ -134,11 +147,12 @@ class TilePass {
             continue;
           }
           if (held == nothing) grams_[i]->products(tile, values, values + tile_stride(), context);
-          if (of_distances && held != distances) grams_[i]->to_squared_distances(tile, values, context);
+          if (of_distances && held != distances)
+            grams_[i]->to_squared_distances(tile, values, context);
           held = of_distances ? distances : products;
           double* row_sums = partial + margins_offset(k, i);
-          simd::typed<T>().map_entries(values, tile.shape(), margins.map.entries, mapped(k, i), row_sums,
-                                       row_sums + tiling_.side());
+          simd::typed<T>().map_entries(values, tile.shape(), margins.map.entries, mapped(k, i),
+                                       row_sums, row_sums + tiling_.side());
         }
       }
     }
@@ -156,7 +170,8 @@ class TilePass {
         if (margins.state != State::computed) continue;
         const double* row_sums = partial + margins_offset(k, i);
         accumulate(row_sums, tile.rows.size, &margins.row_sums[tile.rows.begin]);
-        accumulate(row_sums + tiling_.side(), tile.columns.size, &margins.row_sums[tile.columns.begin]);
+        accumulate(row_sums + tiling_.side(), tile.columns.size,
+                   &margins.row_sums[tile.columns.begin]);
       }
     }
   }
@@ -178,7 +193,9 @@ std::vector<KernelSums> sums_from_tiles(const Grid& grid, const std::vector<Kern
   return TilePass<T>(grid, kernels, context).run(context);
 }
 
-template std::vector<KernelSums> sums_from_tiles<float>(const Grid&, const std::vector<Kernel>&, const Context&);
-template std::vector<KernelSums> sums_from_tiles<double>(const Grid&, const std::vector<Kernel>&, const Context&);
+template std::vector<KernelSums> sums_from_tiles<float>(const Grid&, const std::vector<Kernel>&,
+                                                        const Context&);
+template std::vector<KernelSums> sums_from_tiles<double>(const Grid&, const std::vector<Kernel>&,
+                                                         const Context&);
 
 }  // namespace similis

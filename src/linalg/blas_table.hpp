@@ -7,8 +7,7 @@ namespace similis {
 
 // clang-format off
 #define SIMILIS_BLAS_ROUTINES(ROUTINE) \
-  ROUTINE(sgemm) ROUTINE(dgemm) ROUTINE(ssyrk) ROUTINE(dsyrk) \
-  ROUTINE(dtpqrt)
+  ROUTINE(dgemm) ROUTINE(dtpqrt)
 // clang-format on
 
 struct BlasTable {

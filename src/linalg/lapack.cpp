@@ -45,23 +45,10 @@ void call_fortran(BlasTable::Routine routine, Arguments... arguments) {
 
 }  // namespace
 
-template <class T>
-void transpose_times(Dense<const T> a, Dense<const T> b, T* out) {
-  const auto gemm = std::is_same_v<T, float> ? blas_table().sgemm : blas_table().dgemm;
-  call_fortran(gemm, 'N', 'T', b.columns, a.columns, a.rows, T{1}, b.data, b.stride, a.data,
-               a.stride, T{0}, out, b.columns);
+void transpose_times(Dense<const double> a, Dense<const double> b, double* out) {
+  call_fortran(blas_table().dgemm, 'N', 'T', b.columns, a.columns, a.rows, 1.0, b.data, b.stride,
+               a.data, a.stride, 0.0, out, b.columns);
 }
-
-template <class T>
-void transpose_times_itself(Dense<const T> a, T* out) {
-  const auto syrk = std::is_same_v<T, float> ? blas_table().ssyrk : blas_table().dsyrk;
-  call_fortran(syrk, 'L', 'N', a.columns, a.rows, T{1}, a.data, a.stride, T{0}, out, a.columns);
-}
-
-template void transpose_times(Dense<const float>, Dense<const float>, float*);
-template void transpose_times(Dense<const double>, Dense<const double>, double*);
-template void transpose_times_itself(Dense<const float>, float*);
-template void transpose_times_itself(Dense<const double>, double*);
 
 void extend_qr(double* triangle, Dense<double> rows) {
   const size_t width = rows.rows;

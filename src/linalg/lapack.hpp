@@ -14,12 +14,7 @@ struct Dense {
 };
 
 /// out = aᵀb, densely stored.
-template <class T>
-void transpose_times(Dense<const T> a, Dense<const T> b, T* out);
-
-/// The upper triangle of out = aᵀa, densely stored. The rest is left as it was.
-template <class T>
-void transpose_times_itself(Dense<const T> a, T* out);
+void transpose_times(Dense<const double> a, Dense<const double> b, double* out);
 
 /// Takes further rows into the triangle R of a QR decomposition, and destroys them. Both are given
 /// transposed: `triangle` is Rᵀ, and `rows` has a column for each new row.

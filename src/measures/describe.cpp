@@ -39,16 +39,24 @@ void describe_token(const Token& token, Descriptions& lines) {
 }
 
 FamilyDescription describe_family(const Declaration& declaration) {
-  FamilyDescription family{declaration.form.word, declaration.form.meaning, declaration.formula,
-                           declaration.notes, declaration.source, {}, {}, {}};
+  FamilyDescription family{declaration.form.word,
+                           declaration.form.meaning,
+                           declaration.formula,
+                           declaration.notes,
+                           declaration.source,
+                           {},
+                           {},
+                           {}};
   const std::vector<Token> common = tokens_of_every_family();
   for (const Token& token : declaration.form.tokens) {
-    if (std::ranges::find(common, token.key, &Token::key) == common.end()) describe_token(token, family.tokens);
+    if (std::ranges::find(common, token.key, &Token::key) == common.end())
+      describe_token(token, family.tokens);
   }
   for (const Alias& alias : declaration.aliases) {
     family.aliases.emplace_back(alias.pattern, find_measure(alias.pattern)->name);
   }
-  for (const std::string& example : declaration.examples) family.examples.push_back(find_measure(example)->name);
+  for (const std::string& example : declaration.examples)
+    family.examples.push_back(find_measure(example)->name);
   return family;
 }
 
@@ -74,7 +82,8 @@ Description describe(std::string_view name) {
 
 std::vector<FamilyDescription> families() {
   std::vector<FamilyDescription> descriptions;
-  for (const Family& family : family_table()) descriptions.push_back(describe_family(family.declaration));
+  for (const Family& family : family_table())
+    descriptions.push_back(describe_family(family.declaration));
   return descriptions;
 }
 

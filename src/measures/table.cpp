@@ -44,8 +44,9 @@ std::shared_ptr<const NamedMeasure> build_measure(std::string_view name) {
   const std::vector<size_t>& prep = settings.positions("prep");
   Traits traits = family.declaration.traits(settings);
   traits.invariances = invariances_with_prep(traits.invariances, prep);
-  return std::make_shared<NamedMeasure>(NamedMeasure{&family, settings, settings.canonical(), traits, prep,
-                                                     settings.has("reverse"), family.make(settings)});
+  return std::make_shared<NamedMeasure>(NamedMeasure{&family, settings, settings.canonical(),
+                                                     traits, prep, settings.has("reverse"),
+                                                     family.make(settings)});
 }
 
 }  // namespace

@@ -59,7 +59,8 @@ std::string Token::domain() const {
 }
 
 std::vector<std::string> invariance_names(unsigned invariances) {
-  constexpr std::array kNames = {"translation", "rotation", "scale", "column order", "column scales"};
+  constexpr std::array kNames = {"translation", "rotation", "scale", "column order",
+                                 "column scales"};
   std::vector<std::string> names;
   for (size_t bit = 0; bit < kNames.size(); ++bit) {
     if (((invariances >> bit) & 1U) != 0) names.emplace_back(kNames.at(bit));

@@ -34,7 +34,8 @@ class Parser {
 
  private:
   Syntax name(size_t depth) {
-    if (depth > kDeepestNesting) fail(concat("parentheses may nest ", kDeepestNesting, " deep at most"));
+    if (depth > kDeepestNesting)
+      fail(concat("parentheses may nest ", kDeepestNesting, " deep at most"));
     const size_t start = at_;
     Syntax syntax{word(), since(start), {}};
     while (take('-')) syntax.tokens.push_back(token(depth));

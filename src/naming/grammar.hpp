@@ -19,13 +19,14 @@ inline constexpr size_t kDeepestNesting = 4;
 
 /// A fault at some characters of a name.
 struct NameError : std::invalid_argument {
-  NameError(Range place, const std::string& message) : std::invalid_argument(message), place(place) {}
+  NameError(Range place, const std::string& message)
+      : std::invalid_argument(message), place(place) {}
   Range place;
 };
 
 struct TypedToken {
   std::string key;
-  std::string value;           ///< empty for a flag; the first word of a name in parentheses
+  std::string value;              ///< empty for a flag; the first word of a name in parentheses
   std::vector<TypedToken> inner;  ///< the tokens of that name
   Range place;
 

@@ -15,7 +15,9 @@ std::optional<Syntax> apply_alias(const Alias& alias, Syntax name) {
   const Syntax pattern = parse_name(alias.pattern);
   if (pattern.head != name.head) return std::nullopt;
   for (const TypedToken& required : pattern.tokens) {
-    const auto is_required = [&](const TypedToken& token) { return token.text() == required.text(); };
+    const auto is_required = [&](const TypedToken& token) {
+      return token.text() == required.text();
+    };
     if (std::erase_if(name.tokens, is_required) == 0) return std::nullopt;
   }
   Syntax result = parse_name(alias.replacement);
@@ -49,7 +51,8 @@ Resolution resolve_or_point(std::string_view text, Declarations declarations) {
     known.push_back(form.word);
     for (const Alias& alias : declarations[i]->aliases) known.push_back(alias.pattern);
   }
-  throw NameError(name.place, concat("there is no measure '", name.head, "'; ", suggest(name.head, known)));
+  throw NameError(name.place,
+                  concat("there is no measure '", name.head, "'; ", suggest(name.head, known)));
 }
 
 /// A valid name that differs only by underscores for a few successive dashes near the fault.
@@ -78,7 +81,8 @@ std::optional<std::string> with_underscores(std::string_view text, Range fault,
 
 Resolution resolve_name(std::string_view name, Declarations declarations) {
   if (name.size() > kLongestName) {
-    refuse("a measure's name may have ", kLongestName, " characters at most, but this has ", name.size());
+    refuse("a measure's name may have ", kLongestName, " characters at most, but this has ",
+           name.size());
   }
   try {
     return resolve_or_point(name, declarations);

@@ -48,7 +48,8 @@ Words spellings(const Token& token) {
   for (const Token& token : form.tokens) {
     for (const std::string& spelling : spellings(token)) {
       const bool takes_value = token.type != Type::flag && token.type != Type::phrase;
-      known.push_back(takes_value ? concat(spelling, "=", typed.value.empty() ? "…" : typed.value) : spelling);
+      known.push_back(takes_value ? concat(spelling, "=", typed.value.empty() ? "…" : typed.value)
+                                  : spelling);
     }
     for (const Form& choice : token.choices) {
       if (choice.word == typed.text() && token.type != Type::phrase) {
@@ -73,8 +74,9 @@ TypedToken assemble_phrase(const Token& token, const std::vector<const TypedToke
       return {token.key, choice.word, {}, typed.back()->place};
     }
   }
-  throw NameError(typed.back()->place, concat("'", typed.back()->text(), "' cannot follow '",
-                                              typed.front()->text(), "': a name has one ", token.key));
+  throw NameError(typed.back()->place,
+                  concat("'", typed.back()->text(), "' cannot follow '", typed.front()->text(),
+                         "': a name has one ", token.key));
 }
 
 double read_number(const Token& token, const TypedToken& typed) {
@@ -132,8 +134,9 @@ Settings::Settings(const Form& form, const std::vector<TypedToken>& typed, Range
 
 Settings::Value Settings::read(const Token& token, const TypedToken& typed) {
   if ((token.type == Type::flag) != typed.value.empty()) {
-    throw NameError(typed.place, concat("'", token.key, token.type == Type::flag ? "' takes no value"
-                                                                                 : "' needs a value"));
+    throw NameError(
+        typed.place,
+        concat("'", token.key, token.type == Type::flag ? "' takes no value" : "' needs a value"));
   }
   if (token.type != Type::choice && !typed.inner.empty()) {
     throw NameError(typed.place, concat("'", token.key, "' takes no tokens of its own"));
@@ -145,7 +148,8 @@ Settings::Value Settings::read(const Token& token, const TypedToken& typed) {
     value.number = read_number(token, typed);
     value.text = spell_number(value.number);
   } else {
-    for (const auto& word : token.type == Type::list ? split(typed.value, '+') : Words{typed.value}) {
+    for (const auto& word :
+         token.type == Type::list ? split(typed.value, '+') : Words{typed.value}) {
       value.positions.push_back(position_of(token, word, typed.place));
     }
     value.inner.emplace_back(token.choices[value.positions.front()], typed.inner, typed.place);
@@ -179,7 +183,8 @@ std::string Settings::spell(size_t index) const {
   const Token& token = form_->tokens[index];
   const Value& value = values_[index];
   if (token.type == Type::flag || token.type == Type::phrase) return value.text;
-  const std::string text = token.type == Type::choice ? value.inner.front().canonical() : value.text;
+  const std::string text =
+      token.type == Type::choice ? value.inner.front().canonical() : value.text;
   return text == value.text ? concat(token.key, "=", text) : concat(token.key, "=(", text, ")");
 }
 
@@ -202,7 +207,8 @@ std::vector<std::string> Settings::explanations() const {
     const Value& value = values_[i];
     if (value.text.empty() || (value.text == token.fallback && !token.is_always_written)) continue;
     Words meanings;
-    for (const size_t position : value.positions) meanings.push_back(token.choices[position].meaning);
+    for (const size_t position : value.positions)
+      meanings.push_back(token.choices[position].meaning);
     lines.push_back(concat(spell(i), ": ", token.meaning, join(meanings, ", then ")));
     for (const Settings& inner : value.inner) {
       for (std::string& line : inner.explanations()) lines.push_back(std::move(line));

@@ -20,7 +20,9 @@ class Settings {
   [[nodiscard]] bool has(std::string_view key) const { return !value(key).text.empty(); }
   [[nodiscard]] const std::string& word(std::string_view key) const { return value(key).text; }
   [[nodiscard]] double number(std::string_view key) const { return value(key).number; }
-  [[nodiscard]] size_t integer(std::string_view key) const { return static_cast<size_t>(number(key)); }
+  [[nodiscard]] size_t integer(std::string_view key) const {
+    return static_cast<size_t>(number(key));
+  }
 
   /// Positions among the token's choices: one for a choice or a phrase, any number for a list.
   [[nodiscard]] const std::vector<size_t>& positions(std::string_view key) const {
@@ -32,7 +34,9 @@ class Settings {
     return static_cast<Enum>(positions(key).front());
   }
   /// The tokens inside the parentheses of a choice.
-  [[nodiscard]] const Settings& inner(std::string_view key) const { return value(key).inner.front(); }
+  [[nodiscard]] const Settings& inner(std::string_view key) const {
+    return value(key).inner.front();
+  }
 
   void set(std::string_view key, const std::string& text);
   /// Back to the default, or to absent if there is none.

@@ -16,6 +16,8 @@ namespace similis {
 
 class Cache final : public Reclaimable, public std::enable_shared_from_this<Cache> {
  public:
+  Cache() { entries_.reserve(8); }
+
   /// The value stays in memory for as long as the result is held.
   template <class Reduction, class... Arguments>
   auto get(const Reduction& key, const Context& context, const Arguments&... arguments) {

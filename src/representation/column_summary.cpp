@@ -14,9 +14,9 @@ ColumnSummary SummariseColumns::compute(const Input& input, const Context& conte
   fold_columns<2>(
       *input.source(), context,
       [&](Block block, const double* values, double* partials) {
-        simd::loops().summarise_columns(values, {block.rows.size, block.columns.size, kBlockColumns},
-                                        &summary.first[block.columns.begin], partials,
-                                        partials + kBlockColumns);
+        simd::loops().summarise_columns(
+            values, {block.rows.size, block.columns.size, kBlockColumns},
+            &summary.first[block.columns.begin], partials, partials + kBlockColumns);
       },
       [&](Range columns, const double* partials) {
         for (size_t j = 0; j < columns.size; ++j) {
@@ -29,7 +29,8 @@ ColumnSummary SummariseColumns::compute(const Input& input, const Context& conte
   for (size_t j = 0; j < p; ++j) {
     summary.means[j] /= real(input.rows());
     summary.spread = std::max(summary.spread, summary.spreads[j]);
-    summary.magnitude = std::max(summary.magnitude, std::abs(summary.first[j]) + summary.spreads[j]);
+    summary.magnitude =
+        std::max(summary.magnitude, std::abs(summary.first[j]) + summary.spreads[j]);
     finite = finite && std::isfinite(summary.means[j]);
   }
   if (!finite) summary.magnitude = kNaN;

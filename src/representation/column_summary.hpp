@@ -13,7 +13,8 @@ struct ColumnSummary {
   Buffer<double> means;    ///< of x − first
   Buffer<double> spreads;  ///< the largest |x − first|
   double spread = 0;       ///< the largest of those; 0 if all rows are equal
-  double magnitude = 0;    ///< between the largest |x| and three times that; NaN if any x is not finite
+  double magnitude =
+      0;  ///< between the largest |x| and three times that; NaN if any x is not finite
 };
 
 struct SummariseColumns {
@@ -25,7 +26,8 @@ struct SummariseColumns {
 /// add(block, values, partials) folds a block, with stride kBlockColumns, into partial results that
 /// lie kBlockColumns apart; merge(columns, partials) takes them, in a fixed order.
 template <size_t kStatistics, class Add, class Merge>
-void fold_columns(const Source& source, const Context& context, const Add& add, const Merge& merge) {
+void fold_columns(const Source& source, const Context& context, const Add& add,
+                  const Merge& merge) {
   constexpr size_t kRowsPerTask = 1024;
   const Range all_rows{0, source.rows()};
   const Range all_columns{0, source.columns()};
@@ -36,7 +38,8 @@ void fold_columns(const Source& source, const Context& context, const Add& add, 
         const Range rows = all_rows.piece(task / strips, kRowsPerTask);
         const Range columns = all_columns.piece(task % strips, kBlockColumns);
         alignas(64) std::array<double, kBlockRows * kBlockColumns> values;
-        for (size_t s = 0; s < kStatistics; ++s) std::fill_n(partials + s * kBlockColumns, columns.size, 0.0);
+        for (size_t s = 0; s < kStatistics; ++s)
+          std::fill_n(partials + s * kBlockColumns, columns.size, 0.0);
         for (size_t i = 0; i < rows.pieces(kBlockRows); ++i) {
           const Block block{rows.piece(i, kBlockRows), columns};
           source.read(block, values.data(), kBlockColumns);

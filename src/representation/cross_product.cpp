@@ -1,161 +1,169 @@
 #include "representation/cross_product.hpp"
 
-#include "linalg/serial_blas.hpp"
-
 namespace similis {
+
+/// Chunks of rows, one after another, each as panels of all the columns.
+template <class T>
+struct PackedColumns {
+  Buffer<T> panels;
+  Buffer<double> squared_row_norms;
+};
+
 namespace {
 
-// One product is at most kChunkRows × kStripColumns², which BLAS runs at full speed and finishes
-// soon enough for Ctrl-C.
-constexpr size_t kChunkRows = 1024;
-constexpr size_t kStripColumns = 1024;
+constexpr size_t kChunkRows = 256;
+// Rows that are summed in precision T before the sum moves to float64.
+constexpr size_t kSpanRows = 16 * kChunkRows;
+// A wider strip loses to the cache, a narrower one packs its columns more often.
+constexpr size_t kPackedStrip = 192;
+constexpr size_t kStreamedStrip = 384;
 
 template <class T>
-auto writer(T* out, Block region) {
-  return [=](Block block, const double* values, simd::Extent extent) {
-    const size_t offset = (block.rows.begin - region.rows.begin) * region.columns.size +
-                          (block.columns.begin - region.columns.begin);
-    simd::typed<T>().narrow(values, extent, out + offset, region.columns.size);
-  };
+size_t whole_panels(size_t columns) {
+  return round_up(columns, simd::kPanelRows<T>);
+}
+
+/// Packs a block that lies within `region`, whose panels start at `panels`.
+template <class T>
+void deal(Block region, T* panels, Block block, const double* values, simd::Extent extent) {
+  const size_t offset = (block.columns.begin - region.columns.begin) * region.rows.size +
+                        (block.rows.begin - region.rows.begin) * simd::kPanelRows<T>;
+  simd::typed<T>().deal_columns(values, extent, panels + offset, region.rows.size);
 }
 
 template <class T>
-struct CopyFrame {
+struct PackColumns {
   Origin origin;
-  [[nodiscard]] Buffer<T> compute(const Input& input, const Context& context) const {
-    Buffer<T> copy(context.budget(), input.rows() * input.columns());
+  const Frame* frame;  ///< used only while computing
+
+  [[nodiscard]] PackedColumns<T> compute(const Input& input, const Context& context) const {
     const Block all{{0, input.rows()}, {0, input.columns()}};
-    Frame(input, origin, context).sweep(all.columns, context, writer(copy.data(), all));
-    return copy;
+    const size_t width = whole_panels<T>(all.columns.size);
+    PackedColumns<T> packed{{context.budget(), all.rows.size * width},
+                            {context.budget(), all.rows.size, 0.0}};
+    frame->sweep(all.columns, context, [&](Block block, const double* values, simd::Extent extent) {
+      const Range chunk = all.rows.piece(block.rows.begin / kChunkRows, kChunkRows);
+      deal({chunk, all.columns}, &packed.panels[chunk.begin * width], block, values, extent);
+      simd::loops().add_squared_norms(values, extent, &packed.squared_row_norms[block.rows.begin]);
+    });
+    return packed;
   }
-  bool operator==(const CopyFrame&) const = default;
+  bool operator==(const PackColumns& other) const { return origin == other.origin; }
 };
 
-/// The sum of the squares of one block of XᵀY.
+/// The sum of the squares of one tile of XᵀY.
 template <class T>
-double squared_block_norm(const FeatureBlocks<T>& x, const FeatureBlocks<T>& y, Block block,
-                          const Context& outer) {
-  const bool on_diagonal = &x == &y && block.rows == block.columns;
+double squared_tile_norm(const ColumnPanels<T>& x, const ColumnPanels<T>& y, Block tile,
+                         const Context& outer) {
+  const simd::TileShape shape{tile.rows.size, tile.columns.size, whole_panels<T>(tile.columns.size),
+                              &x == &y && tile.rows == tile.columns};
   const Range samples{0, x.frame().rows()};
-  const size_t chunks = samples.pieces(kChunkRows);
-  const size_t size = block.rows.size * block.columns.size;
-  const size_t height = std::min(samples.size, kChunkRows);
-  const size_t left_size = x.needs_scratch() ? height * block.rows.size : 0;
-  const size_t right_size = y.needs_scratch() && !on_diagonal ? height * block.columns.size : 0;
-  const Context context = outer.with_scratch(real((left_size + right_size + size) * sizeof(T)));
+  const size_t size = shape.rows * shape.stride;
+  const size_t padded_size = whole_panels<T>(shape.rows) * shape.stride;
+  const size_t left_size = x.needs_scratch() ? kChunkRows * whole_panels<T>(shape.rows) : 0;
+  const size_t right_size = y.needs_scratch() && !shape.upper ? kChunkRows * shape.stride : 0;
+  const Context context =
+      outer.with_scratch(real((left_size + right_size + padded_size) * sizeof(T)));
   Scratch<T> scratch(context, left_size + right_size);
   Buffer<double> product(context.budget(), size, 0.0);
   context.reduce<T>(
-      chunks, size,
-      [&](size_t chunk, T* partial, size_t slot) {
-        const Range rows = samples.piece(chunk, kChunkRows);
-        const Dense<const T> left = x.read({rows, block.rows}, scratch[slot]);
-        if (on_diagonal) {
-          std::fill_n(partial, size, 0);
-          transpose_times_itself(left, partial);
-        } else {
-          transpose_times(left, y.read({rows, block.columns}, scratch[slot] + left_size), partial);
+      samples.pieces(kSpanRows), padded_size,
+      [&](size_t index, T* partial, size_t slot) {
+        const Range span = samples.piece(index, kSpanRows);
+        for (size_t chunk = 0; chunk < span.pieces(kChunkRows); ++chunk) {
+          const Range rows = span.piece(chunk, kChunkRows);
+          const T* left = x.read({rows, tile.rows}, scratch[slot]);
+          const T* right =
+              shape.upper ? left : y.read({rows, tile.columns}, scratch[slot] + left_size);
+          simd::typed<T>().dot_products({left, right, rows.size}, shape, chunk > 0, partial);
         }
-        context.advance(1 / real(chunks));
+        context.advance(real(span.size) / real(samples.size));
       },
-      [&](size_t, const T* partial) { simd::typed<T>().accumulate(partial, size, product.data()); });
-  double total = simd::typed<double>().dot(product.data(), product.data(), size);
-  if (on_diagonal) {
-    total *= 2;
-    for (size_t i = 0; i < size; i += block.rows.size + 1) total -= product[i] * product[i];
+      [&](size_t, const T* partial) {
+        simd::typed<T>().accumulate(partial, size, product.data());
+      });
+  // Whatever the products left unwritten, below the diagonal and in the padding, must not count.
+  double diagonal = 0;
+  for (size_t i = 0; i < shape.rows; ++i) {
+    double* row = &product[i * shape.stride];
+    if (shape.upper) diagonal += row[i] * row[i];
+    std::fill(row, row + (shape.upper ? i + 1 : 0), 0);
+    std::fill(row + shape.columns, row + shape.stride, 0);
   }
-  return total;
+  return diagonal +
+         (shape.upper ? 2 : 1) * simd::typed<double>().dot(product.data(), product.data(), size);
 }
 
 }  // namespace
 
 template <class T>
-FeatureBlocks<T>::FeatureBlocks(const Input& input, Origin origin, bool copy, const Context& context)
-    : frame_(input, origin, context), copy_(copy ? input.get(CopyFrame<T>{origin}, context) : nullptr) {}
+ColumnPanels<T>::ColumnPanels(const Input& input, Origin origin, bool copy, const Context& context)
+    : input_(&input),
+      origin_(origin),
+      frame_(input, origin, context),
+      copy_(copy ? input.get(PackColumns<T>{origin, &frame_}, context) : nullptr) {}
 
 template <class T>
-Dense<const T> FeatureBlocks<T>::read(Block block, T* scratch) const {
-  if (copy_) {
-    const T* corner = &(*copy_)[block.rows.begin * frame_.columns() + block.columns.begin];
-    return {corner, block.rows.size, block.columns.size, frame_.columns()};
-  }
-  frame_.walk(block, writer(scratch, block));
-  return {scratch, block.rows.size, block.columns.size, block.columns.size};
+double ColumnPanels<T>::copy_bytes(const Input& input) {
+  return real(input.rows() * whole_panels<T>(input.columns()) * sizeof(T));
 }
 
 template <class T>
-double squared_cross_norm(const FeatureBlocks<T>& x, const FeatureBlocks<T>& y, const Context& context) {
+const T* ColumnPanels<T>::read(Block block, T* scratch) const {
+  if (copy_) {
+    return &copy_->panels[block.rows.begin * whole_panels<T>(frame_.columns()) +
+                          block.columns.begin * block.rows.size];
+  }
+  frame_.walk(block, [&](Block part, const double* values, simd::Extent extent) {
+    deal(block, scratch, part, values, extent);
+  });
+  return scratch;
+}
+
+template <class T>
+std::shared_ptr<const Buffer<double>> ColumnPanels<T>::squared_row_norms(
+    const Context& context) const {
+  if (copy_) return {copy_, &copy_->squared_row_norms};
+  return input_->get(SquaredRowNorms{origin_}, context);
+}
+
+template <class T>
+double squared_cross_norm(const ColumnPanels<T>& x, const ColumnPanels<T>& y,
+                          const Context& outer) {
+  const size_t strip = x.needs_scratch() || y.needs_scratch() ? kStreamedStrip : kPackedStrip;
   const Range left{0, x.frame().columns()};
   const Range right{0, y.frame().columns()};
+  const size_t across = right.pieces(strip);
+  const size_t tiles = left.pieces(strip) * across;
+  if (tiles == 1) return squared_tile_norm(x, y, {left, right}, outer);
   const bool symmetric = &x == &y;
-  const size_t strips = left.pieces(kStripColumns);
-  const size_t blocks = symmetric ? strips * (strips + 1) / 2 : strips * right.pieces(kStripColumns);
+  const Context each = outer.split(symmetric ? across * (across + 1) / 2 : tiles);
   double total = 0;
-  for (size_t a = 0; a < strips; ++a) {
-    for (size_t b = symmetric ? a : 0; b < right.pieces(kStripColumns); ++b) {
-      if (b > 0) context.checkpoint();
-      const Block block{left.piece(a, kStripColumns), right.piece(b, kStripColumns)};
-      total += (symmetric && a != b ? 2 : 1) * squared_block_norm(x, y, block, context.step(1 / real(blocks)));
-    }
-  }
+  outer.reduce<double>(
+      tiles, 1,
+      [&](size_t index, double* part, size_t) {
+        const size_t a = index / across;
+        const size_t b = index % across;
+        const double copies = !symmetric || a == b ? 1 : a < b ? 2 : 0;
+        *part = copies == 0
+                    ? 0
+                    : copies * squared_tile_norm(
+                                   x, y, {left.piece(a, strip), right.piece(b, strip)}, each);
+      },
+      [&](size_t, const double* part) { total += *part; });
   return total;
 }
 
-template class FeatureBlocks<float>;
-template class FeatureBlocks<double>;
-template double squared_cross_norm(const FeatureBlocks<float>&, const FeatureBlocks<float>&, const Context&);
-template double squared_cross_norm(const FeatureBlocks<double>&, const FeatureBlocks<double>&, const Context&);
+template class ColumnPanels<float>;
+template class ColumnPanels<double>;
+template double squared_cross_norm(const ColumnPanels<float>&, const ColumnPanels<float>&,
+                                   const Context&);
+template double squared_cross_norm(const ColumnPanels<double>&, const ColumnPanels<double>&,
+                                   const Context&);
 
 double cross_norm_bytes(const Input& input) {
-  const size_t width = std::min(input.columns(), kStripColumns);
-  return real(2 * (std::min(input.rows(), kChunkRows) + width) * width * sizeof(double));
-}
-
-double squared_gram_difference(const Frame& x, const Frame& y, double weight,
-                               const Context& context) {
-  const size_t p = x.columns();
-  const size_t width = p + y.columns();
-  const size_t height = std::clamp<size_t>((size_t{1} << 30U) / (width * width), 8, kChunkRows);
-  const SerialBlas serial(real(width * width * height));
-  // [X Y] = QR turns the n × n difference into one between the two halves of R.
-  Buffer<double> triangle(context.budget(), width * width, 0.0);
-  Buffer<double> chunk(context.budget(), width * height);
-  const Range samples{0, x.rows()};
-  for (size_t piece = 0; piece < samples.pieces(height); ++piece) {
-    context.checkpoint();
-    const Range rows = samples.piece(piece, height);
-    for (const Frame* frame : {&x, &y}) {
-      double* half = &chunk[frame == &x ? 0 : p * height];
-      frame->walk({rows, {0, frame->columns()}}, [&](Block block, const double* values, simd::Extent extent) {
-        double* corner = half + block.columns.begin * height + (block.rows.begin - rows.begin);
-        for (size_t j = 0; j < extent.columns; ++j) {
-          for (size_t i = 0; i < extent.rows; ++i) corner[j * height + i] = values[i * extent.stride + j];
-        }
-      });
-    }
-    extend_qr(triangle.data(), {chunk.data(), width, rows.size, height});
-  }
-  double total = 0;
-  const Range all{0, width};
-  for (size_t piece = 0; piece < all.pieces(height); ++piece) {
-    context.checkpoint();
-    const Range strip = all.piece(piece, height);
-    Buffer<double> other(context.budget(), strip.size * width);
-    const auto multiply = [&](Range half, double* out) {
-      const double* factor = &triangle[half.begin * width];
-      transpose_times<double>({factor + strip.begin, half.size, strip.size, width},
-                              {factor, half.size, width, width}, out);
-    };
-    multiply({0, p}, chunk.data());
-    multiply({p, width - p}, other.data());
-    total += simd::loops().squared_difference(chunk.data(), other.data(), weight, 1, other.size());
-  }
-  return total;
-}
-
-double gram_difference_bytes(const Input& x, const Input& y) {
-  const size_t width = x.columns() + y.columns();
-  return real(width * (width + 2 * std::min(width, kChunkRows)) * sizeof(double));
+  const size_t width = std::min(whole_panels<float>(input.columns()), kStreamedStrip);
+  return real(2 * (kChunkRows + width) * width * sizeof(double));
 }
 
 }  // namespace similis

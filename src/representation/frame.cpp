@@ -23,24 +23,18 @@ void Frame::read(Block block, double* out, size_t stride) const {
     const Range columns = block.columns.piece(piece, kBlockColumns);
     const double* first = origin_ == Origin::zero ? kZeros.data() : &summary_->first[columns.begin];
     const double* means = origin_ == Origin::mean ? &summary_->means[columns.begin] : kZeros.data();
-    simd::loops().centre_columns(out + piece * kBlockColumns, {block.rows.size, columns.size, stride},
-                                 first, means, scale_);
-  }
-}
-
-void add_squared_norms(const double* values, simd::Extent extent, double* norms) {
-  const auto dot = simd::typed<double>().dot;
-  for (size_t i = 0; i < extent.rows; ++i, values += extent.stride) {
-    norms[i] += dot(values, values, extent.columns);
+    simd::loops().centre_columns(out + piece * kBlockColumns,
+                                 {block.rows.size, columns.size, stride}, first, means, scale_);
   }
 }
 
 Buffer<double> SquaredRowNorms::compute(const Input& input, const Context& context) const {
   Buffer<double> norms(context.budget(), input.rows(), 0.0);
   Frame(input, origin, context)
-      .sweep({0, input.columns()}, context, [&](Block block, const double* values, simd::Extent extent) {
-        add_squared_norms(values, extent, &norms[block.rows.begin]);
-      });
+      .sweep({0, input.columns()}, context,
+             [&](Block block, const double* values, simd::Extent extent) {
+               simd::loops().add_squared_norms(values, extent, &norms[block.rows.begin]);
+             });
   return norms;
 }
 

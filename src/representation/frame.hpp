@@ -55,9 +55,6 @@ class Frame {
   double scale_;
 };
 
-/// Adds the squared length of each row of a block to `norms`, which starts at the block's first row.
-void add_squared_norms(const double* values, simd::Extent extent, double* norms);
-
 /// The squared length of each row, in its frame.
 struct SquaredRowNorms {
   Origin origin;

@@ -7,8 +7,8 @@ namespace similis {
 template <class T>
 struct GramData {
   Buffer<double> diagonal;
-  Buffer<T> norms;         ///< the diagonal again, padded for whole vectors
-  Buffer<T> panels;        ///< Storage::packed
+  Buffer<T> norms;     ///< the diagonal again, padded for whole vectors
+  Buffer<T> panels;    ///< Storage::packed
   Buffer<T> products;  ///< Storage::whole: the tiles of a Tiling, one after another
 };
 
@@ -21,7 +21,7 @@ constexpr size_t kStreamDepth = 512;
 template <class T>
 constexpr T kDoubt = std::is_same_v<T, float> ? 0x1p-8 : 0x1p-16;
 
-size_t padded(size_t rows) { return round_up(rows, simd::kTileUnit); }
+size_t padded(size_t rows) { return round_up(rows, simd::kPanelRows<float>); }
 
 size_t slab_depth(size_t rows, size_t columns) {
   constexpr size_t kSlabEntries = size_t{1} << 19U;
@@ -33,12 +33,11 @@ auto multiplier(RowProduct product) {
   return product.max ? simd::typed<T>().max_products : simd::typed<T>().dot_products;
 }
 
-/// Zeroes the panels past a region's last row, and returns a visitor that packs the others.
+/// A visitor that packs the rows of a region.
 template <class T>
 auto packer(Block region, T* panels) {
   constexpr size_t kRows = simd::kPanelRows<T>;
   const size_t depth = region.columns.size;
-  std::fill(panels + round_up(region.rows.size, kRows) * depth, panels + padded(region.rows.size) * depth, 0);
   return [=](Block block, const double* values, simd::Extent extent) {
     for (size_t i = 0; i < extent.rows; i += kRows) {
       T* panel = panels + (block.rows.begin + i - region.rows.begin) * depth +
@@ -73,7 +72,7 @@ struct PrepareGram {
     } else if (input.kind() == Kind::features) {
       sweep(frame, features, data, context, [](auto...) {});
     }
-    simd::typed<T>().narrow(data.diagonal.data(), {1, n, n}, data.norms.data(), n);
+    std::copy(data.diagonal.begin(), data.diagonal.end(), data.norms.begin());
     return data;
   }
 
@@ -84,9 +83,10 @@ struct PrepareGram {
     frame.sweep(columns, context, [&](Block block, const double* values, simd::Extent extent) {
       visit(block, values, extent);
       double* diagonal = &data.diagonal[block.rows.begin];
-      if (!product.max) return add_squared_norms(values, extent, diagonal);
+      if (!product.max) return simd::loops().add_squared_norms(values, extent, diagonal);
       for (size_t i = 0; i < extent.rows; ++i, values += extent.stride) {
-        for (size_t j = 0; j < extent.columns; ++j) diagonal[i] = std::max(diagonal[i], values[j] * values[j]);
+        for (size_t j = 0; j < extent.columns; ++j)
+          diagonal[i] = std::max(diagonal[i], values[j] * values[j]);
       }
     });
   }
@@ -97,7 +97,8 @@ struct PrepareGram {
     const Range features{0, frame.columns()};
     const size_t depth = slab_depth(n, features.size);
     const Tiling stored(n, kTileSide);
-    const Tiling work(n, n > 4 * kTileSide ? kTileSide : simd::kTileUnit);  // tasks enough for small n
+    const Tiling work(n,
+                      n > 4 * kTileSide ? kTileSide : simd::kTileUnit);  // tasks enough for small n
     data.products = {context.budget(), stored.count() * stored.area()};
     Buffer<T> panels(context.budget(), padded(n) * depth);
     for (size_t slab = 0; slab < features.pieces(depth); ++slab) {
@@ -109,7 +110,8 @@ struct PrepareGram {
         tile.stride = stored.side();
         multiplier<T>(product)({&panels[tile.rows.begin * columns.size],
                                 &panels[tile.columns.begin * columns.size], columns.size},
-                               tile.shape(), slab > 0, &data.products[stored_offset(tile, stored.side())]);
+                               tile.shape(), slab > 0,
+                               &data.products[stored_offset(tile, stored.side())]);
         context.advance(real(columns.size) / real(features.size * work.count()));
       });
     }
@@ -193,7 +195,8 @@ void Gram<T>::stream(const Tile& tile, T* out, T* scratch, const Context& contex
     const Range columns = features.piece(piece, kStreamDepth);
     T* right = tile.rows == tile.columns ? scratch : scratch + tile.stride * columns.size;
     frame_.walk({tile.rows, columns}, packer({tile.rows, columns}, scratch));
-    if (right != scratch) frame_.walk({tile.columns, columns}, packer({tile.columns, columns}, right));
+    if (right != scratch)
+      frame_.walk({tile.columns, columns}, packer({tile.columns, columns}, right));
     multiplier<T>(product_)({scratch, right, columns.size}, tile.shape(), piece > 0, out);
   }
 }
@@ -204,7 +207,8 @@ void Gram<T>::read_precomputed(const Tile& tile, T* out) const {
   std::array<double, kTileSide> row{};
   for (size_t i = 0; i < tile.rows.size; ++i, out += tile.stride) {
     input_->source()->read({{tile.rows.begin + i, 1}, tile.columns}, row.data(), kTileSide);
-    for (size_t j = 0; j < tile.columns.size; ++j) out[j] = static_cast<T>(row[j] * scale_ * factor);
+    for (size_t j = 0; j < tile.columns.size; ++j)
+      out[j] = static_cast<T>(row[j] * scale_ * factor);
   }
 }
 
@@ -220,7 +224,9 @@ void Gram<T>::to_squared_distances(const Tile& tile, T* values, const Context& c
     if (frame_.columns() > 16 * kStreamDepth) context.checkpoint();
     for (size_t j = 0; j < tile.columns.size; ++j) {
       if (values[j] >= 0) continue;
-      values[j] = has_rows ? static_cast<T>(squared_distance(tile.rows.begin + i, tile.columns.begin + j)) : 0;
+      values[j] =
+          has_rows ? static_cast<T>(squared_distance(tile.rows.begin + i, tile.columns.begin + j))
+                   : 0;
     }
   }
 }

@@ -38,7 +38,7 @@ struct Tile {
 class Tiling {
  public:
   Tiling(size_t samples, size_t side)
-      : samples_{0, samples}, side_(std::min(side, round_up(samples, simd::kTileUnit))) {}
+      : samples_{0, samples}, side_(std::min(side, round_up(samples, simd::kPanelRows<float>))) {}
 
   [[nodiscard]] size_t side() const { return side_; }
   [[nodiscard]] size_t area() const { return side_ * side_; }

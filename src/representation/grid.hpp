@@ -27,7 +27,8 @@ struct Grid {
       }
       return positions[input];
     };
-    for (const size_t pair : chosen) part.pairs.push_back({keep(pairs[pair].x), keep(pairs[pair].y)});
+    for (const size_t pair : chosen)
+      part.pairs.push_back({keep(pairs[pair].x), keep(pairs[pair].y)});
     return part;
   }
 };

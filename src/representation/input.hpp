@@ -13,7 +13,10 @@ namespace similis {
 class Input {
  public:
   Input(SourcePtr source, Kind kind, bool single_precision, Reuse reuse)
-      : source_(std::move(source)), kind_(kind), single_precision_(single_precision), reuse_(reuse) {}
+      : source_(std::move(source)),
+        kind_(kind),
+        single_precision_(single_precision),
+        reuse_(reuse) {}
 
   [[nodiscard]] const SourcePtr& source() const { return source_; }
   [[nodiscard]] Kind kind() const { return kind_; }
@@ -30,7 +33,9 @@ class Input {
   }
 
   /// An input of the same kind over other numbers, with an empty cache.
-  [[nodiscard]] Input over(SourcePtr source) const { return {std::move(source), kind_, single_precision_, reuse_}; }
+  [[nodiscard]] Input over(SourcePtr source) const {
+    return {std::move(source), kind_, single_precision_, reuse_};
+  }
 
   /// The input made of these samples.
   [[nodiscard]] Input samples(Range rows) const {

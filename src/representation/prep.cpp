@@ -46,7 +46,8 @@ class AdjustedSource final : public Source {
 };
 
 Adjustment no_adjustment(size_t size, const Context& context) {
-  return {{context.budget(), size, 0.0}, {context.budget(), size, 0.0}, {context.budget(), size, 1.0}};
+  return {
+      {context.budget(), size, 0.0}, {context.budget(), size, 0.0}, {context.budget(), size, 1.0}};
 }
 
 Adjustment centring(const Input& input, const Context& context) {
@@ -103,7 +104,8 @@ SourcePtr center_rows(const Input& input, const Context& context) {
 
 SourcePtr zscore(const Input& input, const Context& context) {
   const Input centred = input.over(center(input, context));
-  return adjusted(centred, Axis::columns, normalising(centred, std::sqrt(real(input.rows())), context));
+  return adjusted(centred, Axis::columns,
+                  normalising(centred, std::sqrt(real(input.rows())), context));
 }
 
 SourcePtr unit_rows(const Input& input, const Context& context) {
@@ -119,7 +121,8 @@ SourcePtr unit_norm(const Input& input, const Context& context) {
   const double factor = Frame(input, Origin::zero, context).scale() /
                         std::sqrt(simd::loops().sum(norms->data(), norms->size()));
   Adjustment adjustment = no_adjustment(input.columns(), context);
-  std::fill(adjustment.factors.begin(), adjustment.factors.end(), std::isfinite(factor) ? factor : 0);
+  std::fill(adjustment.factors.begin(), adjustment.factors.end(),
+            std::isfinite(factor) ? factor : 0);
   return adjusted(input, Axis::columns, std::move(adjustment));
 }
 

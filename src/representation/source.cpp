@@ -140,7 +140,9 @@ class SlicedSource final : public Source {
 SourcePtr borrow_matrix(const MatrixView& matrix) { return array_source(matrix, false); }
 SourcePtr copy_matrix(const MatrixView& matrix) { return array_source(matrix, true); }
 
-SourcePtr transpose(SourcePtr source) { return std::make_shared<TransposedSource>(std::move(source)); }
+SourcePtr transpose(SourcePtr source) {
+  return std::make_shared<TransposedSource>(std::move(source));
+}
 
 SourcePtr slice(SourcePtr source, Block block) {
   return std::make_shared<SlicedSource>(std::move(source), block);

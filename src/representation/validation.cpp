@@ -23,9 +23,10 @@ std::string find_bad_entry(const Input& input, const Context& context) {
       input.source()->read({{i, 1}, columns}, values.data(), kBlockColumns);
       for (size_t j = 0; j < columns.size; ++j) {
         if (std::abs(values[j]) <= kLargestEntry) continue;
-        return concat("holds ", std::isnan(values[j]) ? "NaN" : spell_number(values[j]), " at row ", i,
-                      ", column ", columns.begin + j, "; every entry must be finite",
-                      std::isfinite(values[j]) ? concat(" and at most ", kLargestEntry, " in size") : "");
+        return concat(
+            "holds ", std::isnan(values[j]) ? "NaN" : spell_number(values[j]), " at row ", i,
+            ", column ", columns.begin + j, "; every entry must be finite",
+            std::isfinite(values[j]) ? concat(" and at most ", kLargestEntry, " in size") : "");
       }
     }
   }
@@ -51,8 +52,9 @@ std::string find_asymmetry(const Input& input, double tolerance, const Context& 
         }
         for (size_t j = 0; j < columns.size; ++j) {
           if (std::abs(upper[i * kSide + j] - lower[j * kSide + i]) <= tolerance) continue;
-          return concat("must be symmetric, but holds ", upper[i * kSide + j], " at row ", rows.begin + i,
-                        ", column ", columns.begin + j, " and ", lower[j * kSide + i], " opposite");
+          return concat("must be symmetric, but holds ", upper[i * kSide + j], " at row ",
+                        rows.begin + i, ", column ", columns.begin + j, " and ",
+                        lower[j * kSide + i], " opposite");
         }
       }
     }
@@ -71,7 +73,8 @@ std::string FindFault::compute(const Input& input, const Context& context) {
   }
   const double magnitude = input.get(SummariseColumns{}, context)->magnitude;
   std::string fault = magnitude <= kLargestEntry ? "" : find_bad_entry(input, context);
-  if (fault.empty() && precomputed) fault = find_asymmetry(input, kSymmetryTolerance * magnitude, context);
+  if (fault.empty() && precomputed)
+    fault = find_asymmetry(input, kSymmetryTolerance * magnitude, context);
   return fault;
 }
 

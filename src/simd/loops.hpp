@@ -14,7 +14,7 @@ using std::size_t;
 template <class T>
 inline constexpr size_t kPanelRows = 64 / sizeof(T);
 
-/// Tiles are padded to a multiple of this many rows and columns.
+/// Tiles whose side is a multiple of this run at full speed. Any tile is padded to whole panels.
 inline constexpr size_t kTileUnit = 48;
 
 /// Rows of contiguous entries, `stride` entries apart.
@@ -54,10 +54,11 @@ struct EntryMap {
 template <class T>
 struct TypedLoops {
   void (*widen)(const T* in, std::ptrdiff_t in_stride, Extent extent, double* out);
-  void (*narrow)(const double* in, Extent extent, T* out, size_t out_stride);
   void (*accumulate)(const T* in, size_t size, double* sums);
   /// Packs at most kPanelRows rows into a panel, with zeros for those that are missing.
   void (*interleave)(const double* in, Extent extent, T* panel);
+  /// The same for columns, into as many panels of `depth` as they need.
+  void (*deal_columns)(const double* in, Extent extent, T* panels, size_t depth);
 
   /// Dot products of rows with rows, added to the tile if `resume`. Every entry is summed in the
   /// same order, so equal rows give equal entries wherever they are.
@@ -89,6 +90,8 @@ struct Loops {
   /// x ↦ ((x − first) − mean) · scale, in two steps so that a constant column becomes exactly 0.
   void (*centre_columns)(double* values, Extent extent, const double* first, const double* means,
                          double scale);
+  /// Adds the squared length of each row to `norms`.
+  void (*add_squared_norms)(const double* values, Extent extent, double* norms);
   double (*sum)(const double* values, size_t size);
   /// ‖(a − weight · b) · scale‖²
   double (*squared_difference)(const double* a, const double* b, double weight, double scale,

@@ -13,7 +13,8 @@ constexpr auto kReportInterval = std::chrono::milliseconds(50);
 size_t team_size(const Options& options, const Budget& budget, double operations) {
   if (operations < kOperationsWorthAThread) return 1;
   const size_t wanted = options.threads > 0 ? options.threads : default_thread_count();
-  return std::clamp<size_t>(budget.limit() / kLeastBytesPerThread, 1, std::min(wanted, kMostThreads));
+  return std::clamp<size_t>(budget.limit() / kLeastBytesPerThread, 1,
+                            std::min(wanted, kMostThreads));
 }
 
 }  // namespace
@@ -21,7 +22,9 @@ size_t team_size(const Options& options, const Budget& budget, double operations
 Call::Call(const Options& options, double operations)
     : options_(options),
       budget_(std::make_shared<Budget>(options.memory_limit)),
-      team_{team_size(options, *budget_, operations), 0, [this] { checkpoint(); }} {}
+      team_{team_size(options, *budget_, operations), 0, [this] { checkpoint(); }},
+      brief_(operations < kOperationsWorthAThread),
+      last_report_(brief_ ? Clock::time_point() : Clock::now()) {}
 
 void Call::finish() const {
   if (options_.progress) options_.progress(1);
@@ -29,7 +32,7 @@ void Call::finish() const {
 
 void Call::checkpoint() {
   if (stopped_) std::rethrow_exception(stop_cause_);
-  if (!options_.progress || std::this_thread::get_id() != owner_) return;
+  if (brief_ || !options_.progress || std::this_thread::get_id() != owner_) return;
   if (Clock::now() - last_report_ < kReportInterval) return;
   try {
     options_.progress(std::min(done_.load(), 0.99));
@@ -48,7 +51,8 @@ void Context::require(double bytes) const {
 Context Context::with_scratch(double bytes) const {
   require(bytes);
   Context narrower = *this;
-  narrower.threads_ = static_cast<size_t>(std::clamp(allowance_ / 4 / (bytes + 1), 1.0, real(threads_)));
+  narrower.threads_ =
+      static_cast<size_t>(std::clamp(allowance_ / 4 / (bytes + 1), 1.0, real(threads_)));
   return narrower;
 }
 

@@ -1,6 +1,7 @@
 // What a computation may use: threads, memory, precision and a share of the progress bar.
 #pragma once
 
+#include <array>
 #include <chrono>
 #include <thread>
 
@@ -14,7 +15,8 @@ namespace similis {
 /// The state of one call, which all of its threads share.
 class Call {
  public:
-  /// `operations` is a rough count; too few of them are not worth waking a thread.
+  /// `operations` is a rough count; a call with few is over before a thread would wake, or a report
+  /// be due.
   explicit Call(const Options& options, double operations = kInfinity);
   Call(const Call&) = delete;
   Call& operator=(const Call&) = delete;
@@ -32,7 +34,8 @@ class Call {
   std::shared_ptr<Budget> budget_;
   Team team_;
   std::thread::id owner_ = std::this_thread::get_id();
-  Clock::time_point last_report_ = Clock::now();
+  bool brief_;
+  Clock::time_point last_report_;
   std::atomic<double> done_ = 0;
   std::atomic<bool> stopped_ = false;
   std::exception_ptr stop_cause_;
@@ -95,10 +98,15 @@ class Context {
   void reduce(size_t count, size_t size, const Fill& fill, const Merge& merge) const {
     const size_t stride = round_up(size, 64 / sizeof(T));  // no two lanes share a cache line
     const size_t width = lanes(count, real(stride * sizeof(T)));
-    Buffer<T> partials(budget(), width * stride);
+    alignas(64) std::array<T, 8192 / sizeof(T)> local;  // spares small inputs an allocation
+    Buffer<T> allocated =
+        width * stride <= local.size() ? Buffer<T>() : Buffer<T>(budget(), width * stride);
+    T* partials = allocated.size() > 0 ? allocated.data() : local.data();
     in_order(
         count, width,
-        [&](size_t index, size_t lane, size_t slot) { fill(index, &partials[lane * stride], slot); },
+        [&](size_t index, size_t lane, size_t slot) {
+          fill(index, &partials[lane * stride], slot);
+        },
         [&](size_t index, size_t lane) { merge(index, &partials[lane * stride]); });
   }
 

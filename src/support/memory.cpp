@@ -11,6 +11,7 @@ namespace similis {
 namespace {
 
 constexpr size_t kCacheLine = 64;
+constexpr size_t kLeastCounted = 8192;
 constexpr size_t kHugePage = size_t{2} << 20;
 
 size_t physical_memory() {
@@ -53,18 +54,19 @@ bool Budget::reclaim() {
 }
 
 void Budget::refuse_plan(double bytes) const {
-  throw MemoryLimitError(concat("this needs at least ", spell_bytes(bytes),
-                                " beyond its inputs, but the memory limit is ",
-                                spell_bytes(real(limit_)),
-                                "; raise the limit, or compare fewer inputs or rows at a time"));
+  throw MemoryLimitError(concat(
+      "this needs at least ", spell_bytes(bytes), " beyond its inputs, but the memory limit is ",
+      spell_bytes(real(limit_)), "; raise the limit, or compare fewer inputs or rows at a time"));
 }
 
-Allocation::Allocation(std::shared_ptr<Budget> budget, size_t bytes) {
+Allocation::Allocation(const std::shared_ptr<Budget>& budget, size_t bytes) {
   const bool large = bytes >= 2 * kHugePage;
   const size_t alignment = large ? kHugePage : kCacheLine;
   size_t space = bytes + alignment;
-  budget->charge(bytes);
-  memory_ = {::operator new(space), Release{std::move(budget), bytes}};
+  // Counting a small buffer would cost more than allocating it.
+  const bool counted = bytes >= kLeastCounted;
+  if (counted) budget->charge(bytes);
+  memory_ = {::operator new(space), Release{counted ? budget : nullptr, bytes}};
   aligned_ = memory_.get();
   std::align(alignment, bytes, aligned_, space);
 #ifdef MADV_HUGEPAGE
@@ -75,7 +77,7 @@ Allocation::Allocation(std::shared_ptr<Budget> budget, size_t bytes) {
 
 void Allocation::Release::operator()(void* memory) const {
   ::operator delete(memory);
-  budget->refund(bytes);
+  if (budget) budget->refund(bytes);
 }
 
 }  // namespace similis

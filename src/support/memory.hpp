@@ -49,7 +49,7 @@ class Budget {
 class Allocation {
  public:
   Allocation() = default;
-  Allocation(std::shared_ptr<Budget> budget, size_t bytes);
+  Allocation(const std::shared_ptr<Budget>& budget, size_t bytes);
 
   [[nodiscard]] void* data() const { return aligned_; }
 

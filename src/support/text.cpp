@@ -14,7 +14,8 @@ std::string spell_number(double value) {
   std::string text(digits.data(), std::to_chars(digits.begin(), digits.end(), value).ptr);
   const std::size_t e = text.find('e');
   // to_chars pads the exponent, as in 1e-06 and 1e+20.
-  return e == std::string::npos ? text : concat(text.substr(0, e + 1), std::stoi(text.substr(e + 1)));
+  return e == std::string::npos ? text
+                                : concat(text.substr(0, e + 1), std::stoi(text.substr(e + 1)));
 }
 
 std::string spell_bytes(double bytes) {

@@ -49,7 +49,8 @@ class Pool {
             return &other.team == &loop.team && other.depth > loop.depth;
           })) {
         visit(*inner, lock);
-      } else if (changed_.wait_for(lock, std::chrono::milliseconds(50)) == std::cv_status::timeout) {
+      } else if (changed_.wait_for(lock, std::chrono::milliseconds(50)) ==
+                 std::cv_status::timeout) {
         attempt(loop, lock, loop.team.checkpoint);
       }
     }

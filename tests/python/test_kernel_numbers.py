@@ -129,7 +129,9 @@ def test_very_narrow_and_very_wide_kernels(estimator, kind, sigma, dtype, tolera
     X = oracle.related_pair(70, 40, 1)[0].astype(dtype)
     Y = (X + 0.002 * np.random.default_rng(1).normal(size=X.shape)).astype(dtype)
     value = similis.compare(X, Y, f"cka-kernel=({kind}-sigma={sigma})-hsic={estimator}")
-    assert value == pytest.approx(oracle.cka(X, Y, estimator, kind=kind, sigma=sigma), abs=tolerance)
+    assert value == pytest.approx(
+        oracle.cka(X, Y, estimator, kind=kind, sigma=sigma), abs=tolerance
+    )
 
 
 def test_hsic_of_a_narrow_kernel_keeps_its_scale():

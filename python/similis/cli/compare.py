@@ -34,7 +34,9 @@ def compare(
     ] = "flatten",
     feature_axis: Annotated[int, typer.Option(help="The axis that mean and samples keep.")] = -1,
     threads: Threads = None,
-    precision: Annotated[Precision, typer.Option(help="float64 forbids float32 products.")] = "auto",
+    precision: Annotated[
+        Precision, typer.Option(help="float64 forbids float32 products.")
+    ] = "auto",
     memory_limit: Annotated[
         str | None, typer.Option(help="Memory beyond the inputs, such as 2GB.")
     ] = None,

@@ -12,7 +12,12 @@ def list_families(json: AsJson = False) -> None:
     families = similis.families()
     if json:
         entries = [
-            {"name": f.name, "summary": f.summary, "aliases": dict(f.aliases), "examples": f.examples}
+            {
+                "name": f.name,
+                "summary": f.summary,
+                "aliases": dict(f.aliases),
+                "examples": f.examples,
+            }
             for f in families
         ]
         print(dumps({"families": entries}))

@@ -30,7 +30,9 @@ def print_columns(lines: list[list[str]], *, numeric: bool = False, indent: str 
         print(indent + "  ".join(cells).rstrip())
 
 
-def print_table(title: str, values: NDArray[np.float64], rows: list[str], columns: list[str]) -> None:
+def print_table(
+    title: str, values: NDArray[np.float64], rows: list[str], columns: list[str]
+) -> None:
     largest = np.abs(values[np.isfinite(values)]).max(initial=0)
     style = ".4f" if largest == 0 or 0.01 <= largest < 1e5 else ".3e"
     body = [

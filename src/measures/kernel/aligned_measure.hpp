@@ -13,7 +13,9 @@ class AlignedMeasure : public Measure {
 
   [[nodiscard]] bool accepts(Kind kind) const override { return request_.kernel.accepts(kind); }
 
-  void plan(SharedWork& shared) const override { shared.join<AlignmentWork>().want(request_, sensitivity_); }
+  void plan(SharedWork& shared) const override {
+    shared.join<AlignmentWork>().want(request_, sensitivity_);
+  }
 
  protected:
   [[nodiscard]] const AlignmentRequest& request() const { return request_; }

@@ -10,7 +10,8 @@ namespace {
 constexpr double kNotableBias = 0.2;
 
 AlignmentRequest cka_request(const Settings& settings) {
-  return {Kernel::read(settings), settings.choice<Estimator>("hsic"), Divisor::estimator, settings.integer("batch")};
+  return {Kernel::read(settings), settings.choice<Estimator>("hsic"), Divisor::estimator,
+          settings.integer("batch")};
 }
 
 class Cka final : public AlignedMeasure {
@@ -36,7 +37,8 @@ class Cka final : public AlignedMeasure {
     require_direction(aligned, request().estimator, cell.x, cell.y);
     const auto& work = cell.shared.get<AlignmentWork>();
     const Alignment& sizes = work.get(sizes_, cell.pair);
-    return {scoring_(regularised(aligned), std::exp(sizes.x.log_trace / 2), std::exp(sizes.y.log_trace / 2)),
+    return {scoring_(regularised(aligned), std::exp(sizes.x.log_trace / 2),
+                     std::exp(sizes.y.log_trace / 2)),
             bias_caution(aligned, work.find(unbiased_, cell.pair))};
   }
 
@@ -50,7 +52,8 @@ class Cka final : public AlignedMeasure {
   }
 
   static std::string bias_caution(const Alignment& aligned, const Alignment* unbiased) {
-    if (unbiased == nullptr || aligned.cosine.value - unbiased->cosine.value < kNotableBias) return {};
+    if (unbiased == nullptr || aligned.cosine.value - unbiased->cosine.value < kNotableBias)
+      return {};
     const auto rounded = [](double value) { return std::round(100 * value) / 100; };
     return concat("the estimator is biased upwards, and here that matters: its score is ",
                   rounded(aligned.cosine.value), " where the unbiased hsic=song gives ",
@@ -66,7 +69,9 @@ class Cka final : public AlignedMeasure {
 void normalise_cka(Settings& settings) {
   const bool euclidean = Scoring(settings).is_euclidean();
   if (euclidean && settings.has("batch")) {
-    settings.reject("batch", "a Euclidean scoring needs the size of the whole input, so it cannot go with batch");
+    settings.reject(
+        "batch",
+        "a Euclidean scoring needs the size of the whole input, so it cannot go with batch");
   }
   if (!euclidean || settings.word("kernel") == "linear") settings.reset("size");
 }
@@ -77,8 +82,9 @@ Traits cka_traits(const Settings& settings) {
   const bool regularised = settings.number("epsilon") > 0;
   Traits traits = scoring.traits(is_nonnegative(request) ? 0 : -1);
   traits.metric = traits.metric && !regularised;
-  traits.invariances = regularised || scoring.is_euclidean() ? request.kernel.invariances()
-                                                             : request.kernel.invariances_of_direction();
+  traits.invariances = regularised || scoring.is_euclidean()
+                           ? request.kernel.invariances()
+                           : request.kernel.invariances_of_direction();
   if (settings.word("size") == "input") traits.invariances &= ~kScale;
   return traits;
 }
@@ -90,7 +96,8 @@ Family cka_family() {
       {.form = {"cka",
                 "Centred kernel alignment: the cosine between two centred kernel matrices",
                 {Kernel::token(), estimator_token("hsic"), batch_token(),
-                 Token::number("epsilon", "ε, which ends the invariance to scale and keeps s(X, X) below 1")
+                 Token::number("epsilon",
+                               "ε, which ends the invariance to scale and keeps s(X, X) below 1")
                      .at_least(0)
                      .by_default("0"),
                  Token::choice("size", {{"kernel", "in a Euclidean scoring, a² = tr HKH"},
@@ -98,20 +105,23 @@ Family cka_family() {
                 normalise_cka},
        .scoring = {Scoring::token().always_written()},
        .formula = "s = HSIC(X, Y) / (√(HSIC(X, X) · HSIC(Y, Y)) + ε)",
-       .notes = "Undefined if a centred kernel matrix is 0. With many more features than samples, or a "
-                "narrow kernel, gretton and then lange tend to 1 even for unrelated inputs; song does "
-                "not, and can be negative. The linear kernel costs the lesser of O(np²) and O(n²p), the "
-                "others O(n²p).",
+       .notes =
+           "Undefined if a centred kernel matrix is 0. With many more features than samples, or a "
+           "narrow kernel, gretton and then lange tend to 1 even for unrelated inputs; song does "
+           "not, and can be negative. The linear kernel costs the lesser of O(np²) and O(n²p), the "
+           "others O(n²p).",
        .source = "Cortes et al. (2012); Kornblith et al. (2019); minibatches: Nguyen et al. (2021)",
        .aliases = {{"linear_CKA", "cka-kernel=linear-hsic=gretton"},
                    {"feature_space_linear_cka", "cka-kernel=linear-hsic=gretton"},
                    {"feature_space_linear_cka-debiased_True", "cka-kernel=linear-hsic=song"},
-                   {"ensd-distance=angular_normalized", "cka-kernel=linear-hsic=gretton-distance=angular_normalized"},
+                   {"ensd-distance=angular_normalized",
+                    "cka-kernel=linear-hsic=gretton-distance=angular_normalized"},
                    {"wreath_cka", "cka-kernel=max-hsic=song-prep=center+unit_columns"}},
-       .examples = {"cka", "cka-hsic=song", "cka-hsic=lange-distance=angular", "cka-hsic=song-batch=16",
-                    "cka-kernel=rbf-distance=euclidean", "cka-kernel=(rbf-sigma=2)-hsic=song-epsilon=1e-6",
-                    "cka-kernel=(laplace-threshold=0.5-median=nonzero)-size=input-distance=euclidean",
-                    "cka-kernel=distance-hsic=song", "wreath_cka"},
+       .examples =
+           {"cka", "cka-hsic=song", "cka-hsic=lange-distance=angular", "cka-hsic=song-batch=16",
+            "cka-kernel=rbf-distance=euclidean", "cka-kernel=(rbf-sigma=2)-hsic=song-epsilon=1e-6",
+            "cka-kernel=(laplace-threshold=0.5-median=nonzero)-size=input-distance=euclidean",
+            "cka-kernel=distance-hsic=song", "wreath_cka"},
        .traits = cka_traits},
       construct<Cka>};
 }

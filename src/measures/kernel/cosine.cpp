@@ -12,7 +12,8 @@ enum class Entries { all, upper };
 /// Writes a block densely, with zeros for unused entries and missing columns.
 void read_entries(const Source& source, Entries entries, double scale, Block block, double* out) {
   const auto [rows, columns] = block;
-  const size_t present = std::min(columns.end(), std::max(source.columns(), columns.begin)) - columns.begin;
+  const size_t present =
+      std::min(columns.end(), std::max(source.columns(), columns.begin)) - columns.begin;
   if (present > 0) source.read({rows, {columns.begin, present}}, out, columns.size);
   for (size_t i = 0; i < rows.size; ++i, out += columns.size) {
     const size_t first_used = entries == Entries::upper ? rows.begin + i + 1 : 0;
@@ -25,8 +26,9 @@ void read_entries(const Source& source, Entries entries, double scale, Block blo
 
 /// Combines term(x's entries, y's entries, count) over all blocks, in a fixed order.
 template <class Term, class Combine = std::plus<>>
-double fold_entries(std::array<const Input*, 2> inputs, std::array<double, 2> scales, Entries entries,
-                    const Context& context, const Term& term, const Combine& combine = {}) {
+double fold_entries(std::array<const Input*, 2> inputs, std::array<double, 2> scales,
+                    Entries entries, const Context& context, const Term& term,
+                    const Combine& combine = {}) {
   const Range rows{0, inputs[0]->rows()};
   const Range columns{0, std::max(inputs[0]->columns(), inputs[1]->columns())};
   const size_t strips = columns.pieces(kBlockColumns);
@@ -35,7 +37,8 @@ double fold_entries(std::array<const Input*, 2> inputs, std::array<double, 2> sc
   context.reduce<double>(
       rows.pieces(height) * strips, 1,
       [&](size_t task, double* part, size_t) {
-        const Block block{rows.piece(task / strips, height), columns.piece(task % strips, kBlockColumns)};
+        const Block block{rows.piece(task / strips, height),
+                          columns.piece(task % strips, kBlockColumns)};
         alignas(64) std::array<std::array<double, kBlockRows * kBlockColumns>, 2> values;
         const size_t last = inputs[0] == inputs[1] ? 0 : 1;
         for (size_t k = 0; k <= last; ++k) {
@@ -60,18 +63,20 @@ struct MeasureEntries {
       const auto [least, most] = std::minmax_element(values, values + count);
       return std::max(-*least, *most);
     };
-    const double scale = unit_scale(
-        entries == Entries::all
-            ? input.get(SummariseColumns{}, context)->magnitude
-            : fold_entries({&input, &input}, {1, 1}, entries, context, largest, std::ranges::max));
-    return {scale, std::sqrt(fold_entries({&input, &input}, {scale, scale}, entries, context, simd::typed<double>().dot))};
+    const double scale =
+        unit_scale(entries == Entries::all ? input.get(SummariseColumns{}, context)->magnitude
+                                           : fold_entries({&input, &input}, {1, 1}, entries,
+                                                          context, largest, std::ranges::max));
+    return {scale, std::sqrt(fold_entries({&input, &input}, {scale, scale}, entries, context,
+                                          simd::typed<double>().dot))};
   }
   bool operator==(const MeasureEntries&) const = default;
 };
 
 class EntryCosine final : public Measure {
  public:
-  explicit EntryCosine(const Settings& settings) : entries_(settings.choice<Entries>("entries")), scoring_(settings) {}
+  explicit EntryCosine(const Settings& settings)
+      : entries_(settings.choice<Entries>("entries")), scoring_(settings) {}
 
   [[nodiscard]] bool accepts(Kind /*kind*/) const override { return true; }
 
@@ -81,7 +86,8 @@ class EntryCosine final : public Measure {
 
   [[nodiscard]] Score score(const Cell& cell, const Context& context) const override {
     if (entries_ == Entries::all && cell.x.columns() != cell.y.columns()) {
-      throw Undefined(concat("it pairs entries, but the widths are ", cell.x.columns(), " and ", cell.y.columns()));
+      throw Undefined(concat("it pairs entries, but the widths are ", cell.x.columns(), " and ",
+                             cell.y.columns()));
     }
     const EntryNorm x = *cell.x.get(MeasureEntries{entries_}, context);
     const EntryNorm y = *cell.y.get(MeasureEntries{entries_}, context);
@@ -115,20 +121,22 @@ Traits entry_cosine_traits(const Settings& settings) {
 }  // namespace
 
 Family cosine_family() {
-  return {{.form = {"cosine",
-                    "Cosine of two matrices, entry by entry, such as two kernels or two RDMs",
-                    {Token::choice("entries", {{"all", "every entry; the widths must be equal"},
-                                               {"upper", "the entries above the diagonal; the narrower "
-                                                         "input is padded with zeros"}})}},
-           .scoring = {Scoring::token()},
-           .formula = "s = ⟨X, Y⟩ / (‖X‖ ‖Y‖)",
-           .notes = "Nothing is centred. The sizes a and b are ‖X‖ and ‖Y‖, so distance=euclidean is "
-                    "‖X − Y‖. Undefined if either is 0. It costs O(np).",
-           .source = "",
-           .aliases = {{"zero_diagonal-cosine", "cosine-entries=upper"}},
-           .examples = {"cosine", "cosine-entries=upper-distance=angular", "cosine-distance=euclidean"},
-           .traits = entry_cosine_traits},
-          construct<EntryCosine>};
+  return {
+      {.form = {"cosine",
+                "Cosine of two matrices, entry by entry, such as two kernels or two RDMs",
+                {Token::choice("entries", {{"all", "every entry; the widths must be equal"},
+                                           {"upper",
+                                            "the entries above the diagonal; the narrower "
+                                            "input is padded with zeros"}})}},
+       .scoring = {Scoring::token()},
+       .formula = "s = ⟨X, Y⟩ / (‖X‖ ‖Y‖)",
+       .notes = "Nothing is centred. The sizes a and b are ‖X‖ and ‖Y‖, so distance=euclidean is "
+                "‖X − Y‖. Undefined if either is 0. It costs O(np).",
+       .source = "",
+       .aliases = {{"zero_diagonal-cosine", "cosine-entries=upper"}},
+       .examples = {"cosine", "cosine-entries=upper-distance=angular", "cosine-distance=euclidean"},
+       .traits = entry_cosine_traits},
+      construct<EntryCosine>};
 }
 
 }  // namespace similis

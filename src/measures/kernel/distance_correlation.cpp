@@ -17,13 +17,17 @@ class DistanceCorrelation final : public AlignedMeasure {
 }  // namespace
 
 Family distance_correlation_family() {
-  return {{.form = {"distance_correlation", "Distance correlation: 0 in the limit only for independent inputs"},
+  return {{.form = {"distance_correlation",
+                    "Distance correlation: 0 in the limit only for independent inputs"},
            .formula = "√(cka-kernel=distance-hsic=gretton-score)",
            .notes = "It is 0 if all rows of an input are equal. The bias-corrected square is "
                     "cka-kernel=distance-hsic=song-score. It costs O(n²p).",
            .source = "Székely, Rizzo and Bakirov (2007)",
            .examples = {"distance_correlation"},
-           .traits = [](const Settings&) { return Traits{.low = 0, .high = 1, .invariances = kRigidMotions | kScale}; }},
+           .traits =
+               [](const Settings&) {
+                 return Traits{.low = 0, .high = 1, .invariances = kRigidMotions | kScale};
+               }},
           construct<DistanceCorrelation>};
 }
 

@@ -5,8 +5,8 @@ namespace similis {
 namespace {
 
 AlignmentRequest hsic_request(const Settings& settings) {
-  return {Kernel::read(settings), settings.choice<Estimator>("estimator"), settings.choice<Divisor>("divisor"),
-          settings.integer("batch")};
+  return {Kernel::read(settings), settings.choice<Estimator>("estimator"),
+          settings.choice<Divisor>("divisor"), settings.integer("batch")};
 }
 
 class Hsic final : public AlignedMeasure {
@@ -20,21 +20,26 @@ class Hsic final : public AlignedMeasure {
 
 Traits hsic_traits(const Settings& settings) {
   const AlignmentRequest request = hsic_request(settings);
-  return {.low = is_nonnegative(request) ? 0 : -kInfinity, .invariances = request.kernel.invariances()};
+  return {.low = is_nonnegative(request) ? 0 : -kInfinity,
+          .invariances = request.kernel.invariances()};
 }
 
 }  // namespace
 
 Family hsic_family() {
-  return {{.form = {"hsic",
-                    "Hilbert–Schmidt independence criterion: the product of two centred kernel matrices",
-                    {Kernel::token(), estimator_token("estimator"), batch_token(), divisor_token()}},
-           .formula = "HSIC(X, Y) = ⟨A, B⟩ / divisor, with A and B the centred kernel matrices of X and Y",
-           .notes = "It is 0 if a centred kernel matrix is 0. It costs what cka does.",
-           .source = "Gretton et al. (2005); Song et al. (2007); Lange et al. (2022)",
-           .examples = {"hsic", "hsic-estimator=song-batch=16", "hsic-kernel=rbf-estimator=lange-divisor=n_squared"},
-           .traits = hsic_traits},
-          construct<Hsic>};
+  return {
+      {.form =
+           {"hsic",
+            "Hilbert–Schmidt independence criterion: the product of two centred kernel matrices",
+            {Kernel::token(), estimator_token("estimator"), batch_token(), divisor_token()}},
+       .formula =
+           "HSIC(X, Y) = ⟨A, B⟩ / divisor, with A and B the centred kernel matrices of X and Y",
+       .notes = "It is 0 if a centred kernel matrix is 0. It costs what cka does.",
+       .source = "Gretton et al. (2005); Song et al. (2007); Lange et al. (2022)",
+       .examples = {"hsic", "hsic-estimator=song-batch=16",
+                    "hsic-kernel=rbf-estimator=lange-divisor=n_squared"},
+       .traits = hsic_traits},
+      construct<Hsic>};
 }
 
 }  // namespace similis

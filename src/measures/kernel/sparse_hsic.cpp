@@ -61,7 +61,8 @@ struct Sparsify {
       ++sparse.column_starts[entry.index + 2];
     }
     // Counts sit two places late, so that filling the columns moves each start to where it belongs.
-    std::partial_sum(sparse.column_starts.begin(), sparse.column_starts.end(), sparse.column_starts.begin());
+    std::partial_sum(sparse.column_starts.begin(), sparse.column_starts.end(),
+                     sparse.column_starts.begin());
     sparse.by_column = {context.budget(), sparse.by_row.size()};
     for (size_t i = 0; i < n; ++i) {
       if (i % kTileSide == 0) context.checkpoint();
@@ -79,7 +80,9 @@ struct Sparsify {
     const KernelMap map = plain_kernel_map(gram, kernel, outer);
     sparse.log_scale = map.log_scale;
     sparse.by_row = {outer.budget(), input.rows() * sparse.kept};
-    const auto row = [&](size_t i) { return std::span(&sparse.by_row[i * sparse.kept], sparse.kept); };
+    const auto row = [&](size_t i) {
+      return std::span(&sparse.by_row[i * sparse.kept], sparse.kept);
+    };
     const Context context = outer.with_scratch(TileReader<double>::bytes_per_thread(gram, tiling));
     TileReader<double> reader(gram, tiling, kernel.uses_distances(), context);
     context.for_each(tiling.strips(), [&](size_t strip, size_t slot) {
@@ -88,10 +91,13 @@ struct Sparsify {
         const Tile tile = tiling.whole_tile(strip, across);
         double* values = reader.read(tile, slot);
         map_tile(tile, map.entries, values);
-        for_each_entry(tile, values, [&](size_t i, size_t j, double value) { offer(row(i), {value, j}); });
+        for_each_entry(tile, values, [&](size_t i, size_t j, double value) {
+          offer(row(i), {value, j});
+        });
       }
       const Range rows = tiling.whole_tile(strip, 0).rows;
-      for (size_t i = rows.begin; i < rows.end(); ++i) std::ranges::sort(row(i), {}, &KeptEntry::index);
+      for (size_t i = rows.begin; i < rows.end(); ++i)
+        std::ranges::sort(row(i), {}, &KeptEntry::index);
       context.advance(1 / real(tiling.strips()));
     });
   }
@@ -99,8 +105,10 @@ struct Sparsify {
   bool operator==(const Sparsify&) const = default;
 };
 
-/// Σⱼ Aᵢⱼ Bⱼᵢ. Terms with a kept entry are centred before they are multiplied, or an offset would cancel.
-double row_times_column(const SparseKernel& a, const SparseKernel& b, size_t i, double shift_total) {
+/// Σⱼ Aᵢⱼ Bⱼᵢ. Terms with a kept entry are centred before they are multiplied, or an offset would
+/// cancel.
+double row_times_column(const SparseKernel& a, const SparseKernel& b, size_t i,
+                        double shift_total) {
   auto left = a.row(i);
   auto right = b.column(i);
   const size_t n = a.shifts.size();
@@ -134,7 +142,8 @@ Kernel uncentred_kernel(const Settings& settings) {
 class SparseHsic final : public Measure {
  public:
   explicit SparseHsic(const Settings& settings)
-      : sparsify_{uncentred_kernel(settings), settings.integer("topk")}, diagonal_only_(settings.has("diagonal")) {}
+      : sparsify_{uncentred_kernel(settings), settings.integer("topk")},
+        diagonal_only_(settings.has("diagonal")) {}
 
   [[nodiscard]] bool accepts(Kind kind) const override { return sparsify_.kernel.accepts(kind); }
 
@@ -169,17 +178,23 @@ Family sparse_hsic_family() {
       {.form = {"sparse_hsic",
                 "HSIC of kernel matrices that keep only the largest entries of each row",
                 {Kernel::token(),
-                 Token::integer("topk", "k, the entries kept in each row; of equal ones, the lower column")
+                 Token::integer("topk",
+                                "k, the entries kept in each row; of equal ones, the lower column")
                      .at_least(2)
                      .by_default("500")
                      .always_written(),
-                 Token::flag("diagonal", "sum only the terms with i = j, as one package does by mistake")}},
+                 Token::flag("diagonal",
+                             "sum only the terms with i = j, as one package does by mistake")}},
        .formula = "Σᵢⱼ Aᵢⱼ Bⱼᵢ / (k − 1)², where A keeps the k largest entries of each row of the "
                   "uncentred K, and then loses from every entry its column's sum over k",
        .notes = "At k = n it is the gretton HSIC. It costs O(n²p) time and O(nk) memory.",
        .source = "after Chen et al. (2021)",
-       .examples = {"sparse_hsic-topk=5", "sparse_hsic-kernel=rbf-topk=8", "sparse_hsic-kernel=max-diagonal"},
-       .traits = [](const Settings& settings) { return Traits{.invariances = uncentred_kernel(settings).invariances()}; }},
+       .examples = {"sparse_hsic-topk=5", "sparse_hsic-kernel=rbf-topk=8",
+                    "sparse_hsic-kernel=max-diagonal"},
+       .traits =
+           [](const Settings& settings) {
+             return Traits{.invariances = uncentred_kernel(settings).invariances()};
+           }},
       construct<SparseHsic>};
 }
 

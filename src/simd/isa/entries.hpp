@@ -21,7 +21,8 @@ bool is_interior(TileShape shape, size_t row, size_t column) {
 }
 
 template <class T>
-bool squared_distances(T* tile, TileShape shape, const T* row_norms, const T* column_norms, T doubt) {
+bool squared_distances(T* tile, TileShape shape, const T* row_norms, const T* column_norms,
+                       T doubt) {
   Vector<T> least{};
   for (size_t i = 0; i < shape.rows; ++i) {
     T* row = tile + i * shape.stride;

@@ -1,4 +1,4 @@
-// Tiles of a Gram matrix from packed panels.
+// Tiles of a matrix product from packed panels.
 //
 // BLAS would pack both operands again for every tile, and its edge kernels round differently from
 // its main one, which splits the ties between equal rows.
@@ -13,7 +13,8 @@ namespace {
 inline constexpr size_t kPatchRows = kVectorBytes == 64 ? 8 : 4;
 inline constexpr size_t kPatchVectors = 3;
 
-// Features at a time: the columns of a patch then stay in the L1 cache, and float32 sums stay short.
+// Features at a time: the columns of a patch then stay in the L1 cache, and float32 sums stay
+// short.
 inline constexpr size_t kPatchDepth = 128;
 
 template <class T, bool kMax>
@@ -31,28 +32,28 @@ const T* packed_row(const T* panels, size_t panel_depth, size_t row, size_t feat
   return panels + ((row / kRows) * panel_depth + feature) * kRows + row % kRows;
 }
 
-template <class T, bool kMax>
-void multiply_patch(const T* rows, const T* const (&columns)[kPatchVectors], size_t depth,
-                    bool resume, T* patch, size_t stride) {
-  Vector<T> totals[kPatchRows][kPatchVectors];
+template <class T, bool kMax, size_t kVectors>
+void multiply_patch(const T* rows, const T* const* columns, size_t depth, bool resume, T* patch,
+                    size_t stride) {
+  Vector<T> totals[kPatchRows][kVectors];
   for (auto& row : totals) {
     for (auto& total : row) total = broadcast<T>(kMax ? -__builtin_inff() : 0);
   }
 #pragma GCC unroll 2
   for (size_t k = 0; k < depth * kPanelRows<T>; k += kPanelRows<T>) {
-    Vector<T> right[kPatchVectors];
-    for (size_t v = 0; v < kPatchVectors; ++v) right[v] = load(columns[v] + k);
+    Vector<T> right[kVectors];
+    for (size_t v = 0; v < kVectors; ++v) right[v] = load(columns[v] + k);
 #pragma GCC unroll 8
     for (size_t i = 0; i < kPatchRows; ++i) {
       const Vector<T> left = broadcast(rows[k + i]);
-      for (size_t v = 0; v < kPatchVectors; ++v) {
+      for (size_t v = 0; v < kVectors; ++v) {
         totals[i][v] = combine<T, kMax>(left * right[v], totals[i][v]);
       }
     }
   }
 #pragma GCC unroll 8
   for (size_t i = 0; i < kPatchRows; ++i) {
-    for (size_t v = 0; v < kPatchVectors; ++v) {
+    for (size_t v = 0; v < kVectors; ++v) {
       T* target = patch + i * stride + v * kLanes<T>;
       store(target, resume ? combine<T, kMax>(load(target), totals[i][v]) : totals[i][v]);
     }
@@ -62,18 +63,22 @@ void multiply_patch(const T* rows, const T* const (&columns)[kPatchVectors], siz
 template <class T, bool kMax>
 void multiply_panels(Panels<T> panels, TileShape shape, bool resume, T* tile) {
   constexpr size_t kPatchColumns = kPatchVectors * kLanes<T>;
-  static_assert(kTileUnit % kPatchColumns == 0 && kTileUnit % kPatchRows == 0);
+  static_assert(kPanelRows<T> % kPatchRows == 0 && kPatchVectors == 3);
   for (size_t k = 0; k < panels.depth; k += kPatchDepth) {
     const size_t depth = lesser(kPatchDepth, panels.depth - k);
     for (size_t j = 0; j < shape.columns; j += kPatchColumns) {
-      const T* columns[kPatchVectors];
-      for (size_t v = 0; v < kPatchVectors; ++v) {
+      const size_t vectors = lesser(kPatchVectors, (shape.columns - j + kLanes<T> - 1) / kLanes<T>);
+      const auto multiply = vectors == 3   ? multiply_patch<T, kMax, 3>
+                            : vectors == 2 ? multiply_patch<T, kMax, 2>
+                                           : multiply_patch<T, kMax, 1>;
+      const T* columns[kPatchVectors] = {};
+      for (size_t v = 0; v < vectors; ++v) {
         columns[v] = packed_row(panels.columns, panels.depth, j + v * kLanes<T>, k);
       }
       const size_t rows = shape.upper ? lesser(shape.rows, j + kPatchColumns) : shape.rows;
       for (size_t i = 0; i < rows; i += kPatchRows) {
-        multiply_patch<T, kMax>(packed_row(panels.rows, panels.depth, i, k), columns, depth,
-                                resume || k > 0, tile + i * shape.stride + j, shape.stride);
+        multiply(packed_row(panels.rows, panels.depth, i, k), columns, depth, resume || k > 0,
+                 tile + i * shape.stride + j, shape.stride);
       }
     }
   }

@@ -7,19 +7,11 @@ namespace similis::simd {
 namespace {
 
 template <class T>
-void widen(const T* __restrict in, std::ptrdiff_t in_stride, Extent extent, double* __restrict out) {
+void widen(const T* __restrict in, std::ptrdiff_t in_stride, Extent extent,
+           double* __restrict out) {
   for (size_t i = 0; i < extent.rows; ++i) {
     const T* row = in + static_cast<std::ptrdiff_t>(i) * in_stride;
     for (size_t j = 0; j < extent.columns; ++j) out[i * extent.stride + j] = row[j];
-  }
-}
-
-template <class T>
-void narrow(const double* __restrict in, Extent extent, T* __restrict out, size_t out_stride) {
-  for (size_t i = 0; i < extent.rows; ++i) {
-    for (size_t j = 0; j < extent.columns; ++j) {
-      out[i * out_stride + j] = static_cast<T>(in[i * extent.stride + j]);
-    }
   }
 }
 
@@ -43,6 +35,23 @@ void interleave(const double* __restrict in, Extent extent, T* __restrict panel)
   for (size_t j = 0; j < extent.columns; ++j) {
     for (size_t i = 0; i < kRows; ++i) {
       panel[j * kRows + i] = i < extent.rows ? static_cast<T>(in[i * extent.stride + j]) : 0;
+    }
+  }
+}
+
+template <class T>
+void deal_columns(const double* __restrict in, Extent extent, T* __restrict panels, size_t depth) {
+  constexpr size_t kWidth = kPanelRows<T>;
+  for (size_t first = 0; first < extent.columns; first += kWidth, panels += depth * kWidth) {
+    const size_t width = lesser(kWidth, extent.columns - first);
+    for (size_t i = 0; i < extent.rows; ++i) {
+      const double* row = in + i * extent.stride + first;
+      T* line = panels + i * kWidth;
+      if (width == kWidth) {
+        for (size_t j = 0; j < kWidth; ++j) line[j] = static_cast<T>(row[j]);
+      } else {
+        for (size_t j = 0; j < kWidth; ++j) line[j] = j < width ? static_cast<T>(row[j]) : 0;
+      }
     }
   }
 }

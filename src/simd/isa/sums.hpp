@@ -42,6 +42,19 @@ double dot(const T* a, const T* b, size_t size) {
   return add_terms<T>(size, [=](auto at) { return at(a) * at(b); });
 }
 
+inline void add_squared_norms(const double* values, Extent extent, double* norms) {
+  constexpr size_t kWidth = kLanes<double>;
+  const size_t whole = extent.columns / kWidth * kWidth;
+  for (size_t i = 0; i < extent.rows; ++i, values += extent.stride) {
+    Vector<double> sums{};
+    for (size_t j = 0; j < whole; j += kWidth) sums += load(values + j) * load(values + j);
+    double tail = 0;
+    for (size_t j = whole; j < whole + kWidth - 1 && j < extent.columns; ++j)
+      tail += values[j] * values[j];
+    norms[i] += sum_lanes<double>(sums) + tail;
+  }
+}
+
 inline double squared_difference(const double* a, const double* b, double weight, double scale,
                                  size_t size) {
   return add_terms<double>(size, [=](auto at) {

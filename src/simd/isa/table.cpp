@@ -10,9 +10,9 @@ namespace {
 template <class T>
 constexpr TypedLoops<T> kTypedLoops = {
     .widen = widen<T>,
-    .narrow = narrow<T>,
     .accumulate = accumulate<T>,
     .interleave = interleave<T>,
+    .deal_columns = deal_columns<T>,
     .dot_products = multiply_panels<T, false>,
     .max_products = multiply_panels<T, true>,
     .squared_distances = squared_distances<T>,
@@ -29,6 +29,7 @@ constinit const Loops SIMILIS_LOOPS = {
     .float64 = kTypedLoops<double>,
     .summarise_columns = summarise_columns,
     .centre_columns = centre_columns,
+    .add_squared_norms = add_squared_norms,
     .sum = sum,
     .squared_difference = squared_difference,
 };

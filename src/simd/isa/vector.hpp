@@ -77,15 +77,24 @@ Vector<T> lane_numbers() {
   return numbers;
 }
 
+/// Adds halves, in float64.
+template <size_t kCount, class T>
+double sum_halves(const T (&lanes)[kCount]) {
+  double sums[kCount / 2];
+  for (size_t i = 0; i < kCount / 2; ++i)
+    sums[i] = double{lanes[i]} + double{lanes[i + kCount / 2]};
+  if constexpr (kCount == 2) {
+    return sums[0];
+  } else {
+    return sum_halves(sums);
+  }
+}
+
 template <class T>
 double sum_lanes(Vector<T> vector) {
-  double lanes[kLanes<T>];
-  for (size_t lane = 0; lane < kLanes<T>; ++lane) lanes[lane] = vector[lane];
-#pragma GCC unroll 4
-  for (size_t half = kLanes<T> / 2; half > 0; half /= 2) {
-    for (size_t lane = 0; lane < half; ++lane) lanes[lane] += lanes[lane + half];
-  }
-  return lanes[0];
+  T lanes[kLanes<T>];
+  store(lanes, vector);
+  return sum_halves(lanes);
 }
 
 inline float root_of(float value) { return __builtin_sqrtf(value); }

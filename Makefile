@@ -1,0 +1,74 @@
+# Each target works alone on a fresh clone: it creates .venv and installs what it needs.
+PYTHON ?= python3
+BIN := $(CURDIR)/.venv/bin
+export PATH := $(BIN):$(PATH)
+
+CPP_FILES := $(shell find include src bindings tests/cpp examples -name '*pp' -type f)
+BUILD_FILES := pyproject.toml CMakeLists.txt bindings/CMakeLists.txt $(wildcard cmake/*)
+# The C++ tests take OpenBLAS from PyPI, so that they need nothing from the system.
+CONFIGURE = $(BIN)/cmake -G Ninja --log-level=WARNING -DSIMILIS_BUILD_TESTS=ON $(CMAKE_OPTIONS) \
+  -DSIMILIS_LAPACK_PREFIX=scipy_ -DSIMILIS_LAPACK_LIBRARY="$$($(BIN)/python -c \
+  'import scipy_openblas32 as b; print(b.get_lib_dir(), b.get_library(True), sep="/")')"
+
+.PHONY: demo test test-cpp test-python sanitize bench lint format generated
+
+demo: .venv/.similis .venv/.group-demo
+	$(BIN)/python examples/train_digit_networks.py build/demo
+	cd build/demo && $(BIN)/similis compare wide.npz deep.npz -m cka -m 'cka-kernel=rbf-hsic=song' \
+	  --out scores.csv --plot scores.png
+	@echo; echo "The heat map is build/demo/scores.png"
+
+test: test-cpp test-python
+
+test-cpp: .venv/.group-test
+	$(CONFIGURE) -B build/cpp
+	$(BIN)/cmake --build build/cpp
+	$(BIN)/ctest --test-dir build/cpp --output-on-failure
+
+test-python: .venv/.similis .venv/.group-test
+	$(BIN)/pytest -q
+
+sanitize: .venv/.group-test
+	for kind in address,undefined thread; do \
+	  folder=build/sanitize-$${kind%,*}; \
+	  $(CONFIGURE) -B $$folder -DSIMILIS_SANITIZE=$$kind -DCMAKE_BUILD_TYPE=None \
+	    -DCMAKE_CXX_FLAGS='-O1 -g1 -D_GLIBCXX_ASSERTIONS' && \
+	  $(BIN)/cmake --build $$folder && \
+	  OPENBLAS_NUM_THREADS=1 $(BIN)/ctest --test-dir $$folder --output-on-failure || exit 1; \
+	done
+
+# `make bench ONLY=rbf` runs the workloads whose names contain that word.
+bench: .venv/.similis .venv/.group-bench
+	env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE $(BIN)/python benchmarks/run.py $(ONLY)
+
+# Needs clang-format and clang-tidy from the system.
+lint: .venv/.similis .venv/.group-lint .venv/.group-test
+	@clang-format --dry-run --Werror $(CPP_FILES)
+	$(BIN)/ruff format --check .
+	$(BIN)/ruff check .
+	$(BIN)/mypy
+	$(CONFIGURE) -B build/cpp
+	$(BIN)/python tools/run_clang_tidy.py build/cpp build/python
+
+format: .venv/.group-lint
+	@clang-format -i $(CPP_FILES)
+	$(BIN)/ruff check -q --fix-only .
+	$(BIN)/ruff format -q .
+
+# The extension's stubs and the measure reference; tests fail while either is stale.
+generated: .venv/.similis
+	$(BIN)/python tools/generate.py
+
+.venv/.created:
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install -q --upgrade pip scikit-build-core nanobind cmake ninja
+	@touch $@
+
+.venv/.similis: .venv/.created $(BUILD_FILES) $(filter-out tests/% examples/%,$(CPP_FILES))
+	@echo "Building similis; this takes a minute or two."
+	$(BIN)/pip install -q --no-build-isolation -Cbuild-dir=build/python -e .
+	@touch $@
+
+.venv/.group-%: .venv/.created pyproject.toml
+	$(BIN)/pip install -q --group $*
+	@touch $@

@@ -1,0 +1,97 @@
+#include <gtest/gtest.h>
+
+#include <cmath>
+
+#include "random.hpp"
+#include "simd/dispatch.hpp"
+#include "support/sizes.hpp"
+
+namespace similis {
+namespace {
+
+template <class T>
+class Simd : public testing::Test {};
+using Precisions = testing::Types<float, double>;
+TYPED_TEST_SUITE(Simd, Precisions, );
+
+TYPED_TEST(Simd, ExponentialsAreGoodToAFewUnitsInTheLastPlace) {
+  using T = TypeParam;
+  constexpr size_t kCount = 4096;
+  std::vector<T> in(kCount);
+  for (size_t i = 1; i < kCount; ++i) in[i] = static_cast<T>(-std::exp(7.5 - real(i) / 100));
+  for (const simd::Loops* table : simd::supported_loops()) {
+    for (const simd::Curve curve : {simd::Curve::exp, simd::Curve::expm1}) {
+      std::vector<T> out(kCount);
+      std::vector<double> margins(kCount + 1);
+      simd::typed<T>(*table).map_entries(in.data(), {1, kCount, kCount, false}, {.curve = curve},
+                                         out.data(), margins.data(), &margins[1]);
+      for (size_t i = 0; i < kCount; ++i) {
+        const double x = in[i];
+        const double exact = curve == simd::Curve::exp ? std::exp(x) : std::expm1(x);
+        const double bound = 2 * std::numeric_limits<T>::epsilon() * std::abs(exact);
+        ASSERT_NEAR(out[i], exact, bound + 2 * std::numeric_limits<T>::min())
+            << table->name << " at " << x;
+      }
+    }
+  }
+}
+
+TYPED_TEST(Simd, ProductsMatchPlainLoopsAndTieForEqualRows) {
+  using T = TypeParam;
+  constexpr size_t kPanel = simd::kPanelRows<T>;
+  for (const simd::Loops* table : simd::supported_loops()) {
+    for (const auto& [n, p] : {std::pair<size_t, size_t>{2, 1}, {17, 129}, {70, 300}}) {
+      std::vector<double> rows = random_values(n * p, 3);
+      std::copy_n(rows.data(), p, &rows[(n - 1) * p]);
+      const size_t side = round_up(n, kPanel);
+      std::vector<T> panels(side * p);
+      const auto& loops = simd::typed<T>(*table);
+      for (size_t i = 0; i < n; i += kPanel) {
+        loops.interleave(&rows[i * p], {std::min(kPanel, n - i), p, p}, &panels[i * p]);
+      }
+      std::vector<T> sums(side * side);
+      std::vector<T> maxima(side * side);
+      loops.dot_products({panels.data(), panels.data(), p}, {n, n, side, false}, false,
+                         sums.data());
+      loops.max_products({panels.data(), panels.data(), p}, {n, n, side, false}, false,
+                         maxima.data());
+      const double tolerance = 16 * real(p) * std::numeric_limits<T>::epsilon();
+      for (size_t i = 0; i < n; ++i) {
+        for (size_t j = 0; j < n; ++j) {
+          double sum = 0;
+          double most = -kInfinity;
+          for (size_t k = 0; k < p; ++k) {
+            sum += rows[i * p + k] * rows[j * p + k];
+            most = std::max(most, rows[i * p + k] * rows[j * p + k]);
+          }
+          ASSERT_NEAR(sums[i * side + j], sum, tolerance) << table->name;
+          ASSERT_NEAR(maxima[i * side + j], most, tolerance) << table->name;
+        }
+        ASSERT_EQ(sums[i], sums[i * side + n - 1]) << table->name;
+      }
+    }
+  }
+}
+
+TYPED_TEST(Simd, DotsMatchPlainLoopsAtEveryLength) {
+  using T = TypeParam;
+  const std::vector<T> values = random_values<T>(5100, 4);
+  const std::array vectors = {values.data(), &values[3], &values[50], &values[77]};
+  for (const simd::Loops* table : simd::supported_loops()) {
+    for (const size_t size : {0, 1, 7, 16, 63, 64, 65, 5000}) {
+      std::array<double, 16> sums{};
+      simd::typed<T>(*table).dots_4x4(vectors.data(), vectors.data(), size, sums.data());
+      for (size_t k = 0; k < 16; ++k) {
+        double exact = 0;
+        for (size_t i = 0; i < size; ++i) exact += double{vectors[k / 4][i]} * vectors[k % 4][i];
+        const double tolerance = 32 * real(size) * std::numeric_limits<T>::epsilon();
+        EXPECT_NEAR(sums[k], exact, tolerance);
+        EXPECT_NEAR(simd::typed<T>(*table).dot(vectors[k / 4], vectors[k % 4], size), exact,
+                    tolerance);
+      }
+    }
+  }
+}
+
+}  // namespace
+}  // namespace similis
