@@ -1,7 +1,7 @@
 """Kernel measures, against the best few lines of NumPy and against ckatorch."""
 
 import itertools
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -65,27 +65,27 @@ def ckatorch_pair(X: Matrix, Y: Matrix) -> float:
     return float(cka_base(torch.from_numpy(X), torch.from_numpy(Y)))
 
 
-def linear_grid() -> Workload:
+def linear_grid() -> Iterator[Workload]:
     layers = activations(2000, 768, 24, np.float32)
     a, b = layers[:12], layers[12:]
-    return Workload(
+    yield Workload(
         "linear CKA, 12 × 12 layers, 2000 × 768, float32",
         lambda: similis.pairwise(a, b)["cka"],
         [Peer("careful NumPy", lambda: numpy_linear_grid(a, b), 1.5, 1e-3)],
     )
 
 
-def rbf_pair() -> Workload:
+def rbf_pair() -> Iterator[Workload]:
     X, Y = activations(8000, 256, 2, np.float32)
     name = "cka-kernel=(rbf-sigma=16)-hsic=song"
-    return Workload(
+    yield Workload(
         "RBF CKA, song, 8000 × 256, float32, within 100 MB",
         lambda: similis.compare(X, Y, name, memory_limit="100MB"),
         [Peer("careful NumPy", lambda: numpy_rbf_song(X, Y, 16), 2.5, 1e-3)],
     )
 
 
-def twelve_variants() -> Workload:
+def twelve_variants() -> Iterator[Workload]:
     layers = activations(2000, 768, 24, np.float32)
     a, b = layers[:12], layers[12:]
     tokens = (
@@ -94,16 +94,16 @@ def twelve_variants() -> Workload:
         ["score", "distance=angular"],
     )
     names = [f"cka-kernel={k}-hsic={e}-{s}" for k, e, s in itertools.product(*tokens)]
-    return Workload(
+    yield Workload(
         "the 12 CKA variants, the same layers",
         lambda: similis.pairwise(a, b, names)["cka"],
         [Peer("similis, linear CKA alone", lambda: similis.pairwise(a, b)["cka"], 1 / 2.5)],
     )
 
 
-def small_pair() -> Workload:
+def small_pair() -> Iterator[Workload]:
     X, Y = activations(40, 20, 2, np.float64)
-    return Workload(
+    yield Workload(
         "linear CKA, 40 × 20: the cost of a call",
         lambda: similis.compare(X, Y),
         [Peer("careful NumPy", lambda: numpy_linear_pair(X, Y), 2)],
@@ -111,9 +111,9 @@ def small_pair() -> Workload:
     )
 
 
-def linear_pair() -> Workload:
+def linear_pair() -> Iterator[Workload]:
     X, Y = activations(2000, 768, 2, np.float32)
-    return Workload(
+    yield Workload(
         "linear CKA, one pair, 2000 × 768, float32",
         lambda: similis.compare(X, Y),
         [
@@ -123,16 +123,16 @@ def linear_pair() -> Workload:
     )
 
 
-def tall_pair() -> Workload:
+def tall_pair() -> Iterator[Workload]:
     X, Y = activations(200_000, 64, 2, np.float32)
-    return Workload(
+    yield Workload(
         "linear CKA, one pair, 200,000 × 64, float32",
         lambda: similis.compare(X, Y),
         [Peer("careful NumPy", lambda: numpy_linear_pair(X, Y), tolerance=1e-3)],
     )
 
 
-WORKLOADS: list[Callable[[], Workload]] = [
+WORKLOADS: list[Callable[[], Iterator[Workload]]] = [
     linear_grid,
     rbf_pair,
     twelve_variants,

@@ -3,6 +3,7 @@
 import sys
 
 import kernels
+import rdms
 import similis
 from harness import measure
 
@@ -10,8 +11,12 @@ from harness import measure
 def main(words: list[str]) -> int:
     print(f"similis {similis.__version__}, {similis.simd_level()}\n")
     print("| workload | similis | peer | its time | ratio | target |\n|---|---|---|---|---|---|")
-    chosen = [w for w in kernels.WORKLOADS if any(word in w.__name__ for word in words or [""])]
-    reached = [measure(workload()) for workload in chosen]
+    chosen = [
+        w
+        for w in kernels.WORKLOADS + rdms.WORKLOADS
+        if any(word in w.__name__ for word in words or [""])
+    ]
+    reached = [measure(workload) for workloads in chosen for workload in workloads()]
     return 0 if all(reached) else 1
 
 

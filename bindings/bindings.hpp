@@ -43,9 +43,14 @@ Options interruptible(const Options& options, nb::handle progress);
 nb::ndarray<nb::numpy, double> to_numpy(std::vector<double> values,
                                         std::initializer_list<size_t> shape);
 
+inline const char* spell(Direction closer) {
+  return closer == Direction::higher ? "higher" : "lower";
+}
+
 void bind_blas(nb::module_& module);
 void bind_options(nb::module_& module);
 void bind_compare(nb::module_& module);
 void bind_describe(nb::module_& module);
+void bind_rdm(nb::module_& module);
 
 }  // namespace similis::python

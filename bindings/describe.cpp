@@ -14,8 +14,7 @@ void bind_describe(nb::module_& module) {
           "range", [](const Description& d) { return std::pair(d.low, d.high); },
           "The least and greatest value.")
       .def_prop_ro(
-          "direction",
-          [](const Description& d) { return d.closer == Direction::higher ? "higher" : "lower"; },
+          "direction", [](const Description& d) { return spell(d.closer); },
           "Which way is closer: 'higher' or 'lower'.")
       .def_ro("symmetric", &Description::symmetric)
       .def_ro("metric", &Description::metric, "Whether it obeys the triangle inequality.")

@@ -12,4 +12,5 @@ NB_MODULE(_core, module) {
   bind_options(module);
   bind_compare(module);
   bind_describe(module);
+  bind_rdm(module);
 }

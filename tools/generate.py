@@ -59,7 +59,7 @@ def measure_reference() -> str:
 def stubs() -> str:
     generator = StubGen(_core)
     generator.put(_core)
-    return generator.get()
+    return str(generator.get())
 
 
 def generated_files() -> dict[Path, str]:

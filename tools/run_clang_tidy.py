@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -15,7 +16,7 @@ def commands(folders: list[str]) -> list[list[str]]:
     units: dict[str, list[str]] = {}
     for folder in folders:
         for entry in json.loads(Path(folder, "compile_commands.json").read_text()):
-            flags = [word for word in entry["command"].split()[1:] if word != GCC_ONLY]
+            flags = [word for word in shlex.split(entry["command"])[1:] if word != GCC_ONLY]
             output = flags[flags.index("-o") + 1]
             if "nanobind-static" not in output and "_deps" not in output:
                 units.setdefault(output, [entry["file"], "--", *flags[: flags.index("-o")]])

@@ -4,3 +4,4 @@
 #include <similis/build_info.hpp>
 #include <similis/compare.hpp>
 #include <similis/describe.hpp>
+#include <similis/rdm.hpp>

@@ -1,6 +1,6 @@
 """Compare representations: network layers, brain recordings and dissimilarity matrices."""
 
-from similis import _blas, _core
+from similis import _blas, _core, rsa
 from similis._compare import UndefinedWarning, compare, pairwise
 from similis._core import (
     Description,
@@ -29,6 +29,7 @@ __all__ = [
     "families",
     "load",
     "pairwise",
+    "rsa",
     "simd_level",
 ]
 

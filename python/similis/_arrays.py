@@ -1,4 +1,4 @@
-"""Turns whatever holds numbers into a NumPy array that the core can read, copying only if it must."""
+"""Turns whatever holds numbers into an array that the core reads, copying only if it must."""
 
 import math
 import sys

@@ -54,9 +54,11 @@ class Precomputed(Representation):
     """A samples × samples matrix, for the measures that need nothing more.
 
     Args:
-        matrix: A symmetric matrix. An RDM may also be the vector of its upper triangle.
+        matrix: A symmetric matrix. An RDM may also be the vector of its upper triangle, or
+            `RDMs` that hold one.
         kind: A "kernel" stands for XXᵀ, so `kernel=linear` uses it as it is. An "rdm" holds
-            dissimilarities, which kernel measures read as squared Euclidean distances.
+            dissimilarities, which `rsa` takes as they are and kernel measures read as squared
+            Euclidean distances.
         borrow: Refer to `matrix` in place of copying it. It must then never change.
     """
 
@@ -65,6 +67,10 @@ class Precomputed(Representation):
     ) -> None:
         if kind not in ("kernel", "rdm"):
             raise ValueError(f"kind must be 'kernel' or 'rdm', not {kind!r}")
+        if hasattr(matrix, "get_vectors"):
+            if len(matrix) != 1:
+                raise ValueError(f"an input is one RDM, but these are {len(matrix)}; index them")
+            matrix = matrix.get_vectors()[0]
         numbers = as_numbers(matrix, f"the {kind}")
         if kind == "rdm" and numbers.array.ndim == 1:
             from scipy.spatial.distance import squareform

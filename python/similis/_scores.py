@@ -26,6 +26,25 @@ class Remark(NamedTuple):
     reason: str
 
 
+def _describe(name: str) -> _core.Description | _core.MethodDescription:
+    """A table may also hold the methods that compare RDMs."""
+    try:
+        return _core.describe(name)
+    except ValueError as error:
+        try:
+            return _core.describe_method(name)
+        except ValueError:
+            raise error from None
+
+
+def canonical(name: str) -> str:
+    return _describe(name).name
+
+
+def direction_of(name: str) -> str:
+    return _describe(name).direction
+
+
 def summarise(remarks: Iterable[Remark], most: int = 5) -> list[str]:
     """The distinct reasons, each with the first measure that it applies to."""
     measures: dict[str, str] = {}
@@ -56,7 +75,7 @@ class Scores:
 
     def __getitem__(self, measure: str) -> NDArray[np.float64]:
         """The rows × columns of one measure, under any spelling of its name."""
-        name = measure if measure in self.measures else _core.describe(measure).name
+        name = measure if measure in self.measures else canonical(measure)
         if name not in self.measures:
             raise KeyError(f"{name} was not computed; there are {', '.join(self.measures)}")
         table: NDArray[np.float64] = self.values[self.measures.index(name)]

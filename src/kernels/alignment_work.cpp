@@ -134,10 +134,7 @@ void AlignmentWork::run(const Grid& grid, const Context& context) {
 
 const Alignment& AlignmentWork::get(const AlignmentRequest& request, size_t pair) const {
   const std::vector<Alignment>& results = results_.at(position(request));
-  if (results.empty()) {
-    throw Undefined(concat("it needs at least ", least_rows(request.estimator, request.divisor),
-                           " rows, and there ", rows_ == 1 ? "is " : "are ", rows_));
-  }
+  if (results.empty()) throw too_few_rows(least_rows(request.estimator, request.divisor), rows_);
   if (results[pair].undefined) throw Undefined(*results[pair].undefined);
   return results[pair];
 }

@@ -1,8 +1,8 @@
 #include "kernels/direct_sums.hpp"
 
 #include "kernels/sums.hpp"
-#include "kernels/tile_reader.hpp"
 #include "representation/gram_difference.hpp"
+#include "representation/tile_reader.hpp"
 
 namespace similis {
 namespace {
@@ -55,18 +55,18 @@ void add(DirectSums& total, double times, const DirectSums& part) {
 }  // namespace
 
 DirectSums direct_sums(const CentredKernel& x, const CentredKernel& y, const Kernel& kernel,
-                       Estimator estimator, double weight, const Context& outer) {
+                       Estimator estimator, double weight, const Context& context) {
   const size_t n = x.input->rows();
   const Tiling tiling(n, kTileSide);
-  const std::vector<Storage> storage = choose_storage<double>({x.input, y.input}, 1, outer);
-  const Gram<double> x_gram(*x.input, kernel.product(), storage[0], outer);
-  const Gram<double> y_gram(*y.input, kernel.product(), storage[1], outer);
-  const Context context = outer.with_scratch(TileReader<double>::bytes_per_thread(x_gram, tiling) +
-                                             TileReader<double>::bytes_per_thread(y_gram, tiling));
-  CentredTiles a(x, x_gram, kernel, tiling, context);
-  CentredTiles b(y, y_gram, kernel, tiling, context);
+  const std::vector<Storage> storage = choose_storage<double>({x.input, y.input}, 1, context);
+  const Gram<double> x_gram(*x.input, kernel.product(), storage[0], context);
+  const Gram<double> y_gram(*y.input, kernel.product(), storage[1], context);
+  const Context pass = context.with_scratch(TileReader<double>::bytes_per_thread(x_gram, tiling) +
+                                            TileReader<double>::bytes_per_thread(y_gram, tiling));
+  CentredTiles a(x, x_gram, kernel, tiling, pass);
+  CentredTiles b(y, y_gram, kernel, tiling, pass);
   DirectSums total;
-  context.reduce<DirectSums>(
+  pass.reduce<DirectSums>(
       tiling.count(), 1,
       [&](size_t index, DirectSums* part, size_t slot) {
         const Tile tile = tiling[index];

@@ -7,16 +7,6 @@
 namespace similis {
 namespace {
 
-template <class T>
-struct SquaredKernelNorm {
-  Origin origin;
-  const ColumnPanels<T>* panels;  ///< used only while computing
-  [[nodiscard]] double compute(const Input&, const Context& context) const {
-    return squared_cross_norm(*panels, *panels, context);
-  }
-  bool operator==(const SquaredKernelNorm& other) const { return origin == other.origin; }
-};
-
 /// A packed copy pays when it is small or is read many times.
 template <class T>
 std::vector<ColumnPanels<T>> open_panels(const Grid& grid, Origin origin, const Context& context) {
@@ -55,29 +45,28 @@ Margins linear_margins(Buffer<double> diagonal, double squared_norm, const Conte
 }
 
 template <class T>
-KernelSums sums_from_features(const Grid& grid, const Kernel& kernel, const Context& outer) {
+KernelSums sums_from_features(const Grid& grid, const Kernel& kernel, const Context& context) {
   const Origin origin = kernel.product().origin;
   const size_t n = grid.inputs.front()->rows();
   const Input& widest = **std::ranges::max_element(grid.inputs, {}, &Input::columns);
-  outer.require(real(grid.inputs.size() * 2 * n * sizeof(double)) + cross_norm_bytes(widest));
-  const std::vector<ColumnPanels<T>> panels = open_panels<T>(grid, origin, outer);
+  context.require(real(grid.inputs.size() * 2 * n * sizeof(double)) + cross_norm_bytes(widest));
+  const std::vector<ColumnPanels<T>> panels = open_panels<T>(grid, origin, context);
 
   const size_t inputs = grid.inputs.size();
   const size_t tasks = inputs + grid.pairs.size();
-  const Context context = outer.with_scratch(cross_norm_bytes(widest));
-  const Context each = context.split(tasks);
+  const Context pass = context.with_scratch(cross_norm_bytes(widest));
+  const Context each = pass.split(tasks);
   KernelSums sums{std::vector<Margins>(inputs), std::vector<double>(grid.pairs.size()), true};
-  context.for_each(tasks, [&](size_t task, size_t) {
+  pass.for_each(tasks, [&](size_t task, size_t) {
     if (task >= inputs) {
       const auto [x, y] = grid.pairs[task - inputs];
       if (x != y) sums.products[task - inputs] = squared_cross_norm(panels[x], panels[y], each);
       return;
     }
-    const Input& input = *grid.inputs[task];
     const auto norms = panels[task].squared_row_norms(each);
     Buffer<double> diagonal(each.budget(), n);
     std::copy(norms->begin(), norms->end(), diagonal.begin());
-    const double squared_norm = *input.get(SquaredKernelNorm<T>{origin, &panels[task]}, each);
+    const double squared_norm = panels[task].squared_gram_norm(each);
     Margins& margins = sums.margins[task] = linear_margins(std::move(diagonal), squared_norm, each);
     margins.map.log_scale = -2 * std::log(panels[task].frame().scale());
     if (squared_norm == 0) margins.state = Margins::State::zero;

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "kernels/median.hpp"
-#include "kernels/tile_reader.hpp"
+#include "representation/tile_reader.hpp"
 
 namespace similis {
 namespace {

@@ -3,7 +3,7 @@
 #include <bit>
 #include <cstdint>
 
-#include "kernels/tile_reader.hpp"
+#include "representation/tile_reader.hpp"
 
 namespace similis {
 namespace {

@@ -7,7 +7,8 @@ namespace similis {
 
 // clang-format off
 #define SIMILIS_BLAS_ROUTINES(ROUTINE) \
-  ROUTINE(dgemm) ROUTINE(dtpqrt)
+  ROUTINE(dgemm) ROUTINE(dtpqrt) ROUTINE(dpotrf) ROUTINE(dpocon) ROUTINE(dpotri) \
+  ROUTINE(dsyevd) ROUTINE(dgesdd)
 // clang-format on
 
 struct BlasTable {

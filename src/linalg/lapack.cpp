@@ -1,6 +1,7 @@
 #include "linalg/lapack.hpp"
 
 #include <bit>
+#include <cmath>
 #include <cstdint>
 #include <type_traits>
 #include <vector>
@@ -43,11 +44,90 @@ void call_fortran(BlasTable::Routine routine, Arguments... arguments) {
   reinterpret_cast<Signature>(routine)(address_of(fortran_argument(arguments))..., 1, 1, 1, 1);
 }
 
+void check_converged(Integer status, const char* routine) {
+  if (status != 0) throw std::runtime_error(concat("LAPACK's ", routine, " did not converge"));
+}
+
 }  // namespace
 
-void transpose_times(Dense<const double> a, Dense<const double> b, double* out) {
-  call_fortran(blas_table().dgemm, 'N', 'T', b.columns, a.columns, a.rows, 1.0, b.data, b.stride,
-               a.data, a.stride, 0.0, out, b.columns);
+void add_product(Factor a, Factor b, double* out, const Context& context) {
+  constexpr double kMostMultiplications = 4e9;
+  if (b.columns() == 0 || a.columns() == 0) return;
+  const auto step =
+      static_cast<size_t>(std::max(64.0, kMostMultiplications / real(a.columns() * b.columns())));
+  const Range rows{0, a.rows()};
+  for (size_t piece = 0; piece < rows.pieces(step); ++piece) {
+    context.checkpoint();
+    const Range strip = rows.piece(piece, step);
+    call_fortran(blas_table().dgemm, b.transposed ? 'T' : 'N', a.transposed ? 'T' : 'N',
+                 b.columns(), strip.size, a.columns(), 1.0, b.matrix.data, b.matrix.stride,
+                 a.matrix.data + strip.begin * (a.transposed ? 1 : a.matrix.stride),
+                 a.matrix.stride, 1.0, out + strip.begin * b.columns(), b.columns());
+  }
+}
+
+Matrix multiply(Factor a, Factor b, const Context& context) {
+  Matrix product(a.rows(), b.columns(), context);
+  add_product(a, b, product.begin(), context);
+  return product;
+}
+
+std::optional<Matrix> invert_positive_definite(Matrix matrix) {
+  const size_t n = matrix.rows();
+  if (n == 0) return matrix;
+  // With a unit diagonal, the condition number no longer depends on the units of the variables.
+  std::vector<double> scales(n);
+  for (size_t i = 0; i < n; ++i) {
+    if (!(matrix(i, i) > 0)) return std::nullopt;
+    scales[i] = 1 / std::sqrt(matrix(i, i));
+  }
+  double norm = 0;
+  for (size_t i = 0; i < n; ++i) {
+    double sum = 0;
+    for (size_t j = 0; j < n; ++j) sum += std::abs(matrix(i, j) *= scales[i] * scales[j]);
+    norm = std::max(norm, sum);
+  }
+  Integer status = 0;
+  call_fortran(blas_table().dpotrf, 'L', n, matrix.begin(), n, &status);
+  if (status != 0) return std::nullopt;
+  double reciprocal_condition = 0;
+  std::vector<double> work(3 * n);
+  std::vector<Integer> integer_work(n);
+  call_fortran(blas_table().dpocon, 'L', n, matrix.begin(), n, norm, &reciprocal_condition,
+               work.data(), integer_work.data(), &status);
+  if (!(reciprocal_condition > real(n) * kEpsilon)) return std::nullopt;
+  call_fortran(blas_table().dpotri, 'L', n, matrix.begin(), n, &status);
+  for (size_t i = 0; i < n; ++i) {
+    for (size_t j = i; j < n; ++j) matrix(j, i) = matrix(i, j) *= scales[i] * scales[j];
+  }
+  return matrix;
+}
+
+std::vector<double> eigenvalues(Matrix& matrix, bool vectors, const Context& context) {
+  const size_t n = matrix.rows();
+  std::vector<double> values(n);
+  if (n == 0) return values;
+  // LAPACK's documented minimum, and room for blocks of 64 columns.
+  Buffer<double> work(context.budget(), 70 * n + 1 + (vectors ? 2 * n * n : 0));
+  std::vector<Integer> integer_work(5 * n + 3);
+  Integer status = 0;
+  call_fortran(blas_table().dsyevd, vectors ? 'V' : 'N', 'L', n, matrix.begin(), n, values.data(),
+               work.data(), work.size(), integer_work.data(), integer_work.size(), &status);
+  check_converged(status, "dsyevd");
+  return values;
+}
+
+std::vector<double> singular_values(Matrix matrix, const Context& context) {
+  std::vector<double> values(std::min(matrix.rows(), matrix.columns()));
+  if (values.empty()) return values;
+  Buffer<double> work(context.budget(), 74 * (matrix.rows() + matrix.columns()));
+  std::vector<Integer> integer_work(8 * values.size());
+  Integer status = 0;
+  call_fortran(blas_table().dgesdd, 'N', matrix.columns(), matrix.rows(), matrix.begin(),
+               matrix.columns(), values.data(), 0.0, size_t{1}, 0.0, size_t{1}, work.data(),
+               work.size(), integer_work.data(), &status);
+  check_converged(status, "dgesdd");
+  return values;
 }
 
 void extend_qr(double* triangle, Dense<double> rows) {

@@ -1,23 +1,41 @@
-// Typed calls into the BLAS table, for matrices stored row after row.
+// Typed calls into the BLAS table. A matrix that is taken by value is used up as workspace.
 #pragma once
 
-#include "support/sizes.hpp"
+#include <optional>
+
+#include "linalg/matrix.hpp"
 
 namespace similis {
 
-template <class T>
-struct Dense {
-  T* data;
-  size_t rows;
-  size_t columns;
-  size_t stride;
+struct Factor {
+  Factor(Dense<const double> matrix, bool transposed = false)
+      : matrix(matrix), transposed(transposed) {}
+  Factor(const Matrix& matrix) : matrix(matrix) {}
+
+  [[nodiscard]] size_t rows() const { return transposed ? matrix.columns : matrix.rows; }
+  [[nodiscard]] size_t columns() const { return transposed ? matrix.rows : matrix.columns; }
+
+  Dense<const double> matrix;
+  bool transposed = false;
 };
 
-/// out = aᵀb, densely stored.
-void transpose_times(Dense<const double> a, Dense<const double> b, double* out);
+inline Factor transposed(Dense<const double> matrix) { return {matrix, true}; }
+
+/// out += ab, densely stored. Large products go by strips, with a checkpoint after each.
+void add_product(Factor a, Factor b, double* out, const Context& context);
+Matrix multiply(Factor a, Factor b, const Context& context);
 
 /// Takes further rows into the triangle R of a QR decomposition, and destroys them. Both are given
 /// transposed: `triangle` is Rᵀ, and `rows` has a column for each new row.
 void extend_qr(double* triangle, Dense<double> rows);
+
+/// Empty unless the symmetric matrix is positive definite, beyond rounding.
+std::optional<Matrix> invert_positive_definite(Matrix matrix);
+
+/// In ascending order. With `vectors`, the rows of the symmetric matrix become its eigenvectors.
+std::vector<double> eigenvalues(Matrix& matrix, bool vectors, const Context& context);
+
+/// In descending order.
+std::vector<double> singular_values(Matrix matrix, const Context& context);
 
 }  // namespace similis

@@ -55,6 +55,7 @@ constexpr std::array<Rule, 9> kRules = {{
 
 Token Scoring::token() {
   std::vector<Form> choices;
+  choices.reserve(kRules.size());
   for (const Rule& rule : kRules) choices.push_back({rule.phrase, rule.meaning});
   return Token::phrase("scoring", std::move(choices));
 }

@@ -14,7 +14,8 @@
   FAMILY(ensd)                   \
   FAMILY(euclidean)              \
   FAMILY(cosine)                 \
-  FAMILY(sparse_hsic)
+  FAMILY(sparse_hsic)            \
+  FAMILY(rsa)
 // clang-format on
 
 namespace similis {

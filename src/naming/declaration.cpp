@@ -6,6 +6,15 @@
 
 namespace similis {
 
+Form::Form(std::string word, std::string meaning) : Form(std::move(word), std::move(meaning), {}) {}
+
+Form::Form(std::string word, std::string meaning, std::vector<Token> tokens,
+           void (*normalise)(Settings&))
+    : word(std::move(word)),
+      meaning(std::move(meaning)),
+      tokens(std::move(tokens)),
+      normalise(normalise) {}
+
 Token Token::flag(std::string key, std::string meaning) {
   return {Type::flag, std::move(key), std::move(meaning)};
 }

@@ -16,11 +16,15 @@ struct Token;
 
 /// A word with the tokens that may follow it: a family, or one value of a choice.
 struct Form {
+  Form(std::string word, std::string meaning);
+  Form(std::string word, std::string meaning, std::vector<Token> tokens,
+       void (*normalise)(Settings&) = nullptr);
+
   std::string word;
   std::string meaning;
-  std::vector<Token> tokens = {};
+  std::vector<Token> tokens;
   /// Applies the rules that involve several tokens: rejects, fills in, drops what has no effect.
-  void (*normalise)(Settings&) = nullptr;
+  void (*normalise)(Settings&);
 };
 
 struct Token {

@@ -33,6 +33,8 @@ size_t edit_distance(std::string_view a, std::string_view b) {
 }  // namespace
 
 std::string suggest(std::string_view typed, const std::vector<std::string>& known) {
+  constexpr size_t kLongestCompared = 100;
+  typed = typed.substr(0, kLongestCompared);
   size_t best = 1 + typed.size() / 4;
   std::vector<std::string> near;
   for (const std::string& word : known) {

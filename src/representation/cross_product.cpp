@@ -51,6 +51,16 @@ struct PackColumns {
   bool operator==(const PackColumns& other) const { return origin == other.origin; }
 };
 
+template <class T>
+struct SquaredGramNorm {
+  Origin origin;
+  const ColumnPanels<T>* panels;  ///< used only while computing
+  [[nodiscard]] double compute(const Input& /*input*/, const Context& context) const {
+    return squared_cross_norm(*panels, *panels, context);
+  }
+  bool operator==(const SquaredGramNorm& other) const { return origin == other.origin; }
+};
+
 /// The sum of the squares of one tile of XᵀY.
 template <class T>
 double squared_tile_norm(const ColumnPanels<T>& x, const ColumnPanels<T>& y, Block tile,
@@ -128,18 +138,23 @@ std::shared_ptr<const Buffer<double>> ColumnPanels<T>::squared_row_norms(
 }
 
 template <class T>
+double ColumnPanels<T>::squared_gram_norm(const Context& context) const {
+  return *input_->get(SquaredGramNorm<T>{origin_, this}, context);
+}
+
+template <class T>
 double squared_cross_norm(const ColumnPanels<T>& x, const ColumnPanels<T>& y,
-                          const Context& outer) {
+                          const Context& context) {
   const size_t strip = x.needs_scratch() || y.needs_scratch() ? kStreamedStrip : kPackedStrip;
   const Range left{0, x.frame().columns()};
   const Range right{0, y.frame().columns()};
   const size_t across = right.pieces(strip);
   const size_t tiles = left.pieces(strip) * across;
-  if (tiles == 1) return squared_tile_norm(x, y, {left, right}, outer);
+  if (tiles == 1) return squared_tile_norm(x, y, {left, right}, context);
   const bool symmetric = &x == &y;
-  const Context each = outer.split(symmetric ? across * (across + 1) / 2 : tiles);
+  const Context each = context.split(symmetric ? across * (across + 1) / 2 : tiles);
   double total = 0;
-  outer.reduce<double>(
+  context.reduce<double>(
       tiles, 1,
       [&](size_t index, double* part, size_t) {
         const size_t a = index / across;

@@ -25,6 +25,9 @@ class ColumnPanels {
   [[nodiscard]] std::shared_ptr<const Buffer<double>> squared_row_norms(
       const Context& context) const;
 
+  /// ‖XᵀX‖², which is cached with the input.
+  [[nodiscard]] double squared_gram_norm(const Context& context) const;
+
  private:
   const Input* input_;
   Origin origin_;

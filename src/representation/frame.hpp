@@ -7,7 +7,8 @@
 
 namespace similis {
 
-enum class Origin { zero, mean };
+/// `first_row` removes an offset as `mean` does, and keeps integers exact.
+enum class Origin { zero, first_row, mean };
 
 /// A power of two, so that multiplying by it is exact, which brings `magnitude` to [½, 1).
 double unit_scale(double magnitude);

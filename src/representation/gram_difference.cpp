@@ -17,7 +17,7 @@ double squared_gram_difference(const Frame& x, const Frame& y, double weight,
   const size_t height = std::clamp<size_t>((size_t{1} << 30U) / (width * width), 8, kMostQrRows);
   const SerialBlas serial(real(width * width * height));
   // [X Y] = QR turns the n × n difference into one between the two halves of R.
-  Buffer<double> triangle(context.budget(), width * width, 0.0);
+  Matrix triangle(width, width, context);
   Buffer<double> chunk(context.budget(), width * height);
   const Range samples{0, x.rows()};
   for (size_t piece = 0; piece < samples.pieces(height); ++piece) {
@@ -34,29 +34,26 @@ double squared_gram_difference(const Frame& x, const Frame& y, double weight,
         }
       });
     }
-    extend_qr(triangle.data(), {chunk.data(), width, rows.size, height});
+    extend_qr(triangle.begin(), {chunk.data(), width, rows.size, height});
   }
   double total = 0;
   const Range all{0, width};
   for (size_t piece = 0; piece < all.pieces(height); ++piece) {
     context.checkpoint();
     const Range strip = all.piece(piece, height);
-    Buffer<double> other(context.budget(), strip.size * width);
-    const auto multiply = [&](Range half, double* out) {
-      const double* factor = &triangle[half.begin * width];
-      transpose_times({factor + strip.begin, half.size, strip.size, width},
-                      {factor, half.size, width, width}, out);
+    const auto strip_of_gram = [&](Range half) {
+      return multiply(transposed(triangle.part(half, strip)), triangle.part(half, all), context);
     };
-    multiply({0, p}, chunk.data());
-    multiply({p, width - p}, other.data());
-    total += simd::loops().squared_difference(chunk.data(), other.data(), weight, 1, other.size());
+    const Matrix left = strip_of_gram({0, p});
+    const Matrix right = strip_of_gram({p, width - p});
+    total += simd::loops().squared_difference(left.begin(), right.begin(), weight, 1, left.size());
   }
   return total;
 }
 
 double gram_difference_bytes(const Input& x, const Input& y) {
   const size_t width = x.columns() + y.columns();
-  return real(width * (width + 2 * std::min(width, kMostQrRows)) * sizeof(double));
+  return real(width * (width + kMostQrRows + 2 * std::min(width, kMostQrRows)) * sizeof(double));
 }
 
 }  // namespace similis

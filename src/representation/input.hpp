@@ -7,6 +7,7 @@
 
 #include "representation/cache.hpp"
 #include "representation/source.hpp"
+#include "support/text.hpp"
 
 namespace similis {
 
@@ -52,11 +53,21 @@ class Input {
 
 using InputPtr = std::shared_ptr<const Input>;
 
+/// Borrows a matrix of features that the library itself has computed.
+inline Input input_over(const MatrixView& matrix) {
+  return {borrow_matrix(matrix), Kind::features, false, Reuse::once};
+}
+
 /// A score has no value. The engine turns this into NaN, and names the input if one is to blame.
 struct Undefined : std::runtime_error {
   explicit Undefined(const std::string& reason, const Input* culprit = nullptr)
       : std::runtime_error(reason), culprit(culprit) {}
   const Input* culprit;
 };
+
+inline Undefined too_few_rows(size_t needed, size_t rows) {
+  return Undefined(
+      concat("it needs at least ", needed, " rows, and there ", rows == 1 ? "is " : "are ", rows));
+}
 
 }  // namespace similis

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "naming/suggestions.hpp"
 #include "representation/frame.hpp"
 
 namespace similis {
@@ -127,7 +128,7 @@ SourcePtr unit_norm(const Input& input, const Context& context) {
 }
 
 struct Step {
-  const char* word;
+  const char* name;
   const char* meaning;
   SourcePtr (*apply)(const Input&, const Context&);
   unsigned removes;  ///< changes to its input that do not reach its output
@@ -162,7 +163,8 @@ struct ApplyStep {
 
 Token prep_token() {
   std::vector<Form> choices;
-  for (const Step& step : kSteps) choices.push_back({step.word, step.meaning});
+  choices.reserve(kSteps.size());
+  for (const Step& step : kSteps) choices.emplace_back(step.name, step.meaning);
   return Token::list("prep", std::move(choices));
 }
 
@@ -171,9 +173,14 @@ InputPtr apply_prep(InputPtr input, const std::vector<size_t>& steps, const Cont
   return input;
 }
 
+InputPtr apply_prep(const InputPtr& input, std::string_view step, const Context& context) {
+  return input->get(
+      ApplyStep{static_cast<size_t>(&find_named(kSteps, step, "step") - kSteps.data())}, context);
+}
+
 unsigned invariances_with_prep(unsigned invariances, const std::vector<size_t>& steps) {
-  for (auto step = steps.rbegin(); step != steps.rend(); ++step) {
-    invariances = kSteps.at(*step).removes | (invariances & kSteps.at(*step).passes);
+  for (size_t i = steps.size(); i-- > 0;) {
+    invariances = kSteps.at(steps[i]).removes | (invariances & kSteps.at(steps[i]).passes);
   }
   return invariances;
 }

@@ -13,6 +13,8 @@ Token prep_token();
 /// `steps` are positions among the token's choices. Every stage is cached with the one before.
 InputPtr apply_prep(InputPtr input, const std::vector<size_t>& steps, const Context& context);
 
+InputPtr apply_prep(const InputPtr& input, std::string_view step, const Context& context);
+
 /// The invariances of a measure that has `invariances` without the steps.
 unsigned invariances_with_prep(unsigned invariances, const std::vector<size_t>& steps);
 

@@ -14,9 +14,9 @@ struct Float16 {
   explicit operator double() const {
     const std::uint64_t magnitude = bits & 0x7FFFU;
     // Moving the fields into place leaves the exponent short by 1023 − 15, subnormals included.
-    const double value = magnitude < 0x7C00U    ? std::bit_cast<double>(magnitude << 42U) * 0x1p1008
-                         : magnitude == 0x7C00U ? kInfinity
-                                                : kNaN;
+    double value = std::bit_cast<double>(magnitude << 42U) * 0x1p1008;
+    if (magnitude == 0x7C00U) value = kInfinity;
+    if (magnitude > 0x7C00U) value = kNaN;
     return (bits & 0x8000U) != 0 ? -value : value;
   }
 };
@@ -56,7 +56,13 @@ class ArraySource final : public Source {
     const auto convert = [&](size_t i, size_t j) {
       out[i * stride + j] = static_cast<double>(*at(block.rows.begin + i, block.columns.begin + j));
     };
-    if (std::abs(column_stride_) <= std::abs(row_stride_)) {
+    if (column_stride_ == 1) {
+      for (size_t i = 0; i < rows.size; ++i) {
+        const T* row = at(rows.begin + i, columns.begin);
+        std::transform(row, row + columns.size, out + i * stride,
+                       [](T x) { return static_cast<double>(x); });
+      }
+    } else if (std::abs(column_stride_) <= std::abs(row_stride_)) {
       for (size_t i = 0; i < rows.size; ++i) {
         for (size_t j = 0; j < columns.size; ++j) convert(i, j);
       }
@@ -139,6 +145,12 @@ class SlicedSource final : public Source {
 
 SourcePtr borrow_matrix(const MatrixView& matrix) { return array_source(matrix, false); }
 SourcePtr copy_matrix(const MatrixView& matrix) { return array_source(matrix, true); }
+
+Matrix read_matrix(const Source& source, const Context& context) {
+  Matrix matrix(source.rows(), source.columns(), context);
+  source.read({{0, matrix.rows()}, {0, matrix.columns()}}, matrix.begin(), matrix.columns());
+  return matrix;
+}
 
 SourcePtr transpose(SourcePtr source) {
   return std::make_shared<TransposedSource>(std::move(source));

@@ -6,7 +6,7 @@
 
 #include <similis/matrix_view.hpp>
 
-#include "support/sizes.hpp"
+#include "linalg/matrix.hpp"
 
 namespace similis {
 
@@ -36,5 +36,7 @@ SourcePtr borrow_matrix(const MatrixView& matrix);
 SourcePtr copy_matrix(const MatrixView& matrix);
 SourcePtr transpose(SourcePtr source);
 SourcePtr slice(SourcePtr source, Block block);
+
+Matrix read_matrix(const Source& source, const Context& context);
 
 }  // namespace similis

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 namespace similis::simd {
 
@@ -51,6 +52,20 @@ struct EntryMap {
   double offset = 0;
 };
 
+struct Bounds {
+  double least;
+  double greatest;
+};
+
+/// The sorted positions that hold one value.
+struct TieGroup {
+  std::uint32_t begin;
+  std::uint32_t end;
+};
+
+/// A flag on an index or a position.
+inline constexpr std::uint32_t kTied = std::uint32_t{1} << 31U;
+
 template <class T>
 struct TypedLoops {
   void (*widen)(const T* in, std::ptrdiff_t in_stride, Extent extent, double* out);
@@ -96,6 +111,22 @@ struct Loops {
   /// ‖(a − weight · b) · scale‖²
   double (*squared_difference)(const double* a, const double* b, double weight, double scale,
                                size_t size);
+  /// Of one or more numbers.
+  Bounds (*bounds)(const double* values, size_t size);
+
+  /// Subtracts `shift` in place, and adds the sum and the sum of squares to moments[0] and [1].
+  void (*shift_and_add_moments)(double* values, size_t size, double shift, double* moments);
+  /// Adds each entry of an RDM, from that of the pair (i, j) on, to the sums of both its
+  /// conditions.
+  void (*add_pair_sums)(const double* entries, size_t size, size_t i, size_t j, size_t conditions,
+                        double* sums);
+
+  /// Concordant less discordant pairs of x and y. `order` sorts x, with kTied on an entry that
+  /// equals the next. `positions` says where y's entries sort to, with kTied on those that have one
+  /// of `groups`. The scratch is size/64 + 1 `bits` and size/32 + 128 `counts`.
+  std::int64_t (*concordance)(const std::uint32_t* order, const std::uint32_t* positions,
+                              const TieGroup* groups, size_t size, std::uint64_t* bits,
+                              std::uint32_t* counts);
 };
 
 extern const Loops kBaselineLoops;

@@ -60,6 +60,13 @@ class Context {
   /// With only as many threads as can have `bytes` of scratch each.
   [[nodiscard]] Context with_scratch(double bytes) const;
 
+  /// With one thread.
+  [[nodiscard]] Context serial() const {
+    Context alone = *this;
+    alone.threads_ = 1;
+    return alone;
+  }
+
   /// For each of `tasks` tasks that plan their own memory and may run at once.
   [[nodiscard]] Context split(size_t tasks) const;
 

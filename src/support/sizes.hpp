@@ -10,6 +10,7 @@ namespace similis {
 using std::size_t;
 
 inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
+inline constexpr double kEpsilon = std::numeric_limits<double>::epsilon();
 inline constexpr double kNaN = std::numeric_limits<double>::quiet_NaN();
 
 constexpr size_t divide_up(size_t count, size_t unit) { return (count + unit - 1) / unit; }

@@ -42,6 +42,25 @@ def run_python(tmp_path):
 
 
 @pytest.fixture
+def peak_growth(run_python):
+    """The value of an expression in a fresh interpreter, and by how many bytes it raised the peak."""
+    if sys.platform != "linux":
+        pytest.skip("reads the peak from /proc")
+
+    def measure(setup, expression):
+        script = """
+            import pathlib, re, numpy as np, similis
+            def peak():
+                status = pathlib.Path("/proc/self/status").read_text()
+                return 1024 * int(re.search(r"VmHWM:\\s*(\\d+)", status)[1])
+        """
+        parts = [script, setup, f"before = peak(); print({expression}, peak() - before)"]
+        return map(float, run_python("\n".join(map(textwrap.dedent, parts))).split())
+
+    return measure
+
+
+@pytest.fixture
 def cli(capsys, monkeypatch, tmp_path):
     """Runs the command line in an empty folder, and returns its status, output and errors."""
     from similis.cli import main
@@ -55,3 +74,11 @@ def cli(capsys, monkeypatch, tmp_path):
         return stop.value.code, *capsys.readouterr()
 
     return run
+
+
+@pytest.fixture
+def real_data():
+    folder = os.environ.get("SIMILIS_REAL_DATA")
+    if not folder:
+        pytest.skip("SIMILIS_REAL_DATA does not name the folder of the 92-image RDMs")
+    return Path(folder)

@@ -1,6 +1,7 @@
 """Every name against its reference values, by each route and at each SIMD level."""
 
 import json
+import re
 import warnings
 from pathlib import Path
 
@@ -12,7 +13,13 @@ import similis
 DATA = Path(__file__).parents[1] / "data"
 PROBES = dict(np.load(DATA / "probe_pairs.npz"))
 LINES = map(json.loads, (DATA / "definitions.jsonl").read_text().splitlines())
-DEFINITIONS = {line["name"]: line["probes"] for line in LINES if line["page"] == "kernel"}
+DEFINITIONS = {
+    line["name"]: line["probes"]
+    for line in LINES
+    if line["page"] == "kernel" or line["name"].startswith("rsa-")
+}
+# Rounding can split the ties of cosines and correlations, which moves their ranks.
+RANKS_OF_COSINES = re.compile(r"rdm=(cosine|correlation)-compare=(spearman|rho_a|kendall|tau_a)")
 ROUTES = ["auto", "features", "samples", "tiles"]
 LEVELS = ["baseline", "avx2", "avx512"]
 
@@ -20,7 +27,11 @@ LEVELS = ["baseline", "avx2", "avx512"]
 def check(name, probe, value):
     expected = DEFINITIONS[name][probe]
     expected = np.nan if expected is None else expected
-    assert value == pytest.approx(expected, rel=1e-7, abs=1e-7, nan_ok=True), (name, probe)
+    tolerance = 1e-5 if RANKS_OF_COSINES.search(name) else 1e-7
+    assert value == pytest.approx(expected, rel=tolerance, abs=tolerance, nan_ok=True), (
+        name,
+        probe,
+    )
 
 
 def check_all_in_one_grid(route):

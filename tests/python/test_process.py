@@ -1,7 +1,6 @@
 """Living in a user's process: forks, threads, PyTorch, Ctrl-C, progress and the memory limit."""
 
 import importlib.util
-import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -86,7 +85,6 @@ def test_progress_rises_to_one_and_can_stop_the_call():
         similis.compare(X, Y, "cka-kernel=(rbf-sigma=1)", progress=lambda share: share / 0)
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="reads the peak from /proc")
 @pytest.mark.parametrize(
     ("shape", "dtype", "name"),
     [
@@ -95,19 +93,12 @@ def test_progress_rises_to_one_and_can_stop_the_call():
         ((50_000, 128), "float32", "cka-kernel=(rbf-sigma=4)"),
     ],
 )
-def test_large_inputs_keep_to_the_memory_limit(run_python, shape, dtype, name):
-    script = f"""
-        import pathlib, re, numpy as np, similis
-        def peak():
-            status = pathlib.Path("/proc/self/status").read_text()
-            return 1024 * int(re.search(r"VmHWM:\\s*(\\d+)", status)[1])
-        rng = np.random.default_rng(0)
-        X, Y = (rng.random({shape}, dtype="{dtype}") for _ in range(2))
+def test_large_inputs_keep_to_the_memory_limit(peak_growth, shape, dtype, name):
+    setup = f"""
+        X, Y = np.random.default_rng(0).random((2, *{shape}), dtype="{dtype}")
         Y += X
-        before = peak()
-        print(similis.compare(X, Y, "{name}", memory_limit="300MB"), peak() - before)
     """
-    value, growth = map(float, run_python(script).split())
+    value, growth = peak_growth(setup, f"similis.compare(X, Y, '{name}', memory_limit='300MB')")
     assert 0.45 < value < 1
     assert growth < 300e6
 

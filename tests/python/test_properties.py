@@ -46,7 +46,9 @@ def slack(values):
 def test_declared_properties(measure, seed, n, p):
     rng = np.random.default_rng(seed)
     signal = rng.normal(size=(n, p))
-    inputs = [(signal + noise * rng.normal(size=(n, p)) + 1) / np.sqrt(p) for noise in (0, 0.3, 1)]
+    inputs = [
+        abs(signal + noise * rng.normal(size=(n, p)) + 1) / np.sqrt(p) for noise in (0, 0.3, 1)
+    ]
     # Copies, so that the engine cannot get a cell from its mirror image.
     table = similis.pairwise(inputs, [X.copy() for X in inputs], measure.name).values[0]
     assert np.isfinite(table[:2, :2]).all()

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 import similis
+from similis.cli import rdm_calc, rdm_compare
 from similis.cli.compare import compare
 from similis.cli.explain import explain
 from similis.cli.listing import list_families
@@ -15,6 +16,10 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 app.command("compare")(compare)
 app.command("list")(list_families)
 app.command("explain")(explain)
+rdm = typer.Typer(no_args_is_help=True, help="Estimate and compare dissimilarity matrices.")
+rdm.command("calc")(rdm_calc.calc)
+rdm.command("compare")(rdm_compare.compare)
+app.add_typer(rdm, name="rdm")
 
 
 def _show_version(wanted: bool) -> None:

@@ -10,11 +10,10 @@ import typer
 import similis
 from similis._arrays import ExtraAxes, as_matrix
 from similis._options import Precision
-from similis._scores import summarise
-from similis.cli.options import AsJson, PlotPath, Threads, check_plot_path
-from similis.cli.output import print_table, printable, tell
-from similis.io.files import check_target, reading
-from similis.io.scores import SUFFIXES, as_json
+from similis.cli.options import AsJson, PlotPath, ScoresPath, Threads, check_outputs
+from similis.cli.output import tell
+from similis.cli.results import deliver
+from similis.io.files import reading
 
 
 def compare(
@@ -26,7 +25,7 @@ def compare(
         list[str] | None,
         typer.Option("--measure", "-m", help="A name; repeat for several. Default: cka."),
     ] = None,
-    out: Annotated[Path | None, typer.Option(help="Save as .csv, .tsv or .json.")] = None,
+    out: ScoresPath = None,
     plot: PlotPath = None,
     json: AsJson = False,
     extra_axes: Annotated[
@@ -44,9 +43,7 @@ def compare(
 ) -> None:
     """Score every layer of one file against every layer of another."""
     names = [similis.describe(name).name for name in measures or ["cka"]]
-    if out is not None:
-        check_target(out, SUFFIXES)
-    check_plot_path(plot)
+    check_outputs(out, plot)
     layers = [_read_layers(path, extra_axes, feature_axis) for path in (first, second) if path]
     with warnings.catch_warnings(action="ignore", category=similis.UndefinedWarning):
         scores = similis.pairwise(
@@ -58,15 +55,7 @@ def compare(
             memory_limit=memory_limit,
             progress=progress and sys.stderr.isatty(),
         )
-    if out is not None:
-        scores.save(out)
-    if plot is not None:
-        scores.plot(plot, row_title=str(first), column_title=str(second or first))
-    if json:
-        print(as_json(scores))
-    else:
-        _print_tables(scores, first, second or first)
-    _report_remarks(scores)
+    deliver(scores, str(first), str(second or first), out=out, plot=plot, json=json)
 
 
 def _read_layers(path: Path, extra_axes: ExtraAxes, feature_axis: int) -> dict[str, Any]:
@@ -80,23 +69,3 @@ def _read_layers(path: Path, extra_axes: ExtraAxes, feature_axis: int) -> dict[s
     if not layers:
         raise ValueError(f"{path} holds no array of numbers")
     return layers
-
-
-def _print_tables(scores: similis.Scores, first: Path, second: Path) -> None:
-    print(printable(f"rows: {first}   columns: {second}"))
-    for name, values in zip(scores.measures, scores.values, strict=True):
-        print()
-        title = f"{name} ({similis.describe(name).direction} is closer)"
-        print_table(title, values, scores.rows, scores.columns)
-
-
-def _report_remarks(scores: similis.Scores) -> None:
-    sys.stdout.flush()
-    for line in summarise(scores.undefined):
-        tell("undefined", line)
-    for name in scores.measures:
-        cautions = [remark for remark in scores.cautions if remark.measure == name]
-        if cautions:
-            _, row, column, reason = cautions[0]
-            others = f" (likewise in {len(cautions) - 1} more)" if len(cautions) > 1 else ""
-            tell("caution", f"{name}, {row} against {column}{others}: {reason}")

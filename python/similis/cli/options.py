@@ -5,17 +5,20 @@ from typing import Annotated
 
 import typer
 
+from similis.io.files import FIGURE_SUFFIXES, check_target
+from similis.io.scores import SUFFIXES
+
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object in place of text.")]
 PlotPath = Annotated[
     Path | None, typer.Option("--plot", help="Draw the result in a .png, .pdf or .svg file.")
 ]
+ScoresPath = Annotated[Path | None, typer.Option("--out", help="Save as .csv, .tsv or .json.")]
 Threads = Annotated[int | None, typer.Option(min=1, help="Default: all usable cores.")]
 
 
-def check_plot_path(path: Path | None) -> None:
+def check_outputs(scores: Path | None, *figures: Path | None) -> None:
     """A bad name should not cost a long computation."""
-    if path is not None:
-        from similis.io.files import check_target
-        from similis.plot.figures import SUFFIXES
-
-        check_target(path, SUFFIXES)
+    if scores is not None:
+        check_target(scores, SUFFIXES)
+    for figure in filter(None, figures):
+        check_target(figure, FIGURE_SUFFIXES)

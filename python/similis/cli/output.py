@@ -18,7 +18,7 @@ def tell(kind: str, message: str) -> None:
 
 
 def print_columns(lines: list[list[str]], *, numeric: bool = False, indent: str = "") -> None:
-    """Never cuts a cell, however narrow the terminal. With `numeric`, all but the first go right."""
+    """Never cuts a cell, however narrow the terminal. Numeric columns align right."""
     lines = [[printable(cell) for cell in line] for line in lines]
     widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
     for line in lines:

@@ -8,6 +8,12 @@ from pathlib import Path
 
 PathLike = str | os.PathLike[str]
 
+FIGURE_SUFFIXES = (".png", ".pdf", ".svg", ".jpg", ".jpeg")
+
+
+class UnreadableFileError(ValueError):
+    """Its message names the file."""
+
 
 def suffix_among(path: PathLike, known: Collection[str]) -> str:
     suffix = Path(path).suffix.lower()
@@ -16,14 +22,18 @@ def suffix_among(path: PathLike, known: Collection[str]) -> str:
     return suffix
 
 
-def check_target(path: PathLike, known: Collection[str]) -> str:
-    """The suffix of a file that is about to be written."""
-    suffix = suffix_among(path, known)
+def check_folder(path: PathLike) -> None:
+    """That a file could be written here."""
     if not Path(path).parent.is_dir():
         raise FileNotFoundError(f"{path}: there is no folder {Path(path).parent}")
     if Path(path).is_dir():
         raise IsADirectoryError(f"{path} is a folder")
-    return suffix
+
+
+def check_target(path: PathLike, known: Collection[str]) -> str:
+    """The suffix of a file that is about to be written."""
+    check_folder(path)
+    return suffix_among(path, known)
 
 
 @contextlib.contextmanager
@@ -31,11 +41,11 @@ def reading(name: PathLike) -> Iterator[None]:
     """Turns whatever a parser raises at a damaged file into a ValueError that names the file."""
     try:
         yield
-    except (FileNotFoundError, IsADirectoryError, PermissionError):
+    except (FileNotFoundError, IsADirectoryError, PermissionError, UnreadableFileError):
         raise
     except Exception as error:
         cause = f"it has no entry {error}" if isinstance(error, KeyError) else error
-        raise ValueError(f"cannot read {name}: {cause}") from error
+        raise UnreadableFileError(f"cannot read {name}: {cause}") from error
 
 
 @contextlib.contextmanager

@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from similis import _core
-from similis._scores import Remark, Scores
+from similis._scores import Remark, Scores, canonical, direction_of
 from similis.io.files import PathLike, check_target, reading, replacing, suffix_among
 from similis.io.tables import as_text_cell, from_text_cell, parse_number, read_table
 
@@ -19,15 +20,20 @@ SUFFIXES = (".csv", ".tsv", ".json")
 _REQUIRED = ("measure", "row", "column", "value")
 
 
+def json_numbers(values: NDArray[np.float64]) -> Any:
+    """Nested lists, with null for NaN."""
+    return np.where(np.isnan(values), np.array(None), values).tolist()
+
+
 def as_json(scores: Scores) -> str:
     document = {
         "format": FORMAT_VERSION,
         "version": _core.version(),
         "measures": scores.measures,
-        "closer": [_core.describe(name).direction for name in scores.measures],
+        "closer": [direction_of(name) for name in scores.measures],
         "rows": scores.rows,
         "columns": scores.columns,
-        "values": np.where(np.isnan(scores.values), np.array(None), scores.values).tolist(),
+        "values": json_numbers(scores.values),
         "undefined": [remark._asdict() for remark in scores.undefined],
         "cautions": [remark._asdict() for remark in scores.cautions],
     }
@@ -36,7 +42,7 @@ def as_json(scores: Scores) -> str:
 
 def _write_table(scores: Scores, path: Path, delimiter: str) -> None:
     notes = {remark[:3]: remark.reason for remark in scores.undefined + scores.cautions}
-    closer = {name: _core.describe(name).direction for name in scores.measures}
+    closer = {name: direction_of(name) for name in scores.measures}
     cells = itertools.product(scores.measures, scores.rows, scores.columns)
     stamp = [_core.version(), FORMAT_VERSION]
     with path.open("w", encoding="utf-8", newline="") as stream:
@@ -83,13 +89,13 @@ def _read_cells(path: Path) -> dict[tuple[str, ...], tuple[float, str]]:
     if len(lines) < 2:
         raise ValueError(f"it has no scores under a header of {', '.join(_REQUIRED)}")
     header = _field_names(lines[0][1])
-    found = {}
+    found: dict[tuple[str, ...], tuple[float, str]] = {}
     for number, cells in lines[1:]:
         fields = dict(zip(header, cells, strict=False))
         if not fields.keys() >= set(_REQUIRED) or any(cells[len(header) :]):
             raise ValueError(f"line {number} has {len(cells)} cells under {len(header)} headings")
         _check_format(parse_number(fields.get("format", ""), number))
-        measure = _core.describe(fields["measure"].strip()).name
+        measure = canonical(fields["measure"].strip())
         key = (measure, from_text_cell(fields["row"]), from_text_cell(fields["column"]))
         if key in found:
             raise ValueError(f"line {number} repeats the score of {key}")

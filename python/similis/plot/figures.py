@@ -6,10 +6,8 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 
-from similis.io.files import PathLike, check_target, replacing
+from similis.io.files import FIGURE_SUFFIXES, PathLike, check_target, replacing
 
-SUFFIXES = (".png", ".pdf", ".svg", ".jpg", ".jpeg")
-_MOST_TICKS = 40
 _LONGEST_LABEL = 32
 
 
@@ -31,18 +29,18 @@ def make_panels(
 
 def shorten(label: str) -> str:
     """The end of a label tells layers apart, so the middle goes."""
-    label = " ".join(label.split())
+    label = "".join(c if c.isprintable() else " " for c in label)
     return label if len(label) <= _LONGEST_LABEL else f"{label[:10]}…{label[11 - _LONGEST_LABEL :]}"
 
 
-def label_ticks(axis: Axis, labels: list[str]) -> None:
+def label_ticks(axis: Axis, labels: list[str], most: int = 40) -> None:
     """Labels are users' text, so a dollar sign starts no formula."""
-    shown = range(0, len(labels), math.ceil(len(labels) / _MOST_TICKS))
+    shown = range(0, len(labels), math.ceil(len(labels) / most))
     axis.set_ticks(shown)
     axis.set_ticklabels([shorten(labels[i]) for i in shown], parse_math=False, fontsize=9)
 
 
 def save_figure(figure: Figure, path: PathLike) -> None:
-    suffix = check_target(path, SUFFIXES)
+    suffix = check_target(path, FIGURE_SUFFIXES)
     with replacing(path) as temporary:
         figure.savefig(temporary, format=suffix[1:], dpi=150, bbox_inches="tight")

@@ -8,8 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
-from similis import _core
-from similis._scores import Scores
+from similis._scores import Scores, direction_of
 from similis.io.files import PathLike
 from similis.plot.figures import label_ticks, make_panels, save_figure
 
@@ -43,7 +42,7 @@ def draw_heat_map(
         return
     for (i, j), value in np.ndenumerate(values):
         if np.isfinite(value):
-            is_dark = sum(colours(image.norm(value))[:3]) < 1.6
+            is_dark = sum(colours(image.norm(float(value)))[:3]) < 1.6
             text = f"{value:.2f}" if 0.005 <= np.nanmax(abs(values)) < 100 else f"{value:.2g}"
             colour = "white" if is_dark else "black"
             axes.text(j, i, text, ha="center", va="center", fontsize=8, color=colour)
@@ -53,7 +52,7 @@ def plot_scores(scores: Scores, path: PathLike | None, row_title: str, column_ti
     size = panel_size(len(scores.rows), len(scores.columns))
     figure, panels = make_panels(len(scores.measures), size, path is not None)
     for axes, name, values in zip(panels, scores.measures, scores.values, strict=True):
-        closer = _core.describe(name).direction
+        closer = direction_of(name)
         draw_heat_map(
             axes, values, rows=scores.rows, columns=scores.columns, title=name, closer=closer
         )

@@ -2,8 +2,8 @@
 #include <numeric>
 
 #include "kernels/kernel_map.hpp"
-#include "kernels/tile_reader.hpp"
 #include "measures/family.hpp"
+#include "representation/tile_reader.hpp"
 
 namespace similis {
 namespace {

@@ -63,6 +63,73 @@ inline double squared_difference(const double* a, const double* b, double weight
   });
 }
 
+inline Bounds bounds(const double* values, size_t size) {
+  Vector<double> least = broadcast(values[0]);
+  Vector<double> greatest = least;
+  const auto include = [&](Vector<double> x) {
+    least = x < least ? x : least;
+    greatest = x > greatest ? x : greatest;
+  };
+  size_t i = 0;
+  for (; i + kLanes<double> <= size; i += kLanes<double>) include(load(values + i));
+  for (; i < size; ++i) include(broadcast(values[i]));
+  for (size_t lane = 0; lane < kLanes<double>; ++lane) {
+    include(broadcast<double>(least[lane]));
+    include(broadcast<double>(greatest[lane]));
+  }
+  return {least[0], greatest[0]};
+}
+
+inline void shift_and_add_moments(double* values, size_t size, double shift, double* moments) {
+  constexpr size_t kChains = 4;
+  Vector<double> sums[kChains] = {};
+  Vector<double> squares[kChains] = {};
+  size_t i = 0;
+  while (i + kChains * kLanes<double> <= size) {
+#pragma GCC unroll 4
+    for (size_t chain = 0; chain < kChains; ++chain, i += kLanes<double>) {
+      const Vector<double> x = load(values + i) - shift;
+      store(values + i, x);
+      sums[chain] += x;
+      squares[chain] += x * x;
+    }
+  }
+  double total = sum_lanes<double>((sums[0] + sums[1]) + (sums[2] + sums[3]));
+  double square_total = sum_lanes<double>((squares[0] + squares[1]) + (squares[2] + squares[3]));
+  for (; i < size; ++i) {
+    values[i] -= shift;
+    total += values[i];
+    square_total += values[i] * values[i];
+  }
+  moments[0] += total;
+  moments[1] += square_total;
+}
+
+inline void add_pair_sums(const double* entries, size_t size, size_t i, size_t j, size_t conditions,
+                          double* sums) {
+  constexpr size_t kWidth = kLanes<double>;
+  for (; size > 0; ++i, j = i + 1) {
+    const size_t length = lesser(size, conditions - j);
+    Vector<double> row{};
+    double rest = 0;
+    // From the end, so that each row meets the sums in the same vectors as the row before it did.
+    size_t k = length;
+    for (; k >= kWidth; k -= kWidth) {
+      const Vector<double> x = load(entries + k - kWidth);
+      store(sums + j + k - kWidth, load(sums + j + k - kWidth) + x);
+      row += x;
+    }
+#pragma GCC unroll 8
+    for (size_t lane = 0; lane + 1 < kWidth && lane < k; ++lane) {
+      sums[j + lane] += entries[lane];
+      rest += entries[lane];
+    }
+    sums[i] += sum_lanes<double>(row) + rest;
+    entries += length;
+    size -= length;
+  }
+}
+
 template <class T, size_t kRows>
 void dots_by_4(const T* const* a, const T* const* b, size_t size, double* sums) {
   size_t i = 0;

@@ -1,4 +1,5 @@
 // Compiled once for each instruction set, with SIMILIS_LOOPS and SIMILIS_LEVEL naming the result.
+#include "simd/isa/concordance.hpp"
 #include "simd/isa/entries.hpp"
 #include "simd/isa/products.hpp"
 #include "simd/isa/rows.hpp"
@@ -32,6 +33,10 @@ constinit const Loops SIMILIS_LOOPS = {
     .add_squared_norms = add_squared_norms,
     .sum = sum,
     .squared_difference = squared_difference,
+    .bounds = bounds,
+    .shift_and_add_moments = shift_and_add_moments,
+    .add_pair_sums = add_pair_sums,
+    .concordance = concordance<>,
 };
 
 }  // namespace similis::simd

@@ -1,0 +1,41 @@
+"""Delivering a grid of scores: files, then the table or JSON, then remarks."""
+
+import sys
+from pathlib import Path
+
+from similis._scores import Scores, direction_of, summarise
+from similis.cli.output import print_table, printable, tell
+from similis.io.scores import as_json
+
+
+def deliver(
+    scores: Scores,
+    row_title: str,
+    column_title: str,
+    *,
+    out: Path | None,
+    plot: Path | None,
+    json: bool,
+) -> None:
+    if out is not None:
+        scores.save(out)
+    if plot is not None:
+        scores.plot(plot, row_title=row_title, column_title=column_title)
+    if json:
+        print(as_json(scores))
+    else:
+        print(printable(f"rows: {row_title}   columns: {column_title}"))
+        for name, values in zip(scores.measures, scores.values, strict=True):
+            print()
+            print_table(
+                f"{name} ({direction_of(name)} is closer)", values, scores.rows, scores.columns
+            )
+    sys.stdout.flush()
+    for line in summarise(scores.undefined):
+        tell("undefined", line)
+    for name in scores.measures:
+        cautions = [remark for remark in scores.cautions if remark.measure == name]
+        if cautions:
+            _, row, column, reason = cautions[0]
+            others = f" (likewise in {len(cautions) - 1} more)" if len(cautions) > 1 else ""
+            tell("caution", f"{name}, {row} against {column}{others}: {reason}")

@@ -1,0 +1,89 @@
+"""A matrix of numbers in delimited text, with or without a title, a header and row labels."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from similis.io.tables import DELIMITERS, Line, is_number, parse_number, read_text, split_lines
+
+
+class LabelledMatrix(NamedTuple):
+    values: NDArray[np.float64]
+    rows: list[str] | None
+    columns: list[str] | None
+
+
+def _is_text(cell: str) -> bool:
+    return not is_number(cell)
+
+
+def _filled(cells: list[str]) -> list[str]:
+    return [cell for cell in cells if cell.strip()]
+
+
+def _split(text: str) -> list[Line]:
+    """Commas come late, because they are decimal marks wherever another delimiter is in use."""
+    last = next((line for line in reversed(text.splitlines()) if any(map(str.isdigit, line))), None)
+    if last is None:
+        return []
+    candidates = [d for d in (*DELIMITERS.replace(",", ""), ",", " ") if d in last.strip(" ")] or [
+        ","
+    ]
+    numeric = (d for d in candidates if all(map(is_number, next(split_lines(last, d))[1][1:])))
+    lines = list(split_lines(text, next(numeric, candidates[0])))
+    # Columns that are empty throughout, at either edge, are only a spreadsheet's margins.
+    used = [k for _, cells in lines for k, cell in enumerate(cells) if cell.strip()]
+    return [(number, cells[min(used) : max(used) + 1]) for number, cells in lines]
+
+
+def _holds_numbers(cells: list[str], width: int) -> bool:
+    filled = _filled(cells if width == 1 else cells[1:])
+    return 2 * sum(map(is_number, filled)) > len(filled) or (not filled and is_number(cells[0]))
+
+
+def _split_header(lines: list[Line], width: int) -> tuple[list[str] | None, list[Line]]:
+    start = next((k for k, (_, cells) in enumerate(lines) if _holds_numbers(cells, width)), None)
+    if start is None:
+        raise ValueError("it holds no numbers")
+    # The first line of a lower triangle may be a bare label, just like a title.
+    if (
+        start > 1
+        and len(_filled(lines[start - 1][1])) == 1
+        and lines[start - 1][1][0] in lines[start - 2][1]
+    ):
+        start -= 1
+    if start > 0 and len(_filled(lines[start - 1][1])) >= max(1, width - 1):
+        return lines[start - 1][1], lines[start:]
+    first, rest = lines[start][1], lines[start + 1 :]
+    labels = [cell.strip() for cell in first[1:]]
+    repeats_labels = width > 2 and labels == [cells[0].strip() for _, cells in rest]
+    counts = [str(k) for k in range(width + 1)]
+    is_counter = width > 2 and [cell.strip() for cell in first] in (counts[:-1], counts[1:])
+    has_corner = _is_text(first[0]) or (
+        not first[0].strip() and any(c[-1].strip() for _, c in rest[-1:])
+    )
+    is_numeric_header = (repeats_labels and has_corner) or (is_counter and len(rest) == width)
+    return (first, rest) if is_numeric_header else (None, lines[start:])
+
+
+def read_labelled_matrix(path: Path) -> LabelledMatrix:
+    """An empty cell is NaN. The short lines of a lower triangle are filled up with that."""
+    lines = _split(read_text(path))
+    width = len(lines[-1][1]) if lines else 0
+    header, body = _split_header(lines, width)
+    firsts = [cells[0].strip() for _, cells in body]
+    empty_corner = (
+        header is not None and width > 1 and (len(header) < width or not header[0].strip())
+    )
+    repeats_header = header is not None and firsts == [cell.strip() for cell in header[1:]]
+    has_labels = empty_corner or repeats_header or 2 * sum(map(_is_text, firsts)) > len(firsts)
+    is_triangle = [len(cells) for _, cells in body] == list(range(width - len(body) + 1, width + 1))
+    values = np.full((len(body), width - has_labels), np.nan)
+    for row, (number, cells) in zip(values, body, strict=True):
+        if len(cells) != width and not is_triangle:
+            raise ValueError(f"line {number} has {len(cells)} cells, but the last line has {width}")
+        row[: len(cells) - has_labels] = [parse_number(cell, number) for cell in cells[has_labels:]]
+    columns = None if header is None else [cell.strip() for cell in header[-values.shape[1] :]]
+    return LabelledMatrix(values, firsts if has_labels else None, columns)

@@ -1,0 +1,120 @@
+"""rsatoolbox's HDF5 layout: a dictionary is a group, and a value's type decides how it is stored."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import h5py
+import numpy as np
+
+from similis import _core
+from similis.io.files import PathLike, check_folder, replacing
+
+FORMAT_VERSION = 1
+_RSATOOLBOX_LAYOUT = "0.3.2"
+_STAMPS = ("rsatoolbox_version", "similis_version", "similis_format")
+_DEEPEST = 32
+_MOST_STRINGS_IN_ATTRIBUTE = 2000  # HDF5 limits an attribute to 64 kB
+
+
+def _regular_array(values: Any) -> Any:
+    """An array of numbers or of strings, or None for ragged or mixed values."""
+    if isinstance(values, np.ndarray) and values.dtype.kind in "biufcSU":
+        return values
+    try:
+        array = np.array(list(values))
+    except ValueError:
+        return None
+    if array.dtype.kind == "U":
+        return (
+            array if all(isinstance(v, str) for v in np.array(list(values), object).flat) else None
+        )
+    return array if array.dtype.kind in "biufc" else None
+
+
+def _write(group: h5py.Group, key: str, value: Any) -> None:
+    if "/" in key or key in ("", "."):
+        raise ValueError(f"HDF5 cannot store a descriptor named {key!r}")
+    if isinstance(value, np.ndarray) and value.ndim == 0:
+        value = value.item()
+    if value is None:
+        group[key] = h5py.Empty("f")
+    elif isinstance(value, str):
+        group.attrs[key] = str(value)
+    elif isinstance(value, Mapping):
+        inner = group.create_group(key)
+        for name, item in value.items():
+            _write(inner, str(name), item)
+    elif isinstance(value, list | tuple | range | np.ndarray):
+        _write_sequence(group, key, value)
+    elif isinstance(value, int | float | complex | np.number | np.bool_):
+        group[key] = value
+    else:
+        raise ValueError(f"HDF5 cannot store {group.name}/{key}, which is a {type(value).__name__}")
+
+
+def _write_sequence(group: h5py.Group, key: str, values: Any) -> None:
+    array = _regular_array(values)
+    if array is not None and array.dtype.kind != "U":
+        group[key] = array
+    elif array is not None and all(text.isascii() for text in array.flat):
+        group[key] = array.astype("S")
+    elif array is not None and array.size <= _MOST_STRINGS_IN_ATTRIBUTE:
+        # rsatoolbox decodes datasets as ASCII, but attributes as UTF-8.
+        group.attrs.create(key, array.astype(object), dtype=h5py.string_dtype())
+    else:
+        _write(group, key, dict(enumerate(values)))
+
+
+def write_tree(path: PathLike, tree: Mapping[str, Any]) -> None:
+    check_folder(path)
+    with replacing(path) as temporary, h5py.File(temporary, "w") as file:
+        file.attrs.update(
+            zip(_STAMPS, (_RSATOOLBOX_LAYOUT, _core.version(), FORMAT_VERSION), strict=True)
+        )
+        for key, value in tree.items():
+            _write(file, key, value)
+
+
+def stored_child(group: h5py.Group, key: str) -> Any:
+    """Refuses what would make a data file read other files."""
+    is_local = isinstance(group.get(key, getlink=True), h5py.HardLink)
+    if (
+        not is_local
+        or getattr(group[key], "external", None)
+        or getattr(group[key], "is_virtual", False)
+    ):
+        raise ValueError(f"{key!r} refers to data elsewhere")
+    return group[key]
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, h5py.Empty):
+        return None
+    if isinstance(value, bytes):
+        return value.decode()
+    if isinstance(value, np.ndarray) and value.dtype.kind in "SO":
+        return np.array([_plain(item) for item in value.flat], dtype=str).reshape(value.shape)
+    return value.item() if isinstance(value, np.generic) else value
+
+
+def _read(group: h5py.Group, seen: set[Any], depth: int) -> Any:
+    if depth > _DEEPEST or group.id in seen:
+        raise ValueError(f"its groups repeat, or nest more than {_DEEPEST} deep")
+    seen.add(group.id)
+    tree = {key: _plain(value) for key, value in group.attrs.items()}
+    for key in group:
+        child = stored_child(group, key)
+        tree[key] = (
+            _read(child, seen, depth + 1) if isinstance(child, h5py.Group) else _plain(child[()])
+        )
+    positions = [str(k) for k in range(len(tree))]
+    is_list = depth > 1 and tree and tree.keys() == set(positions)
+    return [tree[position] for position in positions] if is_list else tree
+
+
+def read_tree(path: PathLike) -> dict[str, Any]:
+    with Path(path).open("rb") as stream, h5py.File(stream, "r") as file:
+        if file.attrs.get("similis_format", 0) > FORMAT_VERSION:
+            raise ValueError("its format is newer than this similis reads; upgrade")
+        return {key: value for key, value in _read(file, set(), 0).items() if key not in _STAMPS}

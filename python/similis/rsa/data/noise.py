@@ -1,0 +1,88 @@
+"""The covariance of the noise between channels, and its inverse, the precision.
+
+`method` is "full", "diag", "shrinkage_eye" or "shrinkage_diag". `dof`, the degrees of freedom,
+defaults to the number of rows less the number of conditions. A list of inputs gives a list, with
+one `dof` for all or one each. With `as_vector`, "diag" returns only the diagonal, which `calc_rdm`
+takes as it is, so that no channels × channels matrix is formed.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from similis import _core
+from similis._arrays import as_numbers
+from similis.rsa._descriptors import group_numbers, groups_of, is_collection
+from similis.rsa.data._dataset import as_dataset
+
+
+def _estimate(
+    data: Any, obs_desc: str | None, dof: Any, method: str, as_vector: bool, invert: bool
+) -> Any:
+    if as_vector and method != "diag":
+        raise ValueError(f"as_vector goes with method='diag', not {method!r}")
+    is_list = isinstance(data, list | tuple) and (
+        obs_desc is not None or not data or np.ndim(data[0]) == 2
+    )
+    if is_list or getattr(data, "ndim", 2) == 3:
+        dofs = list(dof) if is_collection(dof) else [dof] * len(data)
+        if len(dofs) != len(data):
+            raise ValueError(f"there are {len(data)} inputs, but {len(dofs)} values of dof")
+        pairs = zip(data, dofs, strict=True)
+        return [_estimate(one, obs_desc, own, method, as_vector, invert) for one, own in pairs]
+    if obs_desc is None:
+        values, conditions = as_numbers(data, "residuals").decoded(), []
+        if values.ndim != 2:
+            raise ValueError(f"residuals must be rows × channels, not of shape {values.shape}")
+    else:
+        dataset = as_dataset(data)
+        values = dataset.measurements
+        conditions = group_numbers(groups_of(dataset.obs_descriptors, obs_desc))
+    result = _core.estimate_noise(
+        values, method, conditions, None if dof is None else float(dof), invert
+    )
+    if method != "diag":
+        return result
+    return result[0] if as_vector else np.diag(result[0])
+
+
+def cov_from_residuals(
+    residuals: Any, dof: Any = None, method: str = "shrinkage_diag", *, as_vector: bool = False
+) -> Any:
+    """The covariance of rows × channels of residuals, less their column means."""
+    return _estimate(residuals, None, dof, method, as_vector, invert=False)
+
+
+def prec_from_residuals(
+    residuals: Any, dof: Any = None, method: str = "shrinkage_diag", *, as_vector: bool = False
+) -> Any:
+    """The inverse of `cov_from_residuals`. A singular covariance is a ValueError."""
+    return _estimate(residuals, None, dof, method, as_vector, invert=True)
+
+
+def cov_from_measurements(
+    dataset: Any,
+    obs_desc: str,
+    dof: Any = None,
+    method: str = "shrinkage_diag",
+    *,
+    as_vector: bool = False,
+) -> Any:
+    """The covariance of each row less the mean of its condition, balanced or not."""
+    return _estimate(dataset, obs_desc, dof, method, as_vector, invert=False)
+
+
+def prec_from_measurements(
+    dataset: Any,
+    obs_desc: str,
+    dof: Any = None,
+    method: str = "shrinkage_diag",
+    *,
+    as_vector: bool = False,
+) -> Any:
+    """The inverse of `cov_from_measurements`. A singular covariance is a ValueError."""
+    return _estimate(dataset, obs_desc, dof, method, as_vector, invert=True)
+
+
+cov_from_unbalanced = cov_from_measurements
+prec_from_unbalanced = prec_from_measurements

@@ -1,0 +1,86 @@
+"""Joining stacks of RDMs, with their conditions matched by label."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from similis.rsa._descriptors import labels_of, same
+from similis.rsa.rdm._layout import select_conditions
+from similis.rsa.rdm._rdms import RDMs, altered, check_alike
+
+
+def join(parts: Sequence[RDMs], by: str | None) -> RDMs:
+    """Conditions are matched by descriptor `by`, or by position. One that a part lacks is missing.
+
+    A descriptor of the whole that differs between the parts becomes one of each RDM.
+    """
+    first = parts[0]
+    patterns = first.pattern_descriptors
+    vectors = [part.dissimilarities for part in parts]
+    if by is not None:
+        own = [
+            {label: k for k, label in enumerate(labels_of(p.pattern_descriptors, by))}
+            for p in parts
+        ]
+        labels = list(dict.fromkeys(label for positions in own for label in positions))
+        vectors = [
+            select_conditions(stack, [positions.get(label, -1) for label in labels])
+            for stack, positions in zip(vectors, own, strict=True)
+        ]
+        if len(labels) > first.n_cond:
+            patterns = {by: labels}
+    shared = {
+        key: value
+        for key, value in first.descriptors.items()
+        if all(key in part.descriptors and same(part.descriptors[key], value) for part in parts)
+    }
+    each = [
+        {k: [v] * part.n_rdm for k, v in part.descriptors.items() if k not in shared}
+        | part.rdm_descriptors
+        for part in parts
+    ]
+    rdm_descriptors = {
+        key: [
+            v
+            for own_values, p in zip(each, parts, strict=True)
+            for v in own_values.get(key, [None] * p.n_rdm)
+        ]
+        for key in dict.fromkeys(
+            key for descriptors in each for key in descriptors if key != "index"
+        )
+    }
+    return altered(
+        first,
+        dissimilarities=np.concatenate(vectors),
+        descriptors=shared,
+        rdm_descriptors=rdm_descriptors,
+        pattern_descriptors=patterns,
+    )
+
+
+def _identifies(parts: Sequence[RDMs], by: str) -> bool:
+    """Whether the descriptor tells the conditions apart, with the same labels in every part."""
+    if not all(by in part.pattern_descriptors for part in parts):
+        return False
+    labels = [set(labels_of(part.pattern_descriptors, by)) for part in parts]
+    return len(labels[0]) == parts[0].n_cond and all(own == labels[0] for own in labels)
+
+
+def concat(*rdms: Any, target_pdesc: str | None = None) -> RDMs:
+    """Join RDMs of one measure, given one by one or as a list.
+
+    Conditions are matched by `target_pdesc`, or else by the first descriptor that tells them apart
+    in all, or else by position.
+    """
+    parts = list(rdms[0]) if len(rdms) == 1 and not hasattr(rdms[0], "n_rdm") else list(rdms)
+    if not parts:
+        raise ValueError("there are no RDMs to join")
+    for part in parts:
+        check_alike(parts[0], part)
+    if target_pdesc is not None and not _identifies(parts, target_pdesc):
+        raise ValueError(
+            f"descriptor {target_pdesc!r} must give the same distinct labels in all RDMs"
+        )
+    candidates = (key for key in parts[0].pattern_descriptors if key != "index")
+    return join(parts, target_pdesc or next((k for k in candidates if _identifies(parts, k)), None))

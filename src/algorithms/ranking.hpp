@@ -1,0 +1,51 @@
+// Ranks, exact with ties, in nearly linear time.
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "support/context.hpp"
+
+namespace similis {
+
+/// Sorts finite numbers. It keeps its buffers, for one thread to sort many vectors of one size.
+class Sorter {
+ public:
+  Sorter(size_t size, const Context& context);
+
+  static double bytes(size_t size) { return real(2 * size * sizeof(Item)); }
+
+  /// Calls visit(index, position, group) for each value in ascending order, where `group` is the
+  /// positions of the values that equal it.
+  template <class Visit>
+  void rank(std::span<const double> values, const Visit& visit) {
+    const Item* items = sort(values);
+    for (size_t begin = 0; begin < values.size();) {
+      size_t end = begin + 1;
+      while (end < values.size() && key(items[end]) == key(items[begin]) &&
+             values[index(items[end])] == values[index(items[begin])]) {
+        ++end;
+      }
+      for (size_t i = begin; i < end; ++i) visit(index(items[i]), i, Range{begin, end - begin});
+      begin = end;
+    }
+  }
+
+  /// Twice each value's mean rank, less the mean of those: integers that sum to 0.
+  void centred_ranks(std::span<const double> values, std::int32_t* out);
+
+ private:
+  /// A quantised value above an index. Only items with equal keys can have equal values.
+  using Item = std::uint64_t;
+  static std::uint32_t key(Item item) { return static_cast<std::uint32_t>(item >> 32U); }
+  static std::uint32_t index(Item item) { return static_cast<std::uint32_t>(item); }
+
+  const Item* sort(std::span<const double> values);
+  void sort_items(const double* values, Range range, unsigned depth);
+
+  const Context& context_;
+  Buffer<Item> items_;
+  Buffer<Item> spare_;
+};
+
+}  // namespace similis

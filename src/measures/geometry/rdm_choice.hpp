@@ -1,0 +1,48 @@
+// The RDMs that `rdm=` names.
+#pragma once
+
+#include "naming/settings.hpp"
+#include "rdm/dissimilarities.hpp"
+
+namespace similis {
+
+/// Also the reduction that computes one.
+struct RdmChoice {
+  enum class Type {
+    correlation,
+    cosine,
+    euclidean,
+    squared_euclidean,
+    squared_euclidean_normalized,
+    gaussian,
+    poisson,
+  };
+
+  static Token token();
+  static RdmChoice read(const Settings& settings);
+
+  /// A precomputed RDM is taken as it is, whatever the choice.
+  [[nodiscard]] bool accepts(Kind kind) const;
+
+  [[nodiscard]] unsigned invariances() const;
+  /// The changes that at most multiply it by a positive number.
+  [[nodiscard]] unsigned invariances_of_direction() const;
+
+  /// Throws Undefined.
+  [[nodiscard]] rdm::Dissimilarities compute(const Input& input, const Context& context) const;
+
+  /// Points whose squared distances, times a factor, are the RDM.
+  struct Embedding {
+    InputPtr points;
+    double factor;
+  };
+  [[nodiscard]] bool has_embedding() const;
+  [[nodiscard]] Embedding embed(const Input& input, const Context& context) const;
+
+  bool operator==(const RdmChoice&) const = default;
+
+  Type type;
+  rdm::PoissonPrior prior = {};
+};
+
+}  // namespace similis

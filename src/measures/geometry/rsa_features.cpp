@@ -1,0 +1,103 @@
+#include "measures/geometry/rsa_features.hpp"
+
+#include <cmath>
+
+#include "linalg/lapack.hpp"
+#include "linalg/serial_blas.hpp"
+#include "rdm/bures.hpp"
+#include "representation/cross_product.hpp"
+
+namespace similis {
+namespace {
+
+constexpr double kLeastSurviving = 1e-6;
+
+/// One side, centred and scaled.
+struct Points {
+  Points(const RdmChoice::Embedding& embedding, const Context& context)
+      : input(*embedding.points),
+        panels(input, Origin::mean, context.affords(2 * ColumnPanels<double>::copy_bytes(input)),
+               context),
+        norms(panels.squared_row_norms(context)),
+        trace(simd::loops().sum(norms->data(), norms->size())),
+        unit(embedding.factor / panels.frame().scale() / panels.frame().scale()) {}
+
+  const Input& input;
+  ColumnPanels<double> panels;
+  std::shared_ptr<const Buffer<double>> norms;
+  double trace;
+  double unit;
+};
+
+struct Sum {
+  double value;
+  double before_centring;
+};
+
+Sum product_of_rdms(const Points& x, const Points& y, rdm::InnerProduct product,
+                    const Context& context) {
+  const double n = real(x.input.rows());
+  const double kernels = &x == &y ? x.panels.squared_gram_norm(context)
+                                  : squared_cross_norm(x.panels, y.panels, context);
+  const double traces = x.trace * y.trace;
+  if (product.whitened) return {kernels - (product.centred ? traces / (n - 1) : 0), kernels};
+  const double dot =
+      n * simd::typed<double>().dot(x.norms->data(), y.norms->data(), x.norms->size()) + traces +
+      2 * kernels;
+  return {dot - (product.centred ? 2 * n * traces / (n - 1) : 0), dot};
+}
+
+Matrix cross_product(const Frame& x, const Frame& y, const Context& context) {
+  constexpr size_t kRows = 512;
+  const Range samples{0, x.rows()};
+  Matrix product(x.columns(), y.columns(), context);
+  Matrix left(kRows, x.columns(), context);
+  Matrix right(kRows, y.columns(), context);
+  for (size_t piece = 0; piece < samples.pieces(kRows); ++piece) {
+    const Range rows = samples.piece(piece, kRows);
+    x.read({rows, {0, x.columns()}}, left.begin(), x.columns());
+    y.read({rows, {0, y.columns()}}, right.begin(), y.columns());
+    add_product(transposed(left.part({0, rows.size}, {0, x.columns()})),
+                right.part({0, rows.size}, {0, y.columns()}), product.begin(), context);
+  }
+  return product;
+}
+
+}  // namespace
+
+std::optional<double> compare_embeddings(const RdmChoice::Embedding& x,
+                                         const RdmChoice::Embedding& y, const rdm::Method* method,
+                                         const Context& context) {
+  using MethodKind = rdm::Method::Kind;
+  const Points a(x, context);
+  const Points b(y, context);
+  if (method != nullptr &&
+      (method->kind == MethodKind::bures || method->kind == MethodKind::bures_metric)) {
+    const SerialBlas serial(kInfinity);
+    const rdm::BuresTerms terms{
+        rdm::nuclear_norm(cross_product(a.panels.frame(), b.panels.frame(), context), context),
+        a.trace, b.trace};
+    return method->kind == MethodKind::bures ? terms.similarity()
+                                             : terms.squared_distance(a.unit, b.unit);
+  }
+  const rdm::InnerProduct product = method != nullptr ? method->product : rdm::InnerProduct{};
+  const Sum xx = product_of_rdms(a, a, product, context);
+  const Sum yy = product_of_rdms(b, b, product, context);
+  const double xy = product_of_rdms(a, b, product, context).value;
+  if (method == nullptr) {
+    if (&a.input == &b.input) return 0;
+    const double unit = std::max(a.unit, b.unit);
+    const double squares =
+        xx.value * std::pow(a.unit / unit, 2) + yy.value * std::pow(b.unit / unit, 2);
+    const double difference = squares - 2 * xy * (a.unit / unit) * (b.unit / unit);
+    return difference >= kLeastSurviving * squares ? std::optional(std::sqrt(difference) * unit)
+                                                   : std::nullopt;
+  }
+  if (a.trace == 0 || b.trace == 0) return kNaN;
+  if (xx.value < kLeastSurviving * xx.before_centring ||
+      yy.value < kLeastSurviving * yy.before_centring)
+    return std::nullopt;
+  return std::clamp(xy / std::sqrt(xx.value * yy.value), -1.0, 1.0);
+}
+
+}  // namespace similis

@@ -1,0 +1,17 @@
+// Comparing RDMs of squared distances without forming them, in O(npq), for inputs with many rows.
+#pragma once
+
+#include <optional>
+
+#include "measures/geometry/rdm_choice.hpp"
+#include "rdm/methods.hpp"
+
+namespace similis {
+
+/// For a method that needs no ranks; a null one is the Euclidean distance. Empty if the sums
+/// cancel, and NaN if all rows of an input are equal and the method needs a direction.
+std::optional<double> compare_embeddings(const RdmChoice::Embedding& x,
+                                         const RdmChoice::Embedding& y, const rdm::Method* method,
+                                         const Context& context);
+
+}  // namespace similis

@@ -1,0 +1,36 @@
+#include "rdm/condensed.hpp"
+
+#include <cmath>
+
+#include <similis/rdm.hpp>
+
+#include "support/text.hpp"
+
+namespace similis::rdm {
+
+size_t count_conditions(size_t entries) {
+  const auto n = static_cast<size_t>((1 + std::sqrt(1 + 8 * real(entries))) / 2);
+  if (count_pairs(n) != entries) {
+    refuse("an RDM of n conditions has n(n − 1)/2 entries, but this has ", entries,
+           ", which lies between ", count_pairs(n), " (n = ", n, ") and ", count_pairs(n + 1),
+           " (n = ", n + 1, ")");
+  }
+  return n;
+}
+
+Matrix to_square(std::span<const double> entries, const Context& context) {
+  const size_t n = count_conditions(entries.size());
+  Matrix square(n, n, context);
+  for_each_pair(n, [&](size_t position, size_t i, size_t j) {
+    square(i, j) = square(j, i) = entries[position];
+  });
+  return square;
+}
+
+Matrix contrasts(const Matrix& square, const Context& context) {
+  return Matrix::of(square.rows() - 1, square.rows() - 1, context, [&](size_t i, size_t j) {
+    return square(i + 1, j + 1) - (square(i + 1, 0) + square(0, j + 1)) + square(0, 0);
+  });
+}
+
+}  // namespace similis::rdm

@@ -1,0 +1,32 @@
+// The layout of an RDM as the vector of its upper triangle.
+#pragma once
+
+#include <span>
+
+#include "linalg/matrix.hpp"
+
+namespace similis::rdm {
+
+constexpr size_t count_pairs(size_t conditions) { return conditions * (conditions - 1) / 2; }
+
+/// For i < j.
+constexpr size_t pair_position(size_t i, size_t j, size_t conditions) {
+  return i * (2 * conditions - i - 1) / 2 + j - i - 1;
+}
+
+/// Calls visit(position, i, j) for every pair, in order.
+template <class Visit>
+void for_each_pair(size_t conditions, const Visit& visit) {
+  size_t position = 0;
+  for (size_t i = 0; i < conditions; ++i) {
+    for (size_t j = i + 1; j < conditions; ++j) visit(position++, i, j);
+  }
+}
+
+/// The symmetric matrix, with a zero diagonal.
+Matrix to_square(std::span<const double> entries, const Context& context);
+
+/// Mᵢⱼ − Mᵢ₀ − M₀ⱼ + M₀₀ for i, j ≥ 1: a covariance, seen through differences from condition 0.
+Matrix contrasts(const Matrix& square, const Context& context);
+
+}  // namespace similis::rdm

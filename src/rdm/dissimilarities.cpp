@@ -1,0 +1,108 @@
+#include "rdm/dissimilarities.hpp"
+
+#include <cmath>
+#include <utility>
+
+#include "rdm/condensed.hpp"
+#include "representation/prep.hpp"
+#include "representation/tile_reader.hpp"
+#include "support/text.hpp"
+
+namespace similis::rdm {
+namespace {
+
+Dissimilarities precomputed_entries(const Input& input, const Context& context) {
+  const size_t n = input.rows();
+  const double scale = Frame(input, Origin::zero, context).scale();
+  Dissimilarities rdm{{context.budget(), count_pairs(n)}, 1 / scale};
+  for (size_t i = 0; i + 1 < n; ++i) {
+    input.source()->read({{i, 1}, {i + 1, n - i - 1}}, &rdm.entries[pair_position(i, i + 1, n)], n);
+  }
+  for (double& entry : rdm.entries) entry *= scale;
+  return rdm;
+}
+
+double spread_of(const Matrix& matrix, const Context& context) {
+  return input_over(matrix.view()).get(SummariseColumns{}, context)->spread;
+}
+
+}  // namespace
+
+Dissimilarities squared_distances(const Input& input, const Context& context) {
+  if (input.kind() == Kind::rdm) return precomputed_entries(input, context);
+  const size_t n = input.rows();
+  Dissimilarities rdm{{context.budget(), count_pairs(n)}};
+  const Input transient = input.over(input.source());  // the RDM is what is worth keeping
+  const double packed = Gram<double>::bytes(input, Storage::packed);
+  const Storage storage = Gram<double>::bytes(input, Storage::whole) < packed ? Storage::whole
+                          : context.affords(2 * packed)                       ? Storage::packed
+                                                                              : Storage::none;
+  const Gram<double> gram(transient, {Origin::first_row}, storage, context.step(0));
+  rdm.unit = 1 / gram.scale() / gram.scale();
+  const Tiling tiling(n, kTileSide);
+  const Context pass = context.with_scratch(TileReader<double>::bytes_per_thread(gram, tiling));
+  TileReader<double> reader(gram, tiling, true, pass);
+  pass.for_each(tiling.count(), [&](size_t index, size_t slot) {
+    const Tile tile = tiling[index];
+    for_each_entry(tile, reader.read(tile, slot), [&](size_t i, size_t j, double value) {
+      rdm.entries[pair_position(i, j, n)] = value;
+    });
+    pass.advance(1 / real(tiling.count()));
+  });
+  return rdm;
+}
+
+UnitRows unit_rows(const InputPtr& input, bool centred, const Context& context) {
+  UnitRows unit{
+      apply_prep(centred ? apply_prep(input, "center_rows", context) : input, "unit_rows", context),
+      {}};
+  const auto norms = unit.rows->get(SquaredRowNorms{Origin::zero}, context);
+  for (size_t i = 0; i < norms->size(); ++i) {
+    if ((*norms)[i] == 0) unit.flat.push_back(i);
+  }
+  return unit;
+}
+
+Dissimilarities cosine_distances(const UnitRows& unit, const Context& context) {
+  constexpr double kRounding = 1e-28;  // parallel rows need not be scaled to the very same bits
+  Dissimilarities rdm = squared_distances(*unit.rows, context);
+  const double factor = std::exchange(rdm.unit, 1) / 2;
+  for (double& entry : rdm.entries)
+    entry = entry * factor < kRounding ? 0 : std::min(entry * factor, 2.0);
+  const size_t n = unit.rows->rows();
+  for (const size_t i : unit.flat) {
+    for (size_t j = 0; j < n; ++j) {
+      if (j != i) rdm.entries[pair_position(std::min(i, j), std::max(i, j), n)] = kNaN;
+    }
+  }
+  return rdm;
+}
+
+void add_difference_products(const Matrix& a, const Matrix& b, double weight,
+                             std::span<double> entries, const Context& context) {
+  // a·b = (‖a + b‖² − ‖a − b‖²)/4, which is accurate once a and b have the same size.
+  const double a_scale = unit_scale(spread_of(a, context));
+  const double b_scale = unit_scale(spread_of(b, context));
+  for (const double sign : {1.0, -1.0}) {
+    const Matrix mixed = Matrix::of(a.rows(), a.columns(), context, [&](size_t i, size_t j) {
+      return (a(i, j) - a(0, j)) * a_scale + sign * (b(i, j) - b(0, j)) * b_scale;
+    });
+    const Dissimilarities part = squared_distances(input_over(mixed.view()), context.step(0.5));
+    const double factor = sign * weight * part.unit / 4 / a_scale / b_scale;
+    for (size_t k = 0; k < entries.size(); ++k) entries[k] += factor * part.entries[k];
+  }
+}
+
+Matrix poisson_rates(const Matrix& counts, PoissonPrior prior, bool logarithm,
+                     const Context& context) {
+  return Matrix::of(counts.rows(), counts.columns(), context, [&](size_t i, size_t j) {
+    const double rate = prior.rate(counts(i, j));
+    if (rate <= 0) {
+      throw Undefined(concat("Poisson rates must be positive, but ", counts(i, j), " in column ", j,
+                             " gives ", rate));
+    }
+    return logarithm ? std::log(rate) : rate;
+  });
+}
+
+}  // namespace similis::rdm

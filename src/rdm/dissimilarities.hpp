@@ -1,0 +1,45 @@
+// RDMs between the rows of an input. Equal rows give exactly 0, and equal entries with any other
+// row.
+#pragma once
+
+#include "linalg/matrix.hpp"
+#include "representation/input.hpp"
+
+namespace similis::rdm {
+
+/// The entries times `unit`, which keeps their squares within the range of float64.
+struct Dissimilarities {
+  Buffer<double> entries;
+  double unit = 1;
+};
+
+/// Exact for integers. A precomputed RDM is given as it is.
+Dissimilarities squared_distances(const Input& input, const Context& context);
+
+/// Rows of length 1, whose squared distances are twice one minus their cosine or correlation.
+struct UnitRows {
+  InputPtr rows;
+  std::vector<size_t> flat;  ///< the rows that have no direction, and stay 0
+};
+UnitRows unit_rows(const InputPtr& input, bool centred, const Context& context);
+
+/// One minus the cosine; NaN in the pairs of a flat row.
+Dissimilarities cosine_distances(const UnitRows& unit, const Context& context);
+
+/// Adds weight · (aᵢ − aⱼ)·(bᵢ − bⱼ) to the entry of each pair.
+void add_difference_products(const Matrix& a, const Matrix& b, double weight,
+                             std::span<double> entries, const Context& context);
+
+struct PoissonPrior {
+  double lambda = 1;
+  double weight = 0.1;
+
+  [[nodiscard]] double rate(double count) const { return (count + lambda * weight) / (1 + weight); }
+  bool operator==(const PoissonPrior&) const = default;
+};
+
+/// The rates, or their logarithms. Throws Undefined if one is not positive.
+Matrix poisson_rates(const Matrix& counts, PoissonPrior prior, bool logarithm,
+                     const Context& context);
+
+}  // namespace similis::rdm

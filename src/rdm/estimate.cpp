@@ -1,0 +1,194 @@
+// RDMs from complete, balanced measurements.
+#include "linalg/lapack.hpp"
+#include "rdm/condensed.hpp"
+#include "rdm/observations.hpp"
+#include "simd/dispatch.hpp"
+#include "support/text.hpp"
+
+namespace similis::rdm {
+namespace {
+
+std::string name_of(const std::vector<std::string>& names, size_t index) {
+  return index < names.size() ? concat("'", names[index], "'") : concat(index);
+}
+
+/// The folds, which by default are each condition's first rows, its second rows, and so on.
+Grouping balanced_folds(const Design& design, const Grouping& conditions,
+                        const Estimator& estimator) {
+  if (design.conditions.empty())
+    refuse(estimator.name, " needs the condition of each row (descriptor)");
+  const char* remedy = "; calc_rdm_unbalanced takes such a design";
+  std::vector<size_t> labels = design.folds;
+  if (labels.empty()) {
+    const auto [fewest, most] = std::ranges::minmax(conditions.sizes);
+    if (fewest != most) {
+      refuse("without folds (cv_descriptor), ", estimator.name,
+             " needs as many rows of each condition, but they have from ", fewest, " to ", most,
+             remedy);
+    }
+    std::vector<size_t> seen(conditions.sizes.size());
+    for (const size_t condition : conditions.of_row) labels.push_back(seen[condition]++);
+  }
+  Grouping folds(std::move(labels), conditions.of_row.size(), "folds");
+  if (folds.sizes.size() < 2) refuse(estimator.name, " needs at least 2 folds, but there is 1");
+  for (size_t fold = 0; fold < folds.sizes.size(); ++fold) {
+    std::vector<char> present(conditions.sizes.size());
+    for (size_t row = 0; row < folds.of_row.size(); ++row) {
+      if (folds.of_row[row] == fold) present[conditions.of_row[row]] = 1;
+    }
+    const auto absent = static_cast<size_t>(std::ranges::find(present, 0) - present.begin());
+    if (absent == present.size()) continue;
+    refuse(estimator.name, " needs every condition in every fold, but fold ",
+           name_of(design.fold_names, fold), " lacks condition ",
+           name_of(design.condition_names, absent), remedy);
+  }
+  return folds;
+}
+
+Matrix invert_noise(Matrix matrix) {
+  std::optional<Matrix> inverse = invert_positive_definite(std::move(matrix));
+  if (!inverse) refuse("each fold's noise precision must be positive definite, but one is not");
+  return std::move(*inverse);
+}
+
+/// Each pair of folds uses the inverse of the mean of their covariances, which stays diagonal if
+/// all are.
+void add_with_fold_noise(const std::vector<Matrix>& patterns,
+                         const std::vector<NoisePrecision>& noise, std::span<double> entries,
+                         const Context& context) {
+  const size_t p = patterns.front().columns();
+  const bool diagonal = std::ranges::all_of(noise, &NoisePrecision::is_diagonal);
+  const size_t rows = diagonal ? 1 : p;
+  const auto invert = [&](Matrix matrix) {
+    if (!diagonal) return invert_noise(std::move(matrix));
+    for (double& value : matrix) {
+      if (value <= 0) refuse("each fold's noise precision must be positive, but one holds ", value);
+      value = 1 / value;
+    }
+    return matrix;
+  };
+  std::vector<Matrix> covariances;
+  covariances.reserve(noise.size());
+  for (const NoisePrecision& precision : noise) {
+    covariances.push_back(invert(Matrix::of(
+        rows, p, context, [&](size_t i, size_t j) { return precision.at(diagonal ? j : i, j); })));
+  }
+  const double pairs = real(count_pairs(patterns.size()));
+  for_each_pair(patterns.size(), [&](size_t, size_t f, size_t g) {
+    const Matrix pooled = invert(Matrix::of(rows, p, context, [&](size_t i, size_t j) {
+      return (covariances[f](i, j) + covariances[g](i, j)) / 2;
+    }));
+    add_difference_products(NoisePrecision(pooled.view(), p, context).apply(patterns[f], context),
+                            patterns[g], 1 / (pairs * real(p)), entries, context.step(1 / pairs));
+  });
+}
+
+void remove_row_means(Matrix& values) {
+  for (size_t i = 0; i < values.rows(); ++i) {
+    const double mean =
+        simd::loops().sum(values.row(i).data(), values.columns()) / real(values.columns());
+    for (double& value : values.row(i)) value -= mean;
+  }
+}
+
+class BalancedEstimate {
+ public:
+  BalancedEstimate(const MatrixView& measurements, const Estimator& estimator, const Design& design,
+                   const EstimationSettings& settings, const Context& context)
+      : estimator_(estimator),
+        context_(context),
+        values_(read_finite(measurements, "the measurements", false, context)),
+        conditions_(design.conditions, values_.rows(), "conditions"),
+        prior_(read_prior(settings)) {
+    if (estimator.kind == Estimator::Kind::product) {
+      remove_offset(values_);
+      if (settings.remove_mean) remove_row_means(values_);
+    }
+    if (estimator.cross_validated) folds_ = balanced_folds(design, conditions_, estimator);
+    if (!estimator.takes_noise) return;
+    if (settings.noise.size() > 1 && (!folds_ || settings.noise.size() != folds_->sizes.size())) {
+      refuse(estimator.name, " takes one noise precision",
+             folds_ ? concat(", or one for each of the ", folds_->sizes.size(), " folds") : "",
+             ", but there are ", settings.noise.size());
+    }
+    for (const MatrixView& matrix : settings.noise)
+      noise_.emplace_back(matrix, values_.columns(), context);
+  }
+
+  [[nodiscard]] Estimate run() const {
+    Estimate result{
+        std::vector<double>(count_pairs(conditions_.sizes.size())), estimator_.measure, {}};
+    if (folds_) {
+      cross_validate(*folds_, result.entries);
+      return result;
+    }
+    const Matrix patterns = group_means(values_, conditions_, context_);
+    const auto input = std::make_shared<Input>(input_over(patterns.view()));
+    if (estimator_.kind == Estimator::Kind::correlation) {
+      const UnitRows unit = unit_rows(input, true, context_);
+      std::ranges::copy(cosine_distances(unit, context_).entries, result.entries.begin());
+      result.flat_conditions = unit.flat;
+    } else if (estimator_.kind == Estimator::Kind::product && noise_.empty()) {
+      const Dissimilarities squares = squared_distances(*input, context_);
+      std::ranges::transform(squares.entries, result.entries.begin(), [&](double square) {
+        return square * squares.unit / real(values_.columns());
+      });
+      result.measure = find_estimator("euclidean").measure;
+    } else {
+      add_products(patterns, patterns, 1, result.entries);
+    }
+    return result;
+  }
+
+ private:
+  void add_products(const Matrix& a, const Matrix& b, double share,
+                    std::span<double> entries) const {
+    const auto add = [&](const Matrix& left, const Matrix& right) {
+      add_difference_products(left, right, share / real(values_.columns()), entries,
+                              context_.step(share));
+    };
+    if (estimator_.kind == Estimator::Kind::poisson) {
+      add(poisson_rates(a, prior_, false, context_), poisson_rates(b, prior_, true, context_));
+    } else if (noise_.empty()) {
+      add(a, b);
+    } else {
+      add(noise_.front().apply(a, context_), b);
+    }
+  }
+
+  void cross_validate(const Grouping& folds, std::span<double> entries) const {
+    const auto patterns = [&](size_t fold, bool inside) {
+      return group_means(values_, conditions_, context_,
+                         [&](size_t row) { return (folds.of_row[row] == fold) == inside; });
+    };
+    std::vector<Matrix> by_fold;
+    for (size_t fold = 0; fold < folds.sizes.size(); ++fold) {
+      if (noise_.size() > 1) {
+        by_fold.push_back(patterns(fold, true));
+      } else {
+        add_products(patterns(fold, false), patterns(fold, true), 1 / real(folds.sizes.size()),
+                     entries);
+      }
+    }
+    if (noise_.size() > 1) add_with_fold_noise(by_fold, noise_, entries, context_);
+  }
+
+  const Estimator& estimator_;
+  const Context& context_;
+  Matrix values_;
+  Grouping conditions_;
+  PoissonPrior prior_;
+  std::optional<Grouping> folds_;
+  std::vector<NoisePrecision> noise_;
+};
+
+}  // namespace
+
+Estimate estimate(const MatrixView& measurements, std::string_view method, const Design& design,
+                  const EstimationSettings& settings, const Options& options) {
+  return run_estimator(measurements, options, [&](const Context& context) {
+    return BalancedEstimate(measurements, find_estimator(method), design, settings, context).run();
+  });
+}
+
+}  // namespace similis::rdm

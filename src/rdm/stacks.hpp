@@ -1,0 +1,41 @@
+// The two stacks of a comparison, without their missing entries.
+#pragma once
+
+#include <similis/rdm.hpp>
+
+#include "linalg/matrix.hpp"
+#include "representation/source.hpp"
+
+namespace similis::rdm {
+
+struct Stack {
+  /// A row for each RDM and a column for each observed pair.
+  SourcePtr entries;
+  /// The power of two that each RDM was multiplied by, so that its squares stay in range.
+  std::vector<double> scales;
+
+  [[nodiscard]] size_t size() const { return entries->rows(); }
+  [[nodiscard]] Buffer<double> read(size_t rdm, const Context& context) const;
+};
+
+struct Stacks {
+  std::array<Stack, 2> sides;
+  size_t all_conditions;
+  /// The conditions that have an observed pair. Below, conditions are numbered among these.
+  std::vector<size_t> conditions;
+  /// Whether each pair of them is observed; empty if all are.
+  std::vector<bool> observed;
+};
+
+/// One pass over both. Refuses infinities, and gaps that differ unless `drop_missing`.
+Stacks survey(const SourcePtr& first, const SourcePtr& second, bool drop_missing,
+              const Context& context);
+
+/// Σ over the conditions that remain: one row if it is diagonal, else square.
+Matrix read_sigma(const std::optional<MatrixView>& sigma_k, const Stacks& stacks,
+                  const Context& context);
+
+/// The contrasts of Σ. Refuses one that is not positive definite.
+Matrix sigma_contrasts(const Matrix& sigma, const Context& context);
+
+}  // namespace similis::rdm
