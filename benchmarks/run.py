@@ -3,6 +3,7 @@
 import sys
 
 import kernels
+import limits
 import rdms
 import similis
 from harness import measure
@@ -17,6 +18,8 @@ def main(words: list[str]) -> int:
         if any(word in w.__name__ for word in words or [""])
     ]
     reached = [measure(workload) for workloads in chosen for workload in workloads()]
+    if not words or "limits" in words:
+        limits.report()
     return 0 if all(reached) else 1
 
 

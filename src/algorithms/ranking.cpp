@@ -1,7 +1,7 @@
 #include "algorithms/ranking.hpp"
 
 #include <cmath>
-#include <utility>
+#include <numeric>
 
 #include "simd/dispatch.hpp"
 #include "support/text.hpp"
@@ -15,33 +15,47 @@ constexpr size_t kFewItems = 128;
 // Outliers can crowd the other values into one key. Those are quantised again, but only so often.
 constexpr unsigned kMostRounds = 4;
 
-/// Radix sort of items by a key of kPasses digits, which key_of(item) supplies.
-template <unsigned kPasses, class KeyOf>
-void radix_sort(std::uint64_t* items, std::uint64_t* spare, size_t size, const Context& context,
-                const KeyOf& key_of) {
-  std::array<std::array<std::uint32_t, kDigits>, kPasses> starts{};
-  // Start where the last pass will end in `items`.
-  std::uint64_t* from = kPasses % 2 == 0 ? items : spare;
-  std::uint64_t* to = kPasses % 2 == 0 ? spare : items;
-  for (size_t i = 0; i < size; ++i) {
-    const std::uint64_t key = key_of(items[i]);
-    from[i] = key << 32U | static_cast<std::uint32_t>(items[i]);
-    for (unsigned pass = 0; pass < kPasses; ++pass)
-      ++starts[pass][(key >> (pass * kDigitBits)) % kDigits];
+// Beyond this, a first digit splits the items into parts that fit the cache.
+constexpr size_t kMostItemsAtOnce = 40'000;
+constexpr unsigned kTopBits = 8;
+constexpr unsigned kLowBits = 2 * kDigitBits;
+
+using Items = std::span<std::uint64_t>;
+
+template <size_t kCount>
+void counts_to_starts(std::array<std::uint32_t, kCount>& counts) {
+  std::exclusive_scan(counts.begin(), counts.end(), counts.begin(), std::uint32_t{0});
+}
+
+/// Sorts `from` into `to`, which may be the same place, by the low kLowBits of the keys.
+void sort_by_low_digits(Items from, std::uint64_t* spare, std::uint64_t* to) {
+  const auto low = [](std::uint64_t item) { return (item >> 32U) % kDigits; };
+  const auto high = [](std::uint64_t item) { return (item >> (32 + kDigitBits)) % kDigits; };
+  std::array<std::uint32_t, kDigits> low_starts{};
+  std::array<std::uint32_t, kDigits> high_starts{};
+  for (const std::uint64_t item : from) {
+    ++low_starts[low(item)];
+    ++high_starts[high(item)];
   }
-  std::array<std::uint32_t, kPasses> totals{};
-  for (size_t digit = 0; digit < kDigits; ++digit) {
-    for (unsigned pass = 0; pass < kPasses; ++pass)
-      totals[pass] += std::exchange(starts[pass][digit], totals[pass]);
-  }
-  constexpr size_t kItemsBetweenChecks = size_t{1} << 22U;
-  for (unsigned pass = 0; pass < kPasses; ++pass, std::swap(from, to)) {
-    for (size_t begin = 0; begin < size; begin += kItemsBetweenChecks) {
-      if (begin > 0) context.checkpoint();
-      for (size_t i = begin; i < std::min(size, begin + kItemsBetweenChecks); ++i) {
-        to[starts[pass][(from[i] >> (32 + pass * kDigitBits)) % kDigits]++] = from[i];
-      }
-    }
+  counts_to_starts(low_starts);
+  counts_to_starts(high_starts);
+  for (const std::uint64_t item : from) spare[low_starts[low(item)]++] = item;
+  for (const std::uint64_t item : Items(spare, from.size())) to[high_starts[high(item)]++] = item;
+}
+
+void sort_by_all_digits(Items items, std::uint64_t* spare, const Context& context) {
+  const auto top = [](std::uint64_t item) { return item >> (32 + kLowBits); };
+  std::array<std::uint32_t, size_t{1} << kTopBits> ends{};
+  for (const std::uint64_t item : items) ++ends[top(item)];
+  Buffer<std::uint64_t> between(context.budget(), std::ranges::max(ends));
+  counts_to_starts(ends);
+  for (const std::uint64_t item : items) spare[ends[top(item)]++] = item;
+  size_t begin = 0;
+  for (const size_t end : ends) {
+    context.checkpoint();
+    if (end > begin)
+      sort_by_low_digits({spare + begin, end - begin}, between.data(), &items[begin]);
+    begin = end;
   }
 }
 
@@ -78,18 +92,22 @@ void Sorter::sort_items(const double* values, Range range, unsigned depth) {
   }
   if (bounds.least == bounds.greatest) return;
 
-  // A third digit pays once 22 bits would leave many values with equal keys.
-  const bool long_keys = range.size > 40'000;
-  const double scale = (long_keys ? 0x1p32 - 2 : 0x1p22 - 2) / (bounds.greatest - bounds.least);
+  const bool long_keys = range.size > kMostItemsAtOnce;
+  const size_t keys = size_t{1} << (kLowBits + (long_keys ? kTopBits : 0));
+  const double scale = real(keys - 2) / (bounds.greatest - bounds.least);
   if (!std::isnormal(scale)) return sort_items(values, range, kMostRounds);
-  const auto key_of = [&](Item item) {
-    return static_cast<std::uint64_t>(
-        static_cast<std::int64_t>((value(item) - bounds.least) * scale));
+  const auto key_of = [&](double x) {
+    return static_cast<Item>(static_cast<std::int32_t>((x - bounds.least) * scale)) << 32U;
   };
-  if (long_keys) {
-    radix_sort<3>(items, spare_.data(), range.size, context_, key_of);
+  if (depth == 0) {  // the items are still in order, so this needs no gather
+    for (size_t i = 0; i < range.size; ++i) items[i] = key_of(values[i]) | i;
   } else {
-    radix_sort<2>(items, spare_.data(), range.size, context_, key_of);
+    for (size_t i = 0; i < range.size; ++i) items[i] = key_of(value(items[i])) | index(items[i]);
+  }
+  if (long_keys) {
+    sort_by_all_digits({items, range.size}, spare_.data(), context_);
+  } else {
+    sort_by_low_digits({items, range.size}, spare_.data(), items);
   }
   for (size_t i = 1; i < range.size; ++i) {
     if (key(items[i]) != key(items[i - 1])) continue;

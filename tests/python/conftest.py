@@ -43,7 +43,7 @@ def run_python(tmp_path):
 
 @pytest.fixture
 def peak_growth(run_python):
-    """The value of an expression in a fresh interpreter, and by how many bytes it raised the peak."""
+    """An expression's value in a fresh interpreter, and by how many bytes it raised the peak."""
     if sys.platform != "linux":
         pytest.skip("reads the peak from /proc")
 

@@ -94,3 +94,12 @@ def test_a_progress_bar_goes_to_standard_error(X, Y, capsys, monkeypatch):
     out, err = capsys.readouterr()
     assert out == ""
     assert "100%" in err
+
+
+def test_a_wide_table_is_cut_into_pages_on_a_terminal(cli, X, monkeypatch):
+    np.savez("many.npz", **{f"layer{k}": X**k for k in range(1, 10)})
+    monkeypatch.setenv("COLUMNS", "60")
+    monkeypatch.setattr("sys.stdout.isatty", lambda: True)
+    out = cli("compare", "many.npz")[1]
+    assert max(map(len, out.splitlines())) <= 60
+    assert out.count("layer9") == 3

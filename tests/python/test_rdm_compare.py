@@ -92,7 +92,7 @@ VALUES = {
 }
 
 
-@pytest.mark.parametrize("n", [3, 12, 46, 182, 300, 730])
+@pytest.mark.parametrize("n", [5, 12, 46, 182, 300, 730])
 @pytest.mark.parametrize("kind", VALUES)
 def test_rank_methods_against_scipy(kind, n):
     rng = np.random.default_rng(n)

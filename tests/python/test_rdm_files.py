@@ -169,6 +169,7 @@ TEXTS = {
     "spaces": ("\n".join("  ".join(f"{v:9.3e}" for v in row) for row in SQUARE), None),
     "upper half": (FRAME.where(np.triu(SQUARE + 1) > 0).to_csv(), NAMES),
     "lower half": (FRAME.where(np.tril(SQUARE) > 0).to_csv(), NAMES),
+    "blank diagonal": (",.5,1.25,2\n.5,,3,4.5\n1.25,3,,6\n2,4.5,6,\n", None),
     "ragged": ("0\n0.5,0\n1.25,3,0\n2,4.5,6,0\n", None),
     "row": ("0.5,1.25,2,3,4.5,6\n", None),
     "column": ("distance\n0.5\n1.25\n2\n3\n4.5\n6\n", None),
@@ -194,6 +195,8 @@ def test_text_as_people_save_it(form):
         (FRAME.set_axis(NAMES[::-1]).to_csv(), "different orders"),
         (FRAME[:3].to_csv(), "not square"),
         ("", "no numbers"),
+        (FRAME.iloc[:, :3].to_csv(), "not square"),
+        (FRAME.to_csv(header=False, index=False).replace("0.0", "", 1), "is it a header"),
     ],
 )
 def test_text_that_is_no_rdm(text, cause):

@@ -1,5 +1,6 @@
 """The command line. Each command has a file here and a line in `app`."""
 
+import io
 import sys
 from typing import Annotated
 
@@ -39,6 +40,8 @@ def _options(
 
 def main() -> None:
     """Exits with 2 for bad input and with 1 for a run that failed."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="similis")
     except (ValueError, FileNotFoundError, IsADirectoryError) as error:

@@ -1,7 +1,9 @@
 """Results go to standard output, and everything else to standard error."""
 
 import math
+import shutil
 import sys
+from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,6 +32,18 @@ def print_columns(lines: list[list[str]], *, numeric: bool = False, indent: str 
         print(indent + "  ".join(cells).rstrip())
 
 
+def _pages(lines: list[list[str]]) -> Iterator[slice]:
+    """Runs of columns that fit a terminal beside the row labels. A pipe takes all at once."""
+    limit = shutil.get_terminal_size().columns if sys.stdout.isatty() else math.inf
+    widths = [2 + max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+    start = 1
+    for end in range(2, len(widths)):
+        if widths[0] + sum(widths[start : end + 1]) > limit:
+            yield slice(start, end)
+            start = end
+    yield slice(start, None)
+
+
 def print_table(
     title: str, values: NDArray[np.float64], rows: list[str], columns: list[str]
 ) -> None:
@@ -40,4 +54,7 @@ def print_table(
         for label, line in zip(rows, values, strict=True)
     ]
     print(printable(title))
-    print_columns([["", *columns], *body], numeric=True)
+    lines = [["", *columns], *body]
+    for k, page in enumerate(_pages(lines)):
+        print(end="\n" if k else "")
+        print_columns([[line[0], *line[page]] for line in lines], numeric=True)

@@ -115,7 +115,8 @@ def _print(rdms: RDMs, json: bool) -> None:
         )
     elif rdms.n_cond > _MOST_PRINTED:
         print(
-            f"{rdms.n_rdm} × {rdms.n_cond} conditions ({measure}): too many to print; use --out, --plot or --json"
+            f"{rdms.n_rdm} RDM(s) of {rdms.n_cond} conditions ({measure}): "
+            "too large to print; use --out, --plot or --json"
         )
     else:
         for k, (name, matrix) in enumerate(zip(names, rdms.get_matrices(), strict=True)):

@@ -91,7 +91,7 @@ def _note_different_labels(first: RDMs, second: RDMs) -> None:
     if are_labelled and a != b and sorted(a) == sorted(b):
         tell(
             "caution",
-            "the files list the same conditions in different orders, but they are matched by position",
+            "conditions are matched by position, but the files order them differently",
         )
 
 

@@ -43,9 +43,8 @@ def _hdf5_variable(node: Any) -> Any:
 
 def read_variables(path: Path) -> dict[str, Any]:
     """A struct array is a list of dictionaries, in MATLAB's order of elements."""
-    with path.open("rb") as stream:
-        if scipy.io.matlab.matfile_version(stream)[0] < 2:
-            variables = scipy.io.loadmat(stream)
-            return {k: _classic(v) for k, v in variables.items() if not k.startswith("__")}
-        with h5py.File(stream, "r") as file:
-            return {k: _hdf5_variable(stored_child(file, k)) for k in file if not k.startswith("#")}
+    if scipy.io.matlab.matfile_version(str(path), appendmat=False)[0] < 2:
+        variables = scipy.io.loadmat(str(path), appendmat=False)
+        return {k: _classic(v) for k, v in variables.items() if not k.startswith("__")}
+    with h5py.File(path, "r") as file:
+        return {k: _hdf5_variable(stored_child(file, k)) for k in file if not k.startswith("#")}

@@ -43,6 +43,21 @@ def _holds_numbers(cells: list[str], width: int) -> bool:
     return 2 * sum(map(is_number, filled)) > len(filled) or (not filled and is_number(cells[0]))
 
 
+def _is_numeric_header(line: Line, rest: list[Line], width: int) -> bool:
+    corner, *labels = first = [cell.strip() for cell in line[1]]
+    counts = [str(k) for k in range(width + 1)]
+    if width < 3 or (is_number(corner) and corner):
+        return width >= 3 and len(rest) == width and first in (counts[:-1], counts[1:])
+    if labels != [cells[0].strip() for _, cells in rest]:
+        return False
+    # The first line and column of a symmetric matrix repeat each other, just as labels do.
+    if not corner and not any(_filled(cells[k : k + 1]) for k, (_, cells) in enumerate(rest, 1)):
+        return False
+    if all(map(str.isdigit, labels)) and len(set(labels)) == len(labels):
+        return True
+    raise ValueError(f"line {line[0]} starts with {corner!r}: is it a header? Use text labels")
+
+
 def _split_header(lines: list[Line], width: int) -> tuple[list[str] | None, list[Line]]:
     start = next((k for k, (_, cells) in enumerate(lines) if _holds_numbers(cells, width)), None)
     if start is None:
@@ -56,16 +71,9 @@ def _split_header(lines: list[Line], width: int) -> tuple[list[str] | None, list
         start -= 1
     if start > 0 and len(_filled(lines[start - 1][1])) >= max(1, width - 1):
         return lines[start - 1][1], lines[start:]
-    first, rest = lines[start][1], lines[start + 1 :]
-    labels = [cell.strip() for cell in first[1:]]
-    repeats_labels = width > 2 and labels == [cells[0].strip() for _, cells in rest]
-    counts = [str(k) for k in range(width + 1)]
-    is_counter = width > 2 and [cell.strip() for cell in first] in (counts[:-1], counts[1:])
-    has_corner = _is_text(first[0]) or (
-        not first[0].strip() and any(c[-1].strip() for _, c in rest[-1:])
-    )
-    is_numeric_header = (repeats_labels and has_corner) or (is_counter and len(rest) == width)
-    return (first, rest) if is_numeric_header else (None, lines[start:])
+    if _is_numeric_header(lines[start], lines[start + 1 :], width):
+        return lines[start][1], lines[start + 1 :]
+    return None, lines[start:]
 
 
 def read_labelled_matrix(path: Path) -> LabelledMatrix:

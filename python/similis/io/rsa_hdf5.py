@@ -1,4 +1,4 @@
-"""rsatoolbox's HDF5 layout: a dictionary is a group, and a value's type decides how it is stored."""
+"""rsatoolbox's HDF5 layout: a dictionary is a group, and a value is stored by its type."""
 
 from collections.abc import Mapping
 from pathlib import Path

@@ -11,7 +11,7 @@ from pathlib import Path
 DELIMITERS = ",\t;|"
 _MOST_TITLE_LINES = 50
 # A spreadsheet would run a cell that starts with one of these; a quote in front makes it text.
-_ACTIVE = ("=", "+", "-", "@", "\t", "\r", "'")
+_ACTIVE = ("=", "+", "-", "@", "\t", "\r", " ", "'")
 _MISSING = ("", "na", "n/a", "#n/a", "null")
 _DECIMAL_COMMA = re.compile(r"[-+]?\d*,\d+(e[-+]?\d+)?", re.IGNORECASE)
 
@@ -19,7 +19,7 @@ Line = tuple[int, list[str]]
 
 
 def as_text_cell(text: str) -> str:
-    return "'" + text if text.lstrip(" ").startswith(_ACTIVE) else text
+    return "'" + text if text.startswith(_ACTIVE) else text
 
 
 def from_text_cell(cell: str) -> str:
@@ -58,7 +58,7 @@ def read_text(path: Path) -> str:
 def split_lines(text: str, delimiter: str) -> Iterator[Line]:
     """The numbered lines that are not empty."""
     stream = io.StringIO(text, newline="")
-    reader = csv.reader(stream, delimiter=delimiter, skipinitialspace=delimiter == " ")
+    reader = csv.reader(stream, delimiter=delimiter, skipinitialspace=True)
     return ((reader.line_num, cells) for cells in reader if "".join(cells).strip())
 
 

@@ -40,9 +40,10 @@ def draw_heat_map(
         label.set(rotation=45, horizontalalignment="right", rotation_mode="anchor")
     if max(values.shape) > _MOST_ANNOTATED:
         return
+    shades = np.asarray(image.to_rgba(values))
     for (i, j), value in np.ndenumerate(values):
         if np.isfinite(value):
-            is_dark = sum(colours(image.norm(float(value)))[:3]) < 1.6
+            is_dark = shades[i, j, :3].sum() < 1.6
             text = f"{value:.2f}" if 0.005 <= np.nanmax(abs(values)) < 100 else f"{value:.2g}"
             colour = "white" if is_dark else "black"
             axes.text(j, i, text, ha="center", va="center", fontsize=8, color=colour)

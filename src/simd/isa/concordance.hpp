@@ -84,6 +84,8 @@ std::int64_t concordance(const uint32_t* order, const uint32_t* positions, const
   };
   std::int64_t total = 0;
   for (size_t i = 0; i < size;) {
+    // The tree's chain of stores keeps the processor from looking this far ahead by itself.
+    __builtin_prefetch(positions + (order[lesser(i + 24, size - 1)] & ~kTied));
     if ((order[i] & kTied) == 0) {
       const uint32_t position = positions[order[i]];
       total += smaller_less_larger(position, i++);

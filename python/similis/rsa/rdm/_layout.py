@@ -30,7 +30,10 @@ def square_fault(matrix: NDArray[Any]) -> str | None:
     differs = ~np.isclose(matrix, matrix.T, rtol=0, atol=tolerance, equal_nan=True)
     if differs.any() and not _is_blank(np.tril(matrix, -1)) and not _is_blank(np.triu(matrix, 1)):
         i, j = np.argwhere(differs)[0]
-        return f"is not symmetric: it holds {matrix[i, j]:g} at ({i}, {j}) and {matrix[j, i]:g} opposite"
+        return (
+            f"is not symmetric: it holds {matrix[i, j]:g} at ({i}, {j}) "
+            f"and {matrix[j, i]:g} opposite"
+        )
     return None
 
 
@@ -45,7 +48,7 @@ def filled_triangle(matrix: NDArray[Any]) -> NDArray[Any]:
 
 
 def as_vectors(data: Any, name: str) -> NDArray[Any]:
-    """The (k, m) stack in an object like `RDMs`, or in an array of shape (m), (k, m) or (k, n, n)."""
+    """The (k, m) stack in `RDMs`, or in an array of shape (m), (k, m) or (k, n, n)."""
     if hasattr(data, "get_vectors"):
         return as_numbers(data.get_vectors(), name).decoded()
     array = as_numbers(data, name).decoded()
@@ -91,7 +94,7 @@ def to_matrices(vectors: NDArray[np.float64]) -> NDArray[np.float64]:
 
 
 def select_conditions(vectors: NDArray[np.float64], positions: Positions) -> NDArray[np.float64]:
-    """The RDMs over these conditions. A pair of copies is missing, as is any pair with position −1."""
+    """The RDMs over these conditions. Pairs of copies, and pairs with position −1, are missing."""
     n = _core.count_conditions(vectors.shape[1])
     a, b = (np.asarray(positions, dtype=np.intp)[k] for k in np.triu_indices(len(positions), 1))
     i, j = np.minimum(a, b), np.maximum(a, b)

@@ -15,8 +15,14 @@ from similis.rsa.rdm._layout import filled_triangle, square_fault
 from similis.rsa.rdm._rdms import RDMs, rdms_from_dict
 
 
+def _starts_as_matrix(array: NDArray[Any]) -> bool:
+    corner = array[: min(array.shape), : min(array.shape)]
+    is_symmetric = len(corner) > 2 and np.array_equal(corner, corner.T)
+    return bool(is_symmetric and corner.any() and not corner.diagonal().any())
+
+
 def _vectors(array: NDArray[Any], name: str) -> NDArray[Any]:
-    """In a file a square array is one matrix, and a stack of matrices may end or start with its count."""
+    """In a file a square array is one matrix. A stack of them may have its count first or last."""
     if array.ndim == 3 and array.shape[0] == array.shape[1] != array.shape[2]:
         array = np.moveaxis(array, 2, 0)
     if array.ndim >= 2 and array.shape[-1] == array.shape[-2] > 1 and array.ndim <= 3:
@@ -29,6 +35,8 @@ def _vectors(array: NDArray[Any], name: str) -> NDArray[Any]:
         return np.stack([filled_triangle(matrix) for matrix in matrices])
     if array.ndim not in (1, 2) or array.size == 0:
         raise ValueError(f"{name} has shape {array.shape}: neither square matrices nor vectors")
+    if array.ndim == 2 and _starts_as_matrix(array):
+        raise ValueError(f"{name} starts as a matrix, but is not square: {array.shape}")
     vectors = array.reshape(1, -1) if array.ndim == 1 or array.shape[1] == 1 else array
     try:
         _core.count_conditions(vectors.shape[1])

@@ -146,7 +146,7 @@ class RDMs(Stored):
         return self[matching(self.rdm_descriptors, by, value)]
 
     def subset_pattern(self, by: str | None, value: Any) -> RDMs:
-        """The conditions whose descriptor `by` is `value`, or among them, once each in stored order."""
+        """The conditions whose `by` is `value`, or among them, once each in stored order."""
         return self._conditions(sorted(set(matching(self.pattern_descriptors, by, value))))
 
     def subsample_pattern(self, by: str | None, value: Any) -> RDMs:
@@ -195,7 +195,7 @@ class RDMs(Stored):
         self.pattern_descriptors = take(self.pattern_descriptors, order)
 
     def sort_by(self, reindex: bool = True, **orders: Any) -> None:
-        """Sort the conditions in place by descriptors, each with "alpha" or a list of its values."""
+        """Sort the conditions in place: `name="alpha"`, or a list of that descriptor's values."""
         for by, order in orders.items():
             if not is_collection(order):
                 if order != "alpha":

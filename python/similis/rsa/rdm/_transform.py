@@ -11,7 +11,7 @@ from similis.rsa.rdm._rdms import RDMs, altered
 
 
 def rank_transform(rdms: RDMs) -> RDMs:
-    """Ranks within each RDM, from 1. Ties share their mean rank, and missing entries stay missing."""
+    """Ranks within each RDM, from 1. Ties share their mean rank, and NaN stays NaN."""
     measure = (rdms.dissimilarity_measure or "").removesuffix("(ranks)").strip()
     ranks = _core.rank_rdms(rdms.get_vectors())
     return altered(rdms, dissimilarities=ranks, dissimilarity_measure=f"{measure} (ranks)".strip())
