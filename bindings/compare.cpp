@@ -38,8 +38,9 @@ using Outcome = std::pair<double, std::string>;
 Outcome run_compare(const Representation& x, const Representation& y, const std::string& measure,
                     const Options& options, nb::handle progress) {
   const nb::gil_scoped_release released;
-  const Scores scores =
-      pairwise({{"X", x}}, {{"Y", y}}, {measure}, interruptible(options, progress));
+  Options polling = interruptible(options, progress);
+  polling.cautions = false;
+  const Scores scores = pairwise({{"X", x}}, {{"Y", y}}, {measure}, polling);
   return {scores.values.front(), scores.undefined.empty() ? "" : scores.undefined.front().text};
 }
 

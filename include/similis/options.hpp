@@ -27,6 +27,8 @@ struct Options {
   /// Bytes beyond the inputs. 0 takes half of the physical memory.
   std::size_t memory_limit = 0;
   Route route = Route::automatic;
+  /// Whether to look for `Scores::cautions` that take work of their own.
+  bool cautions = true;
   /// Gets the share done, from 0 to 1, on the calling thread, about 20 times a second and at the
   /// end. An exception that it throws stops the call and reaches the caller.
   std::function<void(double)> progress = nullptr;

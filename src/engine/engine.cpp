@@ -118,7 +118,7 @@ Outcome score_cell(const Measure& measure, const Cell& cell, Pair pair, const La
 std::vector<Outcome> run_group(const Group& group, const Measures& measures, const Layout& layout,
                                const Context& context) {
   const Grid& grid = group.grid;
-  SharedWork shared;
+  SharedWork shared(context.options());
   for (const size_t m : group.members) measures[m]->measure->plan(shared);
   const double shared_share = shared.empty() ? 0 : 0.9;
   shared.run(grid, context.step(shared_share));

@@ -13,6 +13,10 @@ namespace similis {
 /// default constructor and `run(const Grid&, const Context&)`.
 class SharedWork {
  public:
+  explicit SharedWork(const Options& options) : options_(&options) {}
+
+  [[nodiscard]] const Options& options() const { return *options_; }
+
   template <class Work>
   Work& join() {
     if (find<Work>() == nullptr) items_.push_back(std::make_unique<Holder<Work>>());
@@ -51,6 +55,7 @@ class SharedWork {
     return nullptr;
   }
 
+  const Options* options_;
   std::vector<std::unique_ptr<Item>> items_;
 };
 

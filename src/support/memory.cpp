@@ -37,6 +37,7 @@ void Budget::charge(size_t bytes) {
 }
 
 void Budget::may_reclaim(std::weak_ptr<Reclaimable> holder) {
+  if (used_ == 0) return;  // then it holds nothing that was counted
   const std::lock_guard lock(mutex_);
   if (holders_.size() == holders_.capacity()) {
     std::erase_if(holders_, [](const auto& other) { return other.expired(); });

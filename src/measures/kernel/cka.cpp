@@ -29,7 +29,8 @@ class Cka final : public AlignedMeasure {
   void plan(SharedWork& shared) const override {
     AlignedMeasure::plan(shared);
     shared.join<AlignmentWork>().want(sizes_, kValue);
-    shared.join<AlignmentWork>().want(unbiased_, 0);  // the same pass yields it
+    if (shared.options().cautions)
+      shared.join<AlignmentWork>().want(unbiased_, 0);  // the same pass yields it
   }
 
   [[nodiscard]] Score score(const Cell& cell, const Context& /*context*/) const override {
@@ -39,7 +40,8 @@ class Cka final : public AlignedMeasure {
     const Alignment& sizes = work.get(sizes_, cell.pair);
     return {scoring_(regularised(aligned), std::exp(sizes.x.log_trace / 2),
                      std::exp(sizes.y.log_trace / 2)),
-            bias_caution(aligned, work.find(unbiased_, cell.pair))};
+            cell.shared.options().cautions ? bias_caution(aligned, work.find(unbiased_, cell.pair))
+                                           : ""};
   }
 
  private:
