@@ -119,8 +119,8 @@ inline void add_pair_sums(const double* entries, size_t size, size_t i, size_t j
       store(sums + j + k - kWidth, load(sums + j + k - kWidth) + x);
       row += x;
     }
-#pragma GCC unroll 8
-    for (size_t lane = 0; lane + 1 < kWidth && lane < k; ++lane) {
+    for (size_t lane = 0; lane + 1 < kWidth; ++lane) {  // a fixed count, so that it is unrolled
+      if (lane == k) break;
       sums[j + lane] += entries[lane];
       rest += entries[lane];
     }
