@@ -18,6 +18,9 @@ CASES = [
     ((50_000, 128), "cka-kernel=(rbf-sigma=16)", "300MB"),
     ((50_000, 128), "cka-kernel=rbf", "300MB"),
     ((8000, 256), "cka-kernel=(rbf-sigma=16)-hsic=song", "100MB"),
+    ((10_000, 384), "mutual_knn", "100MB"),
+    ((100_000, 64), "mutual_knn", "300MB"),
+    ((100, 20_000), "ridge", "300MB"),
 ]
 
 

@@ -2,6 +2,7 @@
 
 import sys
 
+import families
 import kernels
 import limits
 import rdms
@@ -14,7 +15,7 @@ def main(words: list[str]) -> int:
     print("| workload | similis | peer | its time | ratio | target |\n|---|---|---|---|---|---|")
     chosen = [
         w
-        for w in kernels.WORKLOADS + rdms.WORKLOADS
+        for w in kernels.WORKLOADS + families.WORKLOADS + rdms.WORKLOADS
         if any(word in w.__name__ for word in words or [""])
     ]
     reached = [measure(workload) for workloads in chosen for workload in workloads()]

@@ -38,12 +38,11 @@ BufferView::BufferView(nb::handle array) {
                   buffer_.strides[1] / buffer_.itemsize);
 }
 
-nb::ndarray<nb::numpy, double> to_numpy(std::vector<double> values,
-                                        std::initializer_list<size_t> shape) {
+Array to_numpy(std::vector<double> values, const std::vector<size_t>& shape) {
   auto owned = std::make_unique<std::vector<double>>(std::move(values));
   const nb::capsule owner(
       owned.get(), [](void* vector) noexcept { delete static_cast<std::vector<double>*>(vector); });
-  return {owned.release()->data(), shape, owner};
+  return {owned.release()->data(), shape.size(), shape.data(), owner};
 }
 
 }  // namespace similis::python

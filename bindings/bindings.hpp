@@ -7,6 +7,7 @@
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
+#include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
 #include <similis/similis.hpp>
@@ -39,9 +40,21 @@ class BufferView {
 /// Options for a call that runs without the GIL: they poll for Ctrl-C and forward progress.
 Options interruptible(const Options& options, nb::handle progress);
 
+/// Calls work(options) without the GIL.
+template <class Work>
+auto released(const Options& options, const Work& work, nb::handle progress = nb::none()) {
+  const nb::gil_scoped_release release;
+  return work(interruptible(options, progress));
+}
+
+using Array = nb::ndarray<nb::numpy, double>;
+
 /// Hands the numbers to NumPy without a copy.
-nb::ndarray<nb::numpy, double> to_numpy(std::vector<double> values,
-                                        std::initializer_list<size_t> shape);
+Array to_numpy(std::vector<double> values, const std::vector<size_t>& shape);
+
+inline Array to_numpy(Table table) {
+  return to_numpy(std::move(table.values), {table.rows, table.columns});
+}
 
 inline const char* spell(Direction closer) {
   return closer == Direction::higher ? "higher" : "lower";

@@ -32,7 +32,7 @@ Scores run_pairwise(const Labelled& rows, const Labelled& columns,
   return pairwise(layers_of(rows), layers_of(columns), measures, interruptible(options, progress));
 }
 
-/// The score, and the reason if it is undefined.
+/// The score, and why if it is undefined or trivial.
 using Outcome = std::pair<double, std::string>;
 
 Outcome run_compare(const Representation& x, const Representation& y, const std::string& measure,
@@ -40,8 +40,12 @@ Outcome run_compare(const Representation& x, const Representation& y, const std:
   const nb::gil_scoped_release released;
   Options polling = interruptible(options, progress);
   polling.cautions = false;
+  if (measure == "all") describe(measure);  // which refuses it
   const Scores scores = pairwise({{"X", x}}, {{"Y", y}}, {measure}, polling);
-  return {scores.values.front(), scores.undefined.empty() ? "" : scores.undefined.front().text};
+  const double value = scores.values.front();
+  if (!scores.undefined.empty()) return {value, scores.undefined.front().text};
+  const bool trivial = !scores.cautions.empty() && scores.cautions.front().trivial;
+  return {value, trivial ? scores.cautions.front().text : ""};
 }
 
 Outcome compare_inputs(const HeldInput& x, const HeldInput& y, const std::string& measure,
@@ -60,6 +64,19 @@ std::optional<Outcome> compare_arrays(nb::handle x, nb::handle y, const std::str
                      options, nb::none());
 }
 
+Details run_details(const HeldInput& x, const HeldInput& y, const std::string& measure,
+                    const Options& options) {
+  return released(options, [&](const Options& polling) {
+    return details(x.representation, y.representation, measure, polling);
+  });
+}
+
+std::pair<Array, double> run_embed(const Matrix& distances, size_t dimensions) {
+  Embedding map = released(
+      {}, [&](const Options& polling) { return embed(view_of(distances), dimensions, polling); });
+  return {to_numpy(std::move(map.points)), map.stress};
+}
+
 }  // namespace
 
 void bind_compare(nb::module_& module) {
@@ -73,7 +90,8 @@ void bind_compare(nb::module_& module) {
       .def_ro("measure", &Remark::measure)
       .def_ro("row", &Remark::row)
       .def_ro("column", &Remark::column)
-      .def_ro("text", &Remark::text);
+      .def_ro("text", &Remark::text)
+      .def_ro("trivial", &Remark::trivial);
   nb::class_<Scores>(module, "Scores")
       .def_ro("measures", &Scores::measures)
       .def_ro("rows", &Scores::rows)
@@ -84,6 +102,16 @@ void bind_compare(nb::module_& module) {
         return to_numpy(scores.values,
                         {scores.measures.size(), scores.rows.size(), scores.columns.size()});
       });
+  nb::class_<Detail>(module, "Detail")
+      .def_ro("name", &Detail::name)
+      .def_ro("meaning", &Detail::meaning)
+      .def_ro("integers", &Detail::integers)
+      .def("values", [](const Detail& detail) { return to_numpy(detail.values, detail.shape); });
+  nb::class_<Details>(module, "Details")
+      .def_ro("scores", &Details::scores)
+      .def_ro("parts", &Details::parts);
+  module.def("details", run_details, "x"_a, "y"_a, "measure"_a, "options"_a);
+  module.def("embed", run_embed, "distances"_a, "dimensions"_a);
   module.def("pairwise", run_pairwise, "rows"_a, "columns"_a, "measures"_a, "options"_a,
              "progress"_a.none());
   module.def("compare_arrays", compare_arrays, "x"_a, "y"_a, "measure"_a, "options"_a);

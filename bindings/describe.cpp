@@ -18,7 +18,8 @@ void bind_describe(nb::module_& module) {
           "Which way is closer: 'higher' or 'lower'.")
       .def_ro("symmetric", &Description::symmetric)
       .def_ro("metric", &Description::metric, "Whether it obeys the triangle inequality.")
-      .def_ro("invariances", &Description::invariances, "Changes of one input that it ignores.")
+      .def_ro("invariances", &Description::invariances,
+              "Changes of X that it ignores; of Y under `reverse`, and of both if it is symmetric.")
       .def_ro("source", &Description::source)
       .def("__repr__", [](const Description& d) { return "<Description of " + d.name + ">"; });
   nb::class_<TokenDescription>(module, "TokenDescription")

@@ -26,7 +26,14 @@ void bind_options(nb::module_& module) {
       .value("tiles", Route::tiles);
   nb::class_<Options>(module, "Options")
       .def(nb::init<size_t, Precision, size_t, Route>(), "threads"_a, "precision"_a,
-           "memory_limit"_a, "route"_a);
+           "memory_limit"_a, "route"_a)
+      .def(
+          "with_groups",
+          [](Options options, std::vector<size_t> groups) {
+            options.groups = std::move(groups);
+            return options;
+          },
+          "groups"_a);
 }
 
 }  // namespace similis::python

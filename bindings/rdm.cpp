@@ -1,25 +1,11 @@
 // Estimating and comparing RDMs.
-#include <nanobind/stl/tuple.h>
-
 #include "bindings.hpp"
 
 namespace similis::python {
 namespace {
 
-using Array = nb::ndarray<nb::numpy, double>;
 using Labels = std::vector<size_t>;
 using Names = std::vector<std::string>;
-
-Array to_array(rdm::Table table) {
-  return to_numpy(std::move(table.values), {table.rows, table.columns});
-}
-
-/// Calls work(options) without the GIL.
-template <class Work>
-auto released(const Options& options, const Work& work) {
-  const nb::gil_scoped_release release;
-  return work(interruptible(options, nb::none()));
-}
 
 std::pair<Array, std::vector<rdm::Degenerate>> compare_rdms(
     const Matrix& first, const Matrix& second, std::string_view method,
@@ -29,7 +15,7 @@ std::pair<Array, std::vector<rdm::Degenerate>> compare_rdms(
   rdm::Comparison result = released(options, [&](const Options& polling) {
     return rdm::compare(view_of(first), view_of(second), method, settings, polling);
   });
-  return {to_array(std::move(result.scores)), result.degenerate};
+  return {to_numpy(std::move(result.scores)), result.degenerate};
 }
 
 std::tuple<Array, std::string, Labels> estimate_rdm(
@@ -48,14 +34,14 @@ std::tuple<Array, std::string, Labels> estimate_rdm(
 
 Array estimate_noise(const Matrix& measurements, const std::string& method,
                      const Labels& conditions, std::optional<double> dof, bool invert) {
-  return to_array(released({}, [&](const Options& polling) {
+  return to_numpy(released({}, [&](const Options& polling) {
     return (invert ? rdm::noise_precision : rdm::noise_covariance)(
         view_of(measurements), {method, conditions, dof}, polling);
   }));
 }
 
 Array rank_rdms(const Matrix& stack) {
-  return to_array(
+  return to_numpy(
       released({}, [&](const Options& polling) { return rdm::rank(view_of(stack), polling); }));
 }
 

@@ -15,9 +15,11 @@ INTRODUCTION = """\
 # Measures
 
 X is n × p and Y is n × q, with rows xᵢ and yᵢ. K is a kernel matrix, H = I − 11ᵀ/n, and ⟨·,·⟩ and
-‖·‖ are the Frobenius product and norm. [Names](names.md) has the grammar. Range, direction and
-invariances depend on the tokens: `similis explain NAME` gives them for any name. "Metric" means the
-triangle inequality; different inputs may be 0 apart. "Rotation" includes reflection.
+‖·‖ are the Frobenius product and norm. X̄ has centred columns, and ‖·‖_* is the sum of the singular
+values. [Names](names.md) has the grammar, and [Choosing a measure](choosing.md) compares the
+families. Range, direction and invariances depend on the tokens: `similis explain NAME` gives them
+for any name. "Metric" means the triangle inequality; different inputs may be 0 apart. "Ignores"
+lists changes of X, or of Y under `reverse`. "Rotation" includes reflection.
 """
 
 

@@ -22,6 +22,7 @@ struct Description {
   Direction closer = Direction::higher;
   bool symmetric = true;
   bool metric = false;  ///< obeys the triangle inequality; different inputs may be 0 apart
+  /// Changes of X that it ignores; of Y under `reverse`, and of both if it is symmetric.
   std::vector<std::string> invariances;
   std::string source;
 };

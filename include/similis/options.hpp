@@ -1,9 +1,10 @@
-// How a call runs. No option changes which number is computed.
+// How a call runs. No option but `groups` changes which number is computed.
 #pragma once
 
 #include <cstddef>
 #include <functional>
 #include <stdexcept>
+#include <vector>
 
 namespace similis {
 
@@ -27,6 +28,8 @@ struct Options {
   /// Bytes beyond the inputs. 0 takes half of the physical memory.
   std::size_t memory_limit = 0;
   Route route = Route::automatic;
+  /// A label for each row, such as its run, or none. No split puts one label on both of its sides.
+  std::vector<std::size_t> groups = {};
   /// Whether to look for `Scores::cautions` that take work of their own.
   bool cautions = true;
   /// Gets the share done, from 0 to 1, on the calling thread, about 20 times a second and at the

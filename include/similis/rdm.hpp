@@ -13,17 +13,9 @@
 #include <similis/describe.hpp>
 #include <similis/matrix_view.hpp>
 #include <similis/options.hpp>
+#include <similis/table.hpp>
 
 namespace similis::rdm {
-
-/// A dense result, row after row.
-struct Table {
-  std::size_t rows = 0;
-  std::size_t columns = 0;
-  std::vector<double> values;
-
-  [[nodiscard]] MatrixView view() const { return {values.data(), rows, columns}; }
-};
 
 /// The n of an RDM with this many entries. Throws std::invalid_argument if there is none.
 std::size_t count_conditions(std::size_t entries);

@@ -13,6 +13,7 @@ struct Remark {
   std::size_t row;
   std::size_t column;
   std::string text;
+  bool trivial = false;  ///< of a caution: any data of this rank would give the same score
 };
 
 struct Scores {
@@ -26,6 +27,21 @@ struct Scores {
   [[nodiscard]] double at(std::size_t measure, std::size_t row, std::size_t column) const {
     return values.at((measure * rows.size() + row) * columns.size() + column);
   }
+};
+
+/// One of the things that lie behind a score.
+struct Detail {
+  std::string name;
+  std::string meaning;
+  std::vector<std::size_t> shape;
+  std::vector<double> values;  ///< row after row
+  bool integers = false;       ///< positions of rows or columns
+};
+
+struct Details {
+  Scores scores;  ///< of the one pair
+  std::vector<Detail>
+      parts;  ///< none if the score is undefined, or the measure has nothing to show
 };
 
 }  // namespace similis

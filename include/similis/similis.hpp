@@ -4,4 +4,5 @@
 #include <similis/build_info.hpp>
 #include <similis/compare.hpp>
 #include <similis/describe.hpp>
+#include <similis/embed.hpp>
 #include <similis/rdm.hpp>

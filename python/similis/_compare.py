@@ -1,5 +1,6 @@
 """Scoring one pair, and grids of pairs."""
 
+import math
 import warnings
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -7,13 +8,10 @@ from typing import Any
 import numpy as np
 
 from similis import _core
-from similis._options import Precision, Progress, Route, make_options, reporter
+from similis._options import Precision, Progress, Route, make_options, reporter, with_groups
 from similis._representation import Representation, as_input
-from similis._scores import Remark, Scores, summarise
-
-
-class UndefinedWarning(UserWarning):
-    """Some score is NaN, because the mathematics gives it no value."""
+from similis._scores import Scores
+from similis._warnings import TrivialScoreWarning, UndefinedWarning, scores_from_core
 
 
 def compare(
@@ -21,6 +19,7 @@ def compare(
     Y: Any,
     measure: str = "cka",
     *,
+    groups: Any = None,
     threads: int | None = None,
     precision: Precision = "auto",
     memory_limit: float | str | None = None,
@@ -32,6 +31,7 @@ def compare(
     Args:
         X, Y: Arrays with a row for each sample, or `Representation`s. Further axes are flattened.
         measure: A name, such as "cka-hsic=song"; `describe` explains one.
+        groups: A label for each row, such as its run. No fold or split separates a group.
         threads: The default is SIMILIS_NUM_THREADS, else OMP_NUM_THREADS, else all usable cores.
         precision: "float64" keeps single-precision inputs from using float32 products.
         memory_limit: Bytes beyond the inputs, or a size such as "2GB".
@@ -46,6 +46,8 @@ def compare(
         MemoryLimitError: No plan fits into `memory_limit`.
     """
     options = make_options(threads, precision, memory_limit, route)
+    if groups is not None:
+        options = with_groups(options, groups)
     # For small matrices, each Python call on the way would be a tenth of the time.
     plain = type(X) is type(Y) is np.ndarray and not progress
     outcome = _core.compare_arrays(X, Y, measure, options) if plain else None
@@ -55,8 +57,9 @@ def compare(
             outcome = _core.compare(x, x if Y is X else as_input(Y, "Y"), measure, options, report)
     value, reason = outcome
     if reason:
-        message = f"{_core.describe(measure).name} is undefined: {reason}"
-        warnings.warn(message, UndefinedWarning, stacklevel=2)
+        word = "undefined" if math.isnan(value) else "trivial"
+        category = UndefinedWarning if math.isnan(value) else TrivialScoreWarning
+        warnings.warn(f"{_core.describe(measure).name} is {word}: {reason}", category, stacklevel=2)
     return value
 
 
@@ -77,11 +80,17 @@ def _labelled(layers: Any) -> list[tuple[str, Any]]:
     return labelled
 
 
+def checked_names(measures: str | Iterable[str]) -> list[str]:
+    names = [measures] if isinstance(measures, str) else list(measures)
+    return [name if name == "all" else _core.describe(name).name for name in names]
+
+
 def pairwise(
     layers_a: Any,
     layers_b: Any = None,
     measures: str | Iterable[str] = "cka",
     *,
+    groups: Any = None,
     threads: int | None = None,
     precision: Precision = "auto",
     memory_limit: float | str | None = None,
@@ -95,16 +104,14 @@ def pairwise(
     Args:
         layers_a, layers_b: Lists or dicts of arrays or `Representation`s; they give the rows and
             the columns of the result. Without `layers_b`, all pairs of `layers_a` are scored.
-        measures: One name or several.
+        measures: One name or several. "all" is one default of each family.
 
     Returns:
         The scores. An undefined one is NaN and is listed, with its reason, in `Scores.undefined`;
         there is one `UndefinedWarning` for all of them.
     """
-    options = make_options(threads, precision, memory_limit, route)
-    names = [measures] if isinstance(measures, str) else list(measures)
-    for name in names:
-        _core.describe(name)  # before any file is read
+    options = with_groups(make_options(threads, precision, memory_limit, route), groups)
+    names = checked_names(measures)  # before any file is read
     first = _labelled(layers_a)
     second = first if layers_b is None or layers_b is layers_a else _labelled(layers_b)
     inputs: dict[int, _core.Input] = {}
@@ -113,18 +120,5 @@ def pairwise(
             inputs[id(data)] = as_input(data, label)
     rows, columns = ([(label, inputs[id(data)]) for label, data in s] for s in (first, second))
     with reporter(progress) as report:
-        scores = _from_core(_core.pairwise(rows, columns, names, options, report))
-    if scores.undefined:
-        count = len(scores.undefined)
-        message = f"{count} of {scores.values.size} scores are undefined: "
-        warnings.warn(message + "; ".join(summarise(scores.undefined)), UndefinedWarning, 2)
-    return scores
-
-
-def _from_core(result: _core.Scores) -> Scores:
-    measures, rows, columns = result.measures, result.rows, result.columns
-    undefined, cautions = (
-        [Remark(measures[r.measure], rows[r.row], columns[r.column], r.text) for r in remarks]
-        for remarks in (result.undefined, result.cautions)
-    )
-    return Scores(result.values(), measures, rows, columns, undefined, cautions)
+        result = _core.pairwise(rows, columns, names, options, report)
+    return scores_from_core(result)

@@ -35,6 +35,8 @@ class Route(enum.Enum):
 class Options:
     def __init__(self, threads: int, precision: Precision, memory_limit: int, route: Route) -> None: ...
 
+    def with_groups(self, groups: Sequence[int]) -> Options: ...
+
 class Kind(enum.Enum):
     features = 0
 
@@ -58,6 +60,9 @@ class Remark:
     @property
     def text(self) -> str: ...
 
+    @property
+    def trivial(self) -> bool: ...
+
 class Scores:
     @property
     def measures(self) -> list[str]: ...
@@ -75,6 +80,29 @@ class Scores:
     def cautions(self) -> list[Remark]: ...
 
     def values(self) -> NDArray[numpy.float64]: ...
+
+class Detail:
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def meaning(self) -> str: ...
+
+    @property
+    def integers(self) -> bool: ...
+
+    def values(self) -> NDArray[numpy.float64]: ...
+
+class Details:
+    @property
+    def scores(self) -> Scores: ...
+
+    @property
+    def parts(self) -> list[Detail]: ...
+
+def details(x: Input, y: Input, measure: str, options: Options) -> Details: ...
+
+def embed(distances: Annotated[NDArray, dict(shape=(None, None), device='cpu', writable=False)], dimensions: int) -> tuple[NDArray[numpy.float64], float]: ...
 
 def pairwise(rows: Sequence[tuple[str, Input]], columns: Sequence[tuple[str, Input]], measures: Sequence[str], options: Options, progress: object | None) -> Scores: ...
 
@@ -119,7 +147,9 @@ class Description:
 
     @property
     def invariances(self) -> list[str]:
-        """Changes of one input that it ignores."""
+        """
+        Changes of X that it ignores; of Y under `reverse`, and of both if it is symmetric.
+        """
 
     @property
     def source(self) -> str: ...

@@ -7,7 +7,9 @@ import numbers
 import re
 from collections.abc import Callable, Iterator
 from enum import Enum
-from typing import Literal, TypeVar
+from typing import Any, Literal, TypeVar
+
+import numpy as np
 
 from similis import _core
 
@@ -56,6 +58,23 @@ def make_options(
         0 if memory_limit is None else parse_bytes(memory_limit),
         _choose(_core.Route, "route", route),
     )
+
+
+def number_labels(labels: Any, name: str) -> list[int]:
+    """Labels of any type as 0, 1, …, in order of first appearance."""
+    import pandas as pd
+
+    shape = np.shape(labels)
+    if len(shape) != 1 or shape[0] == 0:
+        raise ValueError(f"{name} must hold one label for each row, but has shape {shape}")
+    codes = pd.factorize(np.asarray(labels, dtype=object))[0]
+    if codes.min() < 0:
+        raise ValueError(f"{name} has no label for row {codes.argmin()}")
+    return list(codes.tolist())
+
+
+def with_groups(options: _core.Options, groups: Any) -> _core.Options:
+    return options if groups is None else options.with_groups(number_labels(groups, "groups"))
 
 
 @contextlib.contextmanager

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from similis import _core
+from similis._map import Map
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -43,6 +44,14 @@ def canonical(name: str) -> str:
 
 def direction_of(name: str) -> str:
     return _describe(name).direction
+
+
+def require_distance(name: str) -> None:
+    if direction_of(name) != "lower":
+        raise ValueError(
+            f"a map needs a distance, but {name} is a similarity; "
+            "use one such as procrustes-distance=angular"
+        )
 
 
 def summarise(remarks: Iterable[Remark], most: int = 5) -> list[str]:
@@ -103,6 +112,23 @@ class Scores:
         from similis.plot.heat_map import plot_scores
 
         return plot_scores(self, path, row_title, column_title)
+
+    def map(self, measure: str | None = None, dimensions: int = 2) -> Map:
+        """Place the inputs by multidimensional scaling of a distance; by default the first one.
+
+        The scores must be those of one set of inputs against itself.
+        """
+        distances = (name for name in self.measures if direction_of(name) == "lower")
+        name = next(distances, self.measures[0]) if measure is None else canonical(measure)
+        require_distance(name)
+        table = self[name]
+        if self.rows != self.columns or np.nanmax(np.diag(table), initial=0) > 1e-3 * np.nanmax(
+            table, initial=0
+        ):
+            raise ValueError("a map needs the scores of one set against itself: pairwise(layers)")
+        if reasons := summarise(r for r in self.undefined if r.measure == name):
+            raise ValueError(f"a map needs every distance, but some are undefined: {reasons[0]}")
+        return Map(name, self.rows, *_core.embed(table, max(0, dimensions)))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a .csv, .tsv or .json file, whole or not at all."""

@@ -3,10 +3,11 @@
 
 #include <similis/compare.hpp>
 
+#include "engine/checks.hpp"
 #include "engine/layout.hpp"
+#include "linalg/serial_blas.hpp"
 #include "measures/table.hpp"
 #include "representation/prep.hpp"
-#include "representation/validation.hpp"
 #include "support/text.hpp"
 
 namespace similis {
@@ -27,15 +28,25 @@ struct Group {
 struct Outcome {
   double value = kNaN;
   std::string remark;  ///< the reason for a NaN, or else a caution
+  bool trivial = false;
 };
 
-Measures find_measures(const std::vector<std::string>& names) {
+Measures find_measures(const std::vector<std::string>& names, const Layout& layout) {
   if (names.empty()) refuse("no measure is given");
   Measures measures;
-  for (const std::string& name : names) {
-    auto measure = find_measure(name);
-    if (std::ranges::find(measures, measure->name, &NamedMeasure::name) == measures.end()) {
+  const auto add = [&](std::shared_ptr<const NamedMeasure> measure) {
+    if (std::ranges::find(measures, measure->name, &NamedMeasure::name) == measures.end())
       measures.push_back(std::move(measure));
+  };
+  for (const std::string& name : names) {
+    if (name != kEveryFamily) {
+      add(find_measure(name));
+      continue;
+    }
+    for (const Family& family : family_table()) {
+      auto named = find_measure(family.declaration.examples.front());
+      const auto is_taken = [&](const InputPtr& input) { return named->accepts(input->kind()); };
+      if (std::ranges::all_of(layout.inputs(), is_taken)) add(std::move(named));
     }
   }
   return measures;
@@ -56,41 +67,6 @@ std::vector<Group> group_measures(const Measures& measures, const Layout& layout
   return groups;
 }
 
-void check_kinds(const Layout& layout, const Measures& measures) {
-  for (size_t i = 0; i < layout.inputs().size(); ++i) {
-    const Kind kind = layout.inputs()[i]->kind();
-    for (const auto& named : measures) {
-      if (named->measure->accepts(kind) && (kind == Kind::features || named->prep.empty()))
-        continue;
-      refuse(named->name, " needs samples × features, but ", layout.name(i), " is a precomputed ",
-             kind == Kind::rdm ? "RDM" : "kernel");
-    }
-  }
-}
-
-void check_entries(const Layout& layout, const Context& context) {
-  const std::vector<InputPtr>& inputs = layout.inputs();
-  std::vector<std::shared_ptr<const std::string>> faults(inputs.size());
-  context.for_each(inputs.size(),
-                   [&](size_t i, size_t) { faults[i] = inputs[i]->get(FindFault{}, context); });
-  for (size_t i = 0; i < inputs.size(); ++i) {
-    if (!faults[i]->empty()) refuse(layout.name(i), " ", *faults[i]);
-  }
-}
-
-void check_rows(const Grid& grid, const NamedMeasure& named, const Layout& layout) {
-  for (const auto [x, y] : grid.pairs) {
-    if (grid.inputs[x]->rows() == grid.inputs[y]->rows()) continue;
-    const auto shape = [&](size_t i) {
-      return concat(layout.name(i), " is ", grid.inputs[i]->rows(), " × ",
-                    grid.inputs[i]->columns());
-    };
-    refuse(named.settings.form().word,
-           " pairs rows, so the inputs need the same number of them, but ",
-           named.prep.empty() ? "" : "after prep ", shape(x), " and ", shape(y));
-  }
-}
-
 void prepare_group(Group& group, const Measures& measures, const Layout& layout,
                    const Context& context) {
   Layout::Pairing pairing = layout.pairing(group.reverse, group.symmetric);
@@ -98,14 +74,18 @@ void prepare_group(Group& group, const Measures& measures, const Layout& layout,
   group.pair_of_cell = std::move(pairing.pair_of_cell);
   for (InputPtr& input : group.grid.inputs)
     input = apply_prep(std::move(input), group.prep, context);
-  check_rows(group.grid, *measures[group.members.front()], layout);
+  for (const size_t m : group.members) check_rows(group.grid, *measures[m], layout);
 }
 
 Outcome score_cell(const Measure& measure, const Cell& cell, Pair pair, const Layout& layout,
                    const Context& context) {
   try {
+    if (measure.pairs_rows() && cell.x.rows() != cell.y.rows()) {
+      throw Undefined(concat("prep leaves ", layout.name(pair.x), " with ", cell.x.rows(),
+                             " rows and ", layout.name(pair.y), " with ", cell.y.rows()));
+    }
     Score score = measure.score(cell, context);
-    if (std::isfinite(score.value)) return {score.value, std::move(score.caution)};
+    if (std::isfinite(score.value)) return {score.value, std::move(score.caution), score.trivial};
     return {kNaN, "the value lies beyond the range of float64; rescale the inputs"};
   } catch (const Undefined& undefined) {
     if (undefined.culprit == nullptr) return {kNaN, undefined.what()};
@@ -114,9 +94,27 @@ Outcome score_cell(const Measure& measure, const Cell& cell, Pair pair, const La
   }
 }
 
+void reduce_inputs(const Group& group, const Measures& measures, const SharedWork& shared,
+                   const Context& context) {
+  const Grid& grid = group.grid;
+  std::vector<bool> is_x(grid.inputs.size());
+  for (const Pair pair : grid.pairs) is_x[pair.x] = true;
+  const Context per_input = context.split(grid.inputs.size() * group.members.size());
+  context.for_each(grid.inputs.size(), [&](size_t i, size_t) {
+    for (const size_t m : group.members) {
+      const Measure& measure = *measures[m]->measure;
+      try {
+        if (is_x[i] || measure.reduces_y()) measure.reduce(*grid.inputs[i], shared, per_input);
+      } catch (const Undefined&) {
+        continue;  // each of its pairs will meet it again, and report it
+      }
+    }
+  });
+}
+
 /// The outcome of each pair under each member, member after member.
 std::vector<Outcome> run_group(const Group& group, const Measures& measures, const Layout& layout,
-                               const Context& context) {
+                               std::vector<Detail>* details, const Context& context) {
   const Grid& grid = group.grid;
   SharedWork shared(context.options());
   for (const size_t m : group.members) measures[m]->measure->plan(shared);
@@ -124,23 +122,20 @@ std::vector<Outcome> run_group(const Group& group, const Measures& measures, con
   shared.run(grid, context.step(shared_share));
 
   const Context rest = context.step((1 - shared_share) / 2);
-  const Context per_input = rest.split(grid.inputs.size() * group.members.size());
-  context.for_each(grid.inputs.size(), [&](size_t i, size_t) {
-    for (const size_t m : group.members) {
-      try {
-        measures[m]->measure->reduce(*grid.inputs[i], per_input);
-      } catch (const Undefined&) {
-        continue;  // each of its pairs will meet it again, and report it
-      }
-    }
-  });
+  reduce_inputs(group, measures, shared, rest);
 
   const size_t pairs = grid.pairs.size();
   const Context per_pair = context.step(0).split(pairs);
   std::vector<Outcome> outcomes(group.members.size() * pairs);
   context.for_each(pairs, [&](size_t index, size_t) {
     const Pair pair = grid.pairs[index];
-    const Cell cell{*grid.inputs[pair.x], *grid.inputs[pair.y], index, shared};
+    const Cell cell{*grid.inputs[pair.x],
+                    *grid.inputs[pair.y],
+                    *layout.inputs()[pair.x],
+                    *layout.inputs()[pair.y],
+                    index,
+                    shared,
+                    details};
     for (size_t k = 0; k < group.members.size(); ++k) {
       outcomes[k * pairs + index] =
           score_cell(*measures[group.members[k]]->measure, cell, pair, layout, per_pair);
@@ -155,12 +150,13 @@ void record(const Group& group, const std::vector<Outcome>& outcomes, Scores& sc
   for (size_t k = 0; k < group.members.size(); ++k) {
     const size_t m = group.members[k];
     for (size_t cell = 0; cell < cells; ++cell) {
-      const auto& [value, remark] =
+      const auto& [value, remark, trivial] =
           outcomes[k * group.grid.pairs.size() + group.pair_of_cell[cell]];
       scores.values[m * cells + cell] = value;
       if (remark.empty()) continue;
       (std::isnan(value) ? scores.undefined : scores.cautions)
-          .push_back({m, cell / scores.columns.size(), cell % scores.columns.size(), remark});
+          .push_back(
+              {m, cell / scores.columns.size(), cell % scores.columns.size(), remark, trivial});
     }
   }
 }
@@ -174,20 +170,23 @@ double rough_operations(const Layout& layout) {
   return operations;
 }
 
-}  // namespace
-
-Scores pairwise(const std::vector<Layer>& rows, const std::vector<Layer>& columns,
-                const std::vector<std::string>& measures, const Options& options) {
-  const Measures named = find_measures(measures);
+Scores run_grid(const std::vector<Layer>& rows, const std::vector<Layer>& columns,
+                const std::vector<std::string>& measures, std::vector<Detail>* details,
+                const Options& options) {
   if (rows.empty() || columns.empty())
     refuse("there is nothing to compare: a set of inputs is empty");
   const Layout layout(rows, columns);
-  Call call(options, rough_operations(layout));
+  const Measures named = find_measures(measures, layout);
+  const double operations = rough_operations(layout);
+  Call call(options, operations);
   const Context context(call);
-  check_kinds(layout, named);
+  for (const auto& measure : named) check_kinds(layout, *measure);
   check_entries(layout, context);
   std::vector<Group> groups = group_measures(named, layout);
   for (Group& group : groups) prepare_group(group, named, layout, context);
+  const bool uses_blas =
+      std::ranges::any_of(named, [](const auto& one) { return one->measure->uses_blas(); });
+  const SerialBlas serial(uses_blas ? operations : 0);
 
   Scores scores;
   for (const auto& measure : named) scores.measures.push_back(measure->name);
@@ -195,7 +194,8 @@ Scores pairwise(const std::vector<Layer>& rows, const std::vector<Layer>& column
   for (const Layer& layer : columns) scores.columns.push_back(layer.label);
   scores.values.resize(named.size() * rows.size() * columns.size());
   for (const Group& group : groups) {
-    record(group, run_group(group, named, layout, context.step(1 / real(groups.size()))), scores);
+    record(group, run_group(group, named, layout, details, context.step(1 / real(groups.size()))),
+           scores);
   }
   if (groups.size() > 1) {
     std::ranges::stable_sort(scores.undefined, {}, &Remark::measure);
@@ -205,9 +205,25 @@ Scores pairwise(const std::vector<Layer>& rows, const std::vector<Layer>& column
   return scores;
 }
 
+}  // namespace
+
+Scores pairwise(const std::vector<Layer>& rows, const std::vector<Layer>& columns,
+                const std::vector<std::string>& measures, const Options& options) {
+  return run_grid(rows, columns, measures, nullptr, options);
+}
+
+Details details(const Representation& x, const Representation& y, std::string_view measure,
+                const Options& options) {
+  Details result;
+  result.scores =
+      run_grid({{"X", x}}, {{"Y", y}}, {find_measure(measure)->name}, &result.parts, options);
+  if (!result.scores.undefined.empty()) result.parts.clear();
+  return result;
+}
+
 double compare(const Representation& x, const Representation& y, std::string_view measure,
                const Options& options) {
-  return pairwise({{"X", x}}, {{"Y", y}}, {std::string(measure)}, options).values.front();
+  return pairwise({{"X", x}}, {{"Y", y}}, {find_measure(measure)->name}, options).values.front();
 }
 
 double compare(const MatrixView& x, const MatrixView& y, std::string_view measure,

@@ -1,5 +1,7 @@
 #include "kernels/alignment_work.hpp"
 
+#include <map>
+
 #include "support/text.hpp"
 
 namespace similis {
@@ -114,6 +116,8 @@ void AlignmentWork::want(const AlignmentRequest& request, unsigned sensitivities
 
 void AlignmentWork::run(const Grid& grid, const Context& context) {
   rows_ = grid.inputs.front()->rows();
+  const auto differs = [&](const InputPtr& input) { return input->rows() != rows_; };
+  if (std::ranges::any_of(grid.inputs, differs)) return run_each_size(grid, context);
   results_.resize(demands_.size());
   std::vector<std::vector<Demand>> by_batch;
   for (const Demand& demand : demands_) {
@@ -129,6 +133,29 @@ void AlignmentWork::run(const Grid& grid, const Context& context) {
                                        context.step(1 / real(by_batch.size())));
     for (size_t d = 0; d < group.size(); ++d)
       results_[position(group[d].request)] = std::move(results[d]);
+  }
+}
+
+void AlignmentWork::run_each_size(const Grid& grid, const Context& context) {
+  std::map<size_t, std::vector<size_t>> pairs_of_size;
+  for (size_t pair = 0; pair < grid.pairs.size(); ++pair) {
+    const size_t rows = grid.inputs[grid.pairs[pair].x]->rows();
+    if (rows == grid.inputs[grid.pairs[pair].y]->rows()) pairs_of_size[rows].push_back(pair);
+  }
+  results_.assign(demands_.size(), std::vector<Alignment>(grid.pairs.size()));
+  for (const auto& [rows, pairs] : pairs_of_size) {
+    AlignmentWork part;
+    part.demands_ = demands_;
+    part.run(grid.select(pairs), context.step(1 / real(pairs_of_size.size())));
+    for (size_t d = 0; d < demands_.size(); ++d) {
+      for (size_t k = 0; k < pairs.size(); ++k) {
+        try {
+          results_[d][pairs[k]] = part.get(demands_[d].request, k);
+        } catch (const Undefined& undefined) {
+          results_[d][pairs[k]].undefined = undefined;
+        }
+      }
+    }
   }
 }
 

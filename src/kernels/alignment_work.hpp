@@ -20,6 +20,8 @@ class AlignmentWork {
   [[nodiscard]] const Alignment* find(const AlignmentRequest& request, size_t pair) const;
 
  private:
+  /// For inputs to which `prep=transpose` has given different row counts.
+  void run_each_size(const Grid& grid, const Context& context);
   [[nodiscard]] size_t position(const AlignmentRequest& request) const;
 
   size_t rows_ = 0;

@@ -8,7 +8,7 @@ namespace similis {
 // clang-format off
 #define SIMILIS_BLAS_ROUTINES(ROUTINE) \
   ROUTINE(dgemm) ROUTINE(dtpqrt) ROUTINE(dpotrf) ROUTINE(dpocon) ROUTINE(dpotri) \
-  ROUTINE(dsyevd) ROUTINE(dgesdd)
+  ROUTINE(dpotrs) ROUTINE(dsyrk) ROUTINE(dsyevd) ROUTINE(dgesdd) ROUTINE(dgesvd)
 // clang-format on
 
 struct BlasTable {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "linalg/blas_table.hpp"
+#include "linalg/serial_blas.hpp"
 #include "support/text.hpp"
 
 // Fortran stores columns, so it sees each of our matrices transposed, and the other triangle.
@@ -48,28 +49,97 @@ void check_converged(Integer status, const char* routine) {
   if (status != 0) throw std::runtime_error(concat("LAPACK's ", routine, " did not converge"));
 }
 
+void multiply_into(Factor a, Factor b, double weight, double kept, double* out,
+                   const Context& context) {
+  // Strips are long enough for BLAS to run at full speed, and short enough for Ctrl-C.
+  constexpr double kLeastMultiplications = 1e8;
+  constexpr double kMostMultiplications = 4e9;
+  if (b.columns() == 0) return;
+  const double per_row = real(a.columns() * b.columns() + 1);
+  const auto step = static_cast<size_t>(std::max(
+      {64.0, kLeastMultiplications / per_row, std::min(512.0, kMostMultiplications / per_row)}));
+  const Range rows{0, a.rows()};
+  const size_t strips = std::max<size_t>(1, rows.size / step);
+  const size_t even_step = std::max<size_t>(1, divide_up(rows.size, strips));
+  const SerialBlas serial(strips > 1 ? kInfinity : 0);
+  context.for_each(rows.pieces(even_step), [&](size_t piece, size_t) {
+    const Range strip = rows.piece(piece, even_step);
+    call_fortran(
+        blas_table().dgemm, b.transposed ? 'T' : 'N', a.transposed ? 'T' : 'N', b.columns(),
+        strip.size, a.columns(), weight, b.matrix.data, std::max<size_t>(b.matrix.stride, 1),
+        a.matrix.data + strip.begin * (a.transposed ? 1 : a.matrix.stride),
+        std::max<size_t>(a.matrix.stride, 1), kept, out + strip.begin * b.columns(), b.columns());
+  });
+}
+
+/// Fills in the values, and the vectors that have room. Divide and conquer is the faster method,
+/// but is known to fail on rare matrices, which QR iteration then takes.
+void run_svd(const Matrix& matrix, Svd& svd, const Context& context) {
+  const size_t k = svd.values.size();
+  if (k == 0) return;
+  const char job = svd.left.size() > 0 ? 'S' : 'N';
+  // LAPACK's documented minimum, and room for blocks of 64 columns.
+  Buffer<double> work(context.budget(),
+                      74 * (matrix.rows() + matrix.columns()) + (job == 'S' ? 4 * k * k : 0));
+  std::vector<Integer> integer_work(8 * k);
+  Integer status = 0;
+  Matrix copy = matrix.copy(context);
+  call_fortran(blas_table().dgesdd, job, matrix.columns(), matrix.rows(), copy.begin(),
+               matrix.columns(), svd.values.data(), svd.right.begin(), matrix.columns(),
+               svd.left.begin(), k, work.data(), work.size(), integer_work.data(), &status);
+  if (status == 0) return;
+  std::ranges::copy(matrix, copy.begin());
+  call_fortran(blas_table().dgesvd, job, job, matrix.columns(), matrix.rows(), copy.begin(),
+               matrix.columns(), svd.values.data(), svd.right.begin(), matrix.columns(),
+               svd.left.begin(), k, work.data(), work.size(), &status);
+  check_converged(status, "dgesvd");
+}
+
 }  // namespace
 
-void add_product(Factor a, Factor b, double* out, const Context& context) {
-  constexpr double kMostMultiplications = 4e9;
-  if (b.columns() == 0 || a.columns() == 0) return;
-  const auto step =
-      static_cast<size_t>(std::max(64.0, kMostMultiplications / real(a.columns() * b.columns())));
-  const Range rows{0, a.rows()};
-  for (size_t piece = 0; piece < rows.pieces(step); ++piece) {
-    context.checkpoint();
-    const Range strip = rows.piece(piece, step);
-    call_fortran(blas_table().dgemm, b.transposed ? 'T' : 'N', a.transposed ? 'T' : 'N',
-                 b.columns(), strip.size, a.columns(), 1.0, b.matrix.data, b.matrix.stride,
-                 a.matrix.data + strip.begin * (a.transposed ? 1 : a.matrix.stride),
-                 a.matrix.stride, 1.0, out + strip.begin * b.columns(), b.columns());
-  }
+void add_product(Factor a, Factor b, double* out, const Context& context, double weight) {
+  multiply_into(a, b, weight, 1, out, context);
 }
 
 Matrix multiply(Factor a, Factor b, const Context& context) {
-  Matrix product(a.rows(), b.columns(), context);
-  add_product(a, b, product.begin(), context);
+  if (a.columns() == 0) return {a.rows(), b.columns(), context};
+  Matrix product = Matrix::unfilled(a.rows(), b.columns(), context);
+  multiply_into(a, b, 1, 0, product.begin(), context);
   return product;
+}
+
+Matrix multiply_by_own_transpose(Factor a, const Context& context) {
+  constexpr double kMostMultiplications = 8e9;
+  const size_t n = a.rows();
+  Matrix product(n, n, context);
+  if (n == 0) return product;
+  const Range depth{0, a.columns()};
+  const auto step = static_cast<size_t>(std::max(64.0, kMostMultiplications / real(n * n)));
+  for (size_t piece = 0; piece < depth.pieces(step); ++piece) {
+    context.checkpoint();
+    const Range part = depth.piece(piece, step);
+    call_fortran(blas_table().dsyrk, 'L', a.transposed ? 'N' : 'T', n, part.size, 1.0,
+                 a.matrix.data + part.begin * (a.transposed ? a.matrix.stride : 1), a.matrix.stride,
+                 1.0, product.begin(), n);
+  }
+  for (size_t i = 0; i < n; ++i) {
+    for (size_t j = 0; j < i; ++j) product(i, j) = product(j, i);
+  }
+  return product;
+}
+
+std::optional<Matrix> solve_positive_definite(Matrix a, const Matrix& b, double least_pivot,
+                                              const Context& context) {
+  const size_t n = a.rows();
+  Integer status = 0;
+  call_fortran(blas_table().dpotrf, 'L', n, a.begin(), n, &status);
+  if (status != 0) return std::nullopt;
+  for (size_t i = 0; i < n; ++i) {
+    if (!(a(i, i) * a(i, i) > least_pivot)) return std::nullopt;
+  }
+  Matrix columns = b.transpose(context);
+  call_fortran(blas_table().dpotrs, 'L', n, b.columns(), a.begin(), n, columns.begin(), n, &status);
+  return columns.transpose(context);
 }
 
 std::optional<Matrix> invert_positive_definite(Matrix matrix) {
@@ -117,17 +187,18 @@ std::vector<double> eigenvalues(Matrix& matrix, bool vectors, const Context& con
   return values;
 }
 
-std::vector<double> singular_values(Matrix matrix, const Context& context) {
-  std::vector<double> values(std::min(matrix.rows(), matrix.columns()));
-  if (values.empty()) return values;
-  Buffer<double> work(context.budget(), 74 * (matrix.rows() + matrix.columns()));
-  std::vector<Integer> integer_work(8 * values.size());
-  Integer status = 0;
-  call_fortran(blas_table().dgesdd, 'N', matrix.columns(), matrix.rows(), matrix.begin(),
-               matrix.columns(), values.data(), 0.0, size_t{1}, 0.0, size_t{1}, work.data(),
-               work.size(), integer_work.data(), &status);
-  check_converged(status, "dgesdd");
-  return values;
+std::vector<double> singular_values(const Matrix& matrix, const Context& context) {
+  Svd svd{{}, std::vector<double>(std::min(matrix.rows(), matrix.columns())), {}};
+  run_svd(matrix, svd, context);
+  return std::move(svd.values);
+}
+
+Svd decompose(const Matrix& matrix, const Context& context) {
+  const size_t k = std::min(matrix.rows(), matrix.columns());
+  Svd svd{Matrix::unfilled(matrix.rows(), k, context), std::vector<double>(k),
+          Matrix::unfilled(k, matrix.columns(), context)};
+  run_svd(matrix, svd, context);
+  return svd;
 }
 
 void extend_qr(double* triangle, Dense<double> rows) {

@@ -21,9 +21,12 @@ struct Factor {
 
 inline Factor transposed(Dense<const double> matrix) { return {matrix, true}; }
 
-/// out += ab, densely stored. Large products go by strips, with a checkpoint after each.
-void add_product(Factor a, Factor b, double* out, const Context& context);
+/// out += weight · ab, densely stored. Large products go by strips, which the pool's threads share.
+void add_product(Factor a, Factor b, double* out, const Context& context, double weight = 1);
 Matrix multiply(Factor a, Factor b, const Context& context);
+
+/// aaᵀ, which is exactly symmetric.
+Matrix multiply_by_own_transpose(Factor a, const Context& context);
 
 /// Takes further rows into the triangle R of a QR decomposition, and destroys them. Both are given
 /// transposed: `triangle` is Rᵀ, and `rows` has a column for each new row.
@@ -32,10 +35,24 @@ void extend_qr(double* triangle, Dense<double> rows);
 /// Empty unless the symmetric matrix is positive definite, beyond rounding.
 std::optional<Matrix> invert_positive_definite(Matrix matrix);
 
+/// A⁻¹B. Empty unless a pivot of A's Cholesky factorisation always exceeds `least_pivot`.
+std::optional<Matrix> solve_positive_definite(Matrix a, const Matrix& b, double least_pivot,
+                                              const Context& context);
+
 /// In ascending order. With `vectors`, the rows of the symmetric matrix become its eigenvectors.
 std::vector<double> eigenvalues(Matrix& matrix, bool vectors, const Context& context);
 
 /// In descending order.
-std::vector<double> singular_values(Matrix matrix, const Context& context);
+std::vector<double> singular_values(const Matrix& matrix, const Context& context);
+
+/// left · diag(values) · right
+struct Svd {
+  Matrix left;
+  std::vector<double> values;  ///< in descending order
+  Matrix right;
+};
+
+/// With as many values as the shorter side has entries.
+Svd decompose(const Matrix& matrix, const Context& context);
 
 }  // namespace similis

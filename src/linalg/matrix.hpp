@@ -3,6 +3,7 @@
 
 #include <similis/matrix_view.hpp>
 
+#include "simd/dispatch.hpp"
 #include "support/context.hpp"
 
 namespace similis {
@@ -26,15 +27,34 @@ class Matrix {
   /// With entry(i, j) everywhere.
   template <class Entry>
   static Matrix of(size_t rows, size_t columns, const Context& context, const Entry& entry) {
-    Matrix matrix(rows, columns, context);
+    Matrix matrix = unfilled(rows, columns, context);
+    double* out = matrix.begin();
     for (size_t i = 0; i < rows; ++i) {
-      for (size_t j = 0; j < columns; ++j) matrix(i, j) = entry(i, j);
+      for (size_t j = 0; j < columns; ++j) *out++ = entry(i, j);
     }
+    return matrix;
+  }
+
+  static Matrix unfilled(size_t rows, size_t columns, const Context& context) {
+    Matrix matrix;
+    matrix.values_ = {context.budget(), rows * columns};
+    matrix.rows_ = rows;
+    matrix.columns_ = columns;
     return matrix;
   }
 
   [[nodiscard]] Matrix copy(const Context& context) const {
     return of(rows_, columns_, context, *this);
+  }
+
+  [[nodiscard]] Matrix transpose(const Context& context) const {
+    return of(columns_, rows_, context, [this](size_t i, size_t j) { return (*this)(j, i); });
+  }
+
+  /// With column j times weights[j], and only as many columns as there are weights.
+  [[nodiscard]] Matrix weighted(std::span<const double> weights, const Context& context) const {
+    return of(rows_, weights.size(), context,
+              [&](size_t i, size_t j) { return (*this)(i, j) * weights[j]; });
   }
 
   [[nodiscard]] size_t rows() const { return rows_; }
@@ -55,6 +75,9 @@ class Matrix {
   [[nodiscard]] Dense<const double> part(Range rows, Range columns) const {
     return {begin() + rows.begin * columns_ + columns.begin, rows.size, columns.size, columns_};
   }
+  [[nodiscard]] Dense<const double> first_columns(size_t count) const {
+    return part({0, rows_}, {0, count});
+  }
   operator Dense<const double>() const { return part({0, rows_}, {0, columns_}); }
   [[nodiscard]] MatrixView view() const { return {begin(), rows_, columns_}; }
 
@@ -63,5 +86,20 @@ class Matrix {
   size_t rows_ = 0;
   size_t columns_ = 0;
 };
+
+inline double dot(std::span<const double> a, std::span<const double> b) {
+  return simd::typed<double>().dot(a.data(), b.data(), a.size());
+}
+
+inline double squared_norm(std::span<const double> values) { return dot(values, values); }
+
+inline double sum_of(std::span<const double> values) {
+  return simd::loops().sum(values.data(), values.size());
+}
+
+/// sums += weight · values
+inline void add_scaled(std::span<const double> values, double weight, std::span<double> sums) {
+  simd::loops().add_scaled(values.data(), weight, values.size(), sums.data());
+}
 
 }  // namespace similis

@@ -27,8 +27,9 @@ void describe_inner_tokens(const Token& token, Descriptions& lines) {
 void describe_token(const Token& token, Descriptions& lines) {
   if (token.type == Token::Type::flag) {
     lines.push_back({token.key, token.meaning});
-  } else if (token.choices.empty()) {
-    const std::string fallback = token.fallback.empty() ? "" : "; default " + token.fallback;
+  } else if (token.takes_bare_number()) {
+    const bool has_default = !token.fallback.empty() && token.choices.empty();
+    const std::string fallback = has_default ? "; default " + token.fallback : "";
     lines.push_back({token.key + "=…", concat(token.meaning, " (", token.domain(), fallback, ")")});
   }
   for (const Form& choice : token.choices) {

@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include <similis/scores.hpp>
+
 #include "representation/grid.hpp"
 
 namespace similis {
@@ -60,30 +62,82 @@ class SharedWork {
 };
 
 /// One pair of a grid, after `prep` and `reverse`.
-struct Cell {
+class Cell {
+ public:
+  Cell(const Input& x, const Input& y, const Input& raw_x, const Input& raw_y, size_t pair,
+       const SharedWork& shared, std::vector<Detail>* details)
+      : x(x), y(y), raw_x(raw_x), raw_y(raw_y), pair(pair), shared(shared), details_(details) {}
+
+  /// `reduction.compute(*this, context)`, which the measures of this pair share.
+  template <class Reduction>
+  [[nodiscard]] auto get(const Reduction& reduction, const Context& context) const {
+    if (!cache_) cache_ = std::make_shared<Cache>();
+    return cache_->get(reduction, context, *this);
+  }
+
+  /// Whether the caller asked what lies behind the score.
+  [[nodiscard]] bool wants_details() const { return details_ != nullptr; }
+
+  template <class Values>
+  void show(std::string name, std::string meaning, const Values& values,
+            bool integers = std::is_integral_v<std::ranges::range_value_t<Values>>) const {
+    if (!wants_details()) return;
+    std::vector<size_t> shape = {values.size()};
+    if constexpr (std::is_same_v<Values, Matrix>) shape = {values.rows(), values.columns()};
+    details_->push_back({std::move(name), std::move(meaning), std::move(shape),
+                         std::vector<double>(values.begin(), values.end()), integers});
+  }
+
   const Input& x;
   const Input& y;
+  const Input& raw_x;  ///< before `prep`
+  const Input& raw_y;
   size_t pair;
   const SharedWork& shared;
+
+ private:
+  std::vector<Detail>* details_;
+  mutable std::shared_ptr<Cache> cache_;
 };
 
 struct Score {
   double value;
   std::string caution = {};  ///< why the value, though right, is easy to misread
+  bool trivial = false;
+
+  /// For a value that the ranks fix, if `they_do`.
+  static Score fixed_by_rank(double value, bool they_do, std::string_view remedy) {
+    if (!they_do) return {value};
+    return {value,
+            concat("there are so many features that the rank is the largest that the rows allow, "
+                   "and any data of that rank give this score; ",
+                   remedy),
+            true};
+  }
 };
 
 /// The engine calls `plan`, then `reduce` for each input, then `score` for each pair; the last two
-/// from several threads. Inputs have been validated, and their row counts are equal.
+/// from several threads. Inputs have been validated.
 class Measure {
  public:
   virtual ~Measure() = default;
 
   [[nodiscard]] virtual bool accepts(Kind kind) const { return kind == Kind::features; }
 
+  /// If so, the inputs of a cell have equal row counts.
+  [[nodiscard]] virtual bool pairs_rows() const { return true; }
+
+  /// If so, BLAS is held at one thread, and the pool has the cores.
+  [[nodiscard]] virtual bool uses_blas() const { return false; }
+
+  /// If not, `reduce` skips the inputs that are never X.
+  [[nodiscard]] virtual bool reduces_y() const { return true; }
+
   virtual void plan(SharedWork& /*shared*/) const {}
 
   /// Fills the input's cache, so that pairs do not race to compute one reduction.
-  virtual void reduce(const Input& /*input*/, const Context& /*context*/) const {}
+  virtual void reduce(const Input& /*input*/, const SharedWork& /*shared*/,
+                      const Context& /*context*/) const {}
 
   /// Throws Undefined.
   [[nodiscard]] virtual Score score(const Cell& cell, const Context& context) const = 0;

@@ -7,15 +7,48 @@
 
 // One line for each family: `Family NAME_family()` is defined in its file.
 // clang-format off
-#define SIMILIS_FAMILIES(FAMILY) \
-  FAMILY(cka)                    \
-  FAMILY(hsic)                   \
-  FAMILY(distance_correlation)   \
-  FAMILY(ensd)                   \
-  FAMILY(euclidean)              \
-  FAMILY(cosine)                 \
-  FAMILY(sparse_hsic)            \
-  FAMILY(rsa)
+#define SIMILIS_FAMILIES(FAMILY)         \
+  FAMILY(cka)                            \
+  FAMILY(hsic)                           \
+  FAMILY(distance_correlation)           \
+  FAMILY(ensd)                           \
+  FAMILY(euclidean)                      \
+  FAMILY(cosine)                         \
+  FAMILY(sparse_hsic)                    \
+  FAMILY(procrustes)                     \
+  FAMILY(shape_metric)                   \
+  FAMILY(permutation_metric)             \
+  FAMILY(wreath_procrustes)              \
+  FAMILY(cca)                            \
+  FAMILY(svcca)                          \
+  FAMILY(pwcca)                          \
+  FAMILY(aligned_cosine_similarity)      \
+  FAMILY(gulp)                           \
+  FAMILY(eigenspace_overlap_score)       \
+  FAMILY(pls_svd)                        \
+  FAMILY(rsa)                            \
+  FAMILY(rsm_norm_difference)            \
+  FAMILY(magnitude_difference)           \
+  FAMILY(concentricity_difference)       \
+  FAMILY(uniformity_difference)          \
+  FAMILY(mutual_knn)                     \
+  FAMILY(cycle_knn)                      \
+  FAMILY(lcs_knn)                        \
+  FAMILY(edit_distance_knn)              \
+  FAMILY(jaccard_similarity)             \
+  FAMILY(rank_similarity)                \
+  FAMILY(second_order_cosine_similarity) \
+  FAMILY(cknna)                          \
+  FAMILY(imd)                            \
+  FAMILY(linear_regression)              \
+  FAMILY(ridge)                          \
+  FAMILY(pls)                            \
+  FAMILY(best_unit)                      \
+  FAMILY(correlation)                    \
+  FAMILY(hard_correlation_match)         \
+  FAMILY(soft_correlation_match)         \
+  FAMILY(soft_matching)                  \
+  FAMILY(max_match)
 // clang-format on
 
 namespace similis {
@@ -30,21 +63,21 @@ std::vector<Family> build_table() {
   std::vector<Family> table = {SIMILIS_FAMILIES(SIMILIS_BUILD_FAMILY)};
   for (Family& family : table) {
     std::vector<Token>& tokens = family.declaration.form.tokens;
-    for (const auto& more : {tokens_of_every_family(), family.declaration.scoring}) {
-      tokens.insert(tokens.end(), more.begin(), more.end());
-    }
+    tokens = join_tokens({tokens, tokens_of_every_family(), family.declaration.scoring});
   }
   return table;
 }
 
 std::shared_ptr<const NamedMeasure> build_measure(std::string_view name) {
+  if (name == kEveryFamily) refuse("'all' stands for a list of measures, but one is needed here");
   std::vector<const Declaration*> declarations;
   for (const Family& family : family_table()) declarations.push_back(&family.declaration);
   const auto [position, settings] = resolve_name(name, declarations);
   const Family& family = family_table()[position];
   const std::vector<size_t>& prep = settings.positions("prep");
   Traits traits = family.declaration.traits(settings);
-  traits.invariances = invariances_with_prep(traits.invariances, prep);
+  traits.invariances =
+      invariances_with_prep(traits.invariances, prep) & traits.invariances_before_prep;
   return std::make_shared<NamedMeasure>(NamedMeasure{&family, settings, settings.canonical(),
                                                      traits, prep, settings.has("reverse"),
                                                      family.make(settings)});

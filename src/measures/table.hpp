@@ -12,6 +12,9 @@ const std::vector<Family>& family_table();
 
 std::vector<Token> tokens_of_every_family();
 
+/// In a list of measures, it stands for the first example of each family.
+inline constexpr std::string_view kEveryFamily = "all";
+
 struct NamedMeasure {
   const Family* family;
   Settings settings;
@@ -20,6 +23,10 @@ struct NamedMeasure {
   std::vector<size_t> prep;
   bool reverse;
   std::unique_ptr<Measure> measure;
+
+  [[nodiscard]] bool accepts(Kind kind) const {
+    return measure->accepts(kind) && (kind == Kind::features || prep.empty());
+  }
 };
 
 /// Throws std::invalid_argument for a wrong name.

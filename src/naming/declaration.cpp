@@ -52,6 +52,21 @@ Token Token::above(double bound) && {
   return std::move(*this).at_least(bound);
 }
 
+Token Token::at_most(double bound) && {
+  most = bound;
+  return std::move(*this);
+}
+
+Token Token::below(double bound) && {
+  excludes_most = true;
+  return std::move(*this).at_most(bound);
+}
+
+Token Token::or_one_of(std::vector<Form> words) && {
+  choices = std::move(words);
+  return std::move(*this);
+}
+
 Token Token::by_default(std::string value) && {
   fallback = std::move(value);
   return std::move(*this);
@@ -63,8 +78,22 @@ Token Token::always_written() && {
 }
 
 std::string Token::domain() const {
-  const std::string kind = type == Type::integer ? "an integer" : "a number";
-  return least == -kInfinity ? kind : concat(kind, excludes_least ? " > " : " ≥ ", least);
+  std::string text = type == Type::integer ? "an integer" : "a number";
+  if (least > -kInfinity) text += concat(excludes_least ? " > " : " ≥ ", least);
+  if (most < kInfinity) text += concat(excludes_most ? " and < " : " and ≤ ", most);
+  return text;
+}
+
+bool Token::takes_bare_number() const {
+  return is_numeric() && std::ranges::none_of(choices, [](const Form& choice) {
+           return choice.word.starts_with(kAnyNumber);
+         });
+}
+
+std::vector<Token> join_tokens(std::initializer_list<std::vector<Token>> lists) {
+  std::vector<Token> all;
+  for (const std::vector<Token>& list : lists) all.insert(all.end(), list.begin(), list.end());
+  return all;
 }
 
 std::vector<std::string> invariance_names(unsigned invariances) {

@@ -42,12 +42,18 @@ struct Token {
 
   Token at_least(double bound) &&;
   Token above(double bound) &&;
+  Token at_most(double bound) &&;
+  Token below(double bound) &&;
+  /// Further values of a number: words, or units such as "…folds". With units, it needs one.
+  Token or_one_of(std::vector<Form> words) &&;
   Token by_default(std::string value) &&;
   /// Part of the canonical name even when it holds its default.
   Token always_written() &&;
 
   /// Such as "an integer ≥ 4".
   [[nodiscard]] std::string domain() const;
+  [[nodiscard]] bool is_numeric() const { return type == Type::number || type == Type::integer; }
+  [[nodiscard]] bool takes_bare_number() const;
 
   Type type;
   std::string key;
@@ -57,7 +63,14 @@ struct Token {
   bool is_always_written = false;
   double least = -kInfinity;
   bool excludes_least = false;
+  double most = kInfinity;
+  bool excludes_most = false;
 };
+
+std::vector<Token> join_tokens(std::initializer_list<std::vector<Token>> lists);
+
+/// Stands for the number in a unit.
+inline constexpr std::string_view kAnyNumber = "…";
 
 /// Changes to one input that leave a value as it is.
 enum Invariance : unsigned {
@@ -79,12 +92,15 @@ struct Traits {
   bool symmetric = true;
   bool metric = false;
   unsigned invariances = 0;
+  /// Those of anything that it reads from the inputs before `prep`.
+  unsigned invariances_before_prep = ~0U;
 };
 
 /// A name that contains the word and the tokens of `pattern` has them replaced.
 struct Alias {
   std::string pattern;
   std::string replacement;
+  bool whole = false;  ///< only if nothing else is typed
 };
 
 struct Declaration {
@@ -95,7 +111,10 @@ struct Declaration {
   std::string notes;
   std::string source;
   std::vector<Alias> aliases = {};
-  /// Names that between them use every token; the property tests run on these.
+  /// Applied to the canonical name: settings under which the family is another one.
+  std::vector<Alias> special_cases = {};
+  /// Names that between them use every token; the property tests run on these. The first stands for
+  /// the family in "all".
   std::vector<std::string> examples;
   Traits (*traits)(const Settings&);
 };

@@ -20,6 +20,7 @@ std::optional<Syntax> apply_alias(const Alias& alias, Syntax name) {
     };
     if (std::erase_if(name.tokens, is_required) == 0) return std::nullopt;
   }
+  if (alias.whole && !name.tokens.empty()) return std::nullopt;
   Syntax result = parse_name(alias.replacement);
   result.place = name.place;
   for (TypedToken& token : result.tokens) token.place = name.place;
@@ -27,32 +28,44 @@ std::optional<Syntax> apply_alias(const Alias& alias, Syntax name) {
   return result;
 }
 
+/// The longest pattern wins. Its replacement may be an alias in turn.
 Syntax expand_aliases(const Syntax& name, Declarations declarations) {
-  Syntax expanded = name;
+  std::optional<Syntax> expanded;
   size_t longest = 0;
   for (const Declaration* declaration : declarations) {
     for (const Alias& alias : declaration->aliases) {
       if (alias.pattern.size() <= longest || !alias.pattern.starts_with(name.head)) continue;
       if (auto result = apply_alias(alias, name)) {
-        expanded = std::move(*result);
+        expanded = std::move(result);
         longest = alias.pattern.size();
       }
     }
   }
-  return expanded;
+  return expanded ? expand_aliases(*expanded, declarations) : name;
 }
 
-Resolution resolve_or_point(std::string_view text, Declarations declarations) {
-  const Syntax name = expand_aliases(parse_name(text), declarations);
+Resolution resolve_family(const Syntax& name, Declarations declarations) {
   std::vector<std::string> known;
   for (size_t i = 0; i < declarations.size(); ++i) {
     const Form& form = declarations[i]->form;
     if (form.word == name.head) return {i, Settings(form, name.tokens, name.place)};
     known.push_back(form.word);
-    for (const Alias& alias : declarations[i]->aliases) known.push_back(alias.pattern);
+    for (const Alias& alias : declarations[i]->aliases) {
+      if (alias.pattern != form.word) known.push_back(alias.pattern);
+    }
   }
   throw NameError(name.place,
                   concat("there is no measure '", name.head, "'; ", suggest(name.head, known)));
+}
+
+Resolution resolve_or_point(std::string_view text, Declarations declarations) {
+  Resolution resolution =
+      resolve_family(expand_aliases(parse_name(text), declarations), declarations);
+  for (const Alias& special_case : declarations[resolution.family]->special_cases) {
+    if (const auto other = apply_alias(special_case, parse_name(resolution.settings.canonical())))
+      return resolve_family(*other, declarations);
+  }
+  return resolution;
 }
 
 /// A valid name that differs only by underscores for a few successive dashes near the fault.

@@ -79,20 +79,29 @@ TypedToken assemble_phrase(const Token& token, const std::vector<const TypedToke
                          "': a name has one ", token.key));
 }
 
-double read_number(const Token& token, const TypedToken& typed) {
+[[noreturn]] void reject_number(const Token& token, const TypedToken& typed) {
+  Words allowed;
+  for (const Form& choice : token.choices) allowed.push_back(choice.word);
+  if (token.takes_bare_number()) allowed.push_back(token.domain());
+  throw NameError(typed.place, concat(token.key, " must be ", join(allowed, " or "),
+                                      token.takes_bare_number() ? "" : ", with " + token.domain(),
+                                      ", not '", typed.value, "'"));
+}
+
+double read_number(const Token& token, const TypedToken& typed, std::string_view unit) {
   double number = kNaN;
-  const char* end = typed.value.data() + typed.value.size();
+  const char* end = typed.value.data() + typed.value.size() - unit.size();
   const bool whole_text = std::from_chars(typed.value.data(), end, number).ptr == end;
-  const bool in_range = token.excludes_least ? number > token.least : number >= token.least;
+  const bool in_range = (token.excludes_least ? number > token.least : number >= token.least) &&
+                        (token.excludes_most ? number < token.most : number <= token.most);
   if (!whole_text || !std::isfinite(number) || !in_range ||
       (token.type == Type::integer && number != std::trunc(number))) {
-    throw NameError(typed.place,
-                    concat(token.key, " must be ", token.domain(), ", not '", typed.value, "'"));
+    reject_number(token, typed);
   }
   if (token.type == Type::integer && number > kLargestInteger) {
     throw NameError(typed.place, concat(token.key, " may be at most ", kLargestInteger));
   }
-  return number;
+  return number + 0.0;  // −0 is 0
 }
 
 size_t position_of(const Token& token, const std::string& word, Range place) {
@@ -144,9 +153,19 @@ Settings::Value Settings::read(const Token& token, const TypedToken& typed) {
   Value value{typed.value, 0, {}, {}, typed.place};
   if (token.type == Type::flag) {
     value.text = token.key;
-  } else if (token.type == Type::number || token.type == Type::integer) {
-    value.number = read_number(token, typed);
-    value.text = spell_number(value.number);
+  } else if (token.is_numeric()) {
+    std::string_view unit;
+    for (size_t i = 0; i < token.choices.size(); ++i) {
+      const std::string_view word = token.choices[i].word;
+      if (word == typed.value) return {typed.value, 0, {i}, {}, typed.place};
+      if (word.starts_with(kAnyNumber) && typed.value.ends_with(word.substr(kAnyNumber.size()))) {
+        unit = word.substr(kAnyNumber.size());
+        value.positions = {i};
+      }
+    }
+    if (unit.empty() && !token.takes_bare_number()) reject_number(token, typed);
+    value.number = read_number(token, typed, unit);
+    value.text = concat(spell_number(value.number), unit);
   } else {
     for (const auto& word :
          token.type == Type::list ? split(typed.value, '+') : Words{typed.value}) {
@@ -176,7 +195,7 @@ void Settings::reset(std::string_view key) {
 }
 
 void Settings::reject(std::string_view key, const std::string& message) const {
-  throw NameError(value(key).place, message);
+  throw NameError(has(key) ? value(key).place : place_, message);
 }
 
 std::string Settings::spell(size_t index) const {
@@ -209,7 +228,8 @@ std::vector<std::string> Settings::explanations() const {
     Words meanings;
     for (const size_t position : value.positions)
       meanings.push_back(token.choices[position].meaning);
-    lines.push_back(concat(spell(i), ": ", token.meaning, join(meanings, ", then ")));
+    lines.push_back(
+        concat(spell(i), ": ", meanings.empty() ? token.meaning : join(meanings, ", then ")));
     for (const Settings& inner : value.inner) {
       for (std::string& line : inner.explanations()) lines.push_back(std::move(line));
     }

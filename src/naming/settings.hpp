@@ -18,13 +18,17 @@ class Settings {
   [[nodiscard]] const Form& form() const { return *form_; }
 
   [[nodiscard]] bool has(std::string_view key) const { return !value(key).text.empty(); }
+  [[nodiscard]] bool is_default(std::string_view key) const {
+    return word(key) == form_->tokens[index(key)].fallback;
+  }
   [[nodiscard]] const std::string& word(std::string_view key) const { return value(key).text; }
   [[nodiscard]] double number(std::string_view key) const { return value(key).number; }
   [[nodiscard]] size_t integer(std::string_view key) const {
     return static_cast<size_t>(number(key));
   }
 
-  /// Positions among the token's choices: one for a choice or a phrase, any number for a list.
+  /// Positions among the token's choices: one for a choice, a phrase or a number's word or unit,
+  /// and any number for a list.
   [[nodiscard]] const std::vector<size_t>& positions(std::string_view key) const {
     return value(key).positions;
   }

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "linalg/lapack.hpp"
+#include "linalg/svd.hpp"
 #include "rdm/condensed.hpp"
 #include "simd/dispatch.hpp"
 
@@ -39,11 +39,6 @@ double BuresTerms::squared_distance(double x_unit, double y_unit) const {
 
 BuresTerms bures_terms(const KernelRoot& x, const KernelRoot& y, const Context& context) {
   return {nuclear_norm(multiply(x.root, transposed(y.root), context), context), x.trace, y.trace};
-}
-
-double nuclear_norm(Matrix matrix, const Context& context) {
-  const std::vector<double> values = singular_values(std::move(matrix), context);
-  return simd::loops().sum(values.data(), values.size());
 }
 
 }  // namespace similis::rdm

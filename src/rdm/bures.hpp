@@ -29,6 +29,4 @@ struct BuresTerms {
 
 BuresTerms bures_terms(const KernelRoot& x, const KernelRoot& y, const Context& context);
 
-double nuclear_norm(Matrix matrix, const Context& context);
-
 }  // namespace similis::rdm

@@ -33,10 +33,7 @@ Dissimilarities squared_distances(const Input& input, const Context& context) {
   const size_t n = input.rows();
   Dissimilarities rdm{{context.budget(), count_pairs(n)}};
   const Input transient = input.over(input.source());  // the RDM is what is worth keeping
-  const double packed = Gram<double>::bytes(input, Storage::packed);
-  const Storage storage = Gram<double>::bytes(input, Storage::whole) < packed ? Storage::whole
-                          : context.affords(2 * packed)                       ? Storage::packed
-                                                                              : Storage::none;
+  const Storage storage = Gram<double>::storage_for_one_pass(input, context);
   const Gram<double> gram(transient, {Origin::first_row}, storage, context.step(0));
   rdm.unit = 1 / gram.scale() / gram.scale();
   const Tiling tiling(n, kTileSide);

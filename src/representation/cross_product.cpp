@@ -61,12 +61,22 @@ struct SquaredGramNorm {
   bool operator==(const SquaredGramNorm& other) const { return origin == other.origin; }
 };
 
-/// The sum of the squares of one tile of XᵀY.
 template <class T>
-double squared_tile_norm(const ColumnPanels<T>& x, const ColumnPanels<T>& y, Block tile,
-                         const Context& outer) {
-  const simd::TileShape shape{tile.rows.size, tile.columns.size, whole_panels<T>(tile.columns.size),
-                              &x == &y && tile.rows == tile.columns};
+simd::TileShape shape_of(const ColumnPanels<T>& x, const ColumnPanels<T>& y, Block tile) {
+  return {tile.rows.size, tile.columns.size, whole_panels<T>(tile.columns.size),
+          &x == &y && tile.rows == tile.columns};
+}
+
+template <class T>
+size_t strip_width(const ColumnPanels<T>& x, const ColumnPanels<T>& y) {
+  return x.needs_scratch() || y.needs_scratch() ? kStreamedStrip : kPackedStrip;
+}
+
+/// One tile of XᵀY. What its shape leaves out, below the diagonal or in the padding, is arbitrary.
+template <class T>
+Buffer<double> tile_product(const ColumnPanels<T>& x, const ColumnPanels<T>& y, Block tile,
+                            const Context& outer) {
+  const simd::TileShape shape = shape_of(x, y, tile);
   const Range samples{0, x.frame().rows()};
   const size_t size = shape.rows * shape.stride;
   const size_t padded_size = whole_panels<T>(shape.rows) * shape.stride;
@@ -92,7 +102,15 @@ double squared_tile_norm(const ColumnPanels<T>& x, const ColumnPanels<T>& y, Blo
       [&](size_t, const T* partial) {
         simd::typed<T>().accumulate(partial, size, product.data());
       });
-  // Whatever the products left unwritten, below the diagonal and in the padding, must not count.
+  return product;
+}
+
+/// The sum of the squares of one tile of XᵀY.
+template <class T>
+double squared_tile_norm(const ColumnPanels<T>& x, const ColumnPanels<T>& y, Block tile,
+                         const Context& context) {
+  const simd::TileShape shape = shape_of(x, y, tile);
+  Buffer<double> product = tile_product(x, y, tile, context);
   double diagonal = 0;
   for (size_t i = 0; i < shape.rows; ++i) {
     double* row = &product[i * shape.stride];
@@ -100,8 +118,7 @@ double squared_tile_norm(const ColumnPanels<T>& x, const ColumnPanels<T>& y, Blo
     std::fill(row, row + (shape.upper ? i + 1 : 0), 0);
     std::fill(row + shape.columns, row + shape.stride, 0);
   }
-  return diagonal +
-         (shape.upper ? 2 : 1) * simd::typed<double>().dot(product.data(), product.data(), size);
+  return diagonal + (shape.upper ? 2 : 1) * squared_norm(product);
 }
 
 }  // namespace
@@ -145,7 +162,7 @@ double ColumnPanels<T>::squared_gram_norm(const Context& context) const {
 template <class T>
 double squared_cross_norm(const ColumnPanels<T>& x, const ColumnPanels<T>& y,
                           const Context& context) {
-  const size_t strip = x.needs_scratch() || y.needs_scratch() ? kStreamedStrip : kPackedStrip;
+  const size_t strip = strip_width(x, y);
   const Range left{0, x.frame().columns()};
   const Range right{0, y.frame().columns()};
   const size_t across = right.pieces(strip);
@@ -175,6 +192,39 @@ template double squared_cross_norm(const ColumnPanels<float>&, const ColumnPanel
                                    const Context&);
 template double squared_cross_norm(const ColumnPanels<double>&, const ColumnPanels<double>&,
                                    const Context&);
+
+ColumnPanels<double> column_panels(const Input& input, Origin origin, const Context& context) {
+  // A large input that is only one strip wide would be read once from its copy, too.
+  constexpr double kSmallCopy = 64e6;
+  const double bytes = ColumnPanels<double>::copy_bytes(input);
+  const bool pays = bytes < kSmallCopy || input.columns() > kStreamedStrip;
+  return {input, origin, pays && context.affords(2 * bytes), context};
+}
+
+Matrix cross_product(const ColumnPanels<double>& x, const ColumnPanels<double>& y, Range columns,
+                     const Context& context) {
+  const size_t strip = strip_width(x, y);
+  const Range rows{0, x.frame().columns()};
+  const size_t across = columns.pieces(strip);
+  const size_t tiles = rows.pieces(strip) * across;
+  Matrix product = Matrix::unfilled(rows.size, columns.size, context);
+  const Context each = context.split(tiles);
+  const ColumnPanels<double> other = y;  // two objects, so that a tile is never taken as symmetric
+  context.for_each(tiles, [&](size_t index, size_t) {
+    const Block tile{rows.piece(index / across, strip), columns.piece(index % across, strip)};
+    const Buffer<double> values = tile_product(x, other, tile, each);
+    for (size_t i = 0; i < tile.rows.size; ++i) {
+      std::copy_n(&values[i * whole_panels<double>(tile.columns.size)], tile.columns.size,
+                  &product(tile.rows.begin + i, tile.columns.begin - columns.begin));
+    }
+  });
+  return product;
+}
+
+Matrix cross_product(const Input& x, const Input& y, Origin origin, const Context& context) {
+  return cross_product(column_panels(x, origin, context), column_panels(y, origin, context),
+                       {0, y.columns()}, context);
+}
 
 double cross_norm_bytes(const Input& input) {
   const size_t width = std::min(whole_panels<float>(input.columns()), kStreamedStrip);

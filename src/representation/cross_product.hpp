@@ -43,4 +43,14 @@ double squared_cross_norm(const ColumnPanels<T>& x, const ColumnPanels<T>& y,
 /// The least memory in which that runs, for inputs no wider than this one.
 double cross_norm_bytes(const Input& input);
 
+/// With a copy if that pays and fits.
+ColumnPanels<double> column_panels(const Input& input, Origin origin, const Context& context);
+
+/// Some columns of XᵀY, from one that starts a panel. Equal columns give equal entries.
+Matrix cross_product(const ColumnPanels<double>& x, const ColumnPanels<double>& y, Range columns,
+                     const Context& context);
+
+/// XᵀY, with each input in its frame.
+Matrix cross_product(const Input& x, const Input& y, Origin origin, const Context& context);
+
 }  // namespace similis

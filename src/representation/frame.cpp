@@ -11,7 +11,8 @@ double unit_scale(double magnitude) {
 }
 
 Frame::Frame(const Input& input, Origin origin, const Context& context)
-    : source_(input.source().get()),
+    : Source(input.rows(), input.columns()),
+      source_(input.source().get()),
       origin_(origin),
       summary_(input.get(SummariseColumns{}, context)),
       scale_(unit_scale(origin == Origin::zero ? summary_->magnitude : summary_->spread)) {}
@@ -36,6 +37,30 @@ Buffer<double> SquaredRowNorms::compute(const Input& input, const Context& conte
                simd::loops().add_squared_norms(values, extent, &norms[block.rows.begin]);
              });
   return norms;
+}
+
+double frame_norm(const Input& input, Origin origin, const Context& context) {
+  return std::sqrt(sum_of(*input.get(SquaredRowNorms{origin}, context)));
+}
+
+double true_norm(const Input& input, Origin origin, const Context& context) {
+  return frame_norm(input, origin, context) / Frame(input, origin, context).scale();
+}
+
+std::shared_ptr<const Buffer<double>> nonzero_row_norms(const Input& input,
+                                                        const Context& context) {
+  auto norms = input.get(SquaredRowNorms{Origin::zero}, context);
+  require_directions(*norms, input);
+  return norms;
+}
+
+void require_directions(std::span<const double> squared_norms, const Input& input) {
+  constexpr double kLeast = 1e-150;  // the product of two stays a normal number
+  const auto flat = std::ranges::find_if(squared_norms, [](double norm) { return norm < kLeast; });
+  if (flat == squared_norms.end()) return;
+  throw Undefined(concat("row ", flat - squared_norms.begin(), " is zero",
+                         *flat > 0 ? " beside the others" : "", ", so it has no cosine"),
+                  &input);
 }
 
 }  // namespace similis

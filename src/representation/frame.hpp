@@ -13,16 +13,14 @@ enum class Origin { zero, first_row, mean };
 /// A power of two, so that multiplying by it is exact, which brings `magnitude` to [½, 1).
 double unit_scale(double magnitude);
 
-class Frame {
+class Frame final : public Source {
  public:
   Frame(const Input& input, Origin origin, const Context& context);
 
-  [[nodiscard]] size_t rows() const { return source_->rows(); }
-  [[nodiscard]] size_t columns() const { return source_->columns(); }
   /// The factor that entries were multiplied by.
   [[nodiscard]] double scale() const { return scale_; }
 
-  void read(Block block, double* out, size_t stride) const;
+  void read(Block block, double* out, size_t stride) const override;
 
   /// Reads a region serially and calls visit(block, values, extent) for each small block of it.
   template <class Visit>
@@ -62,5 +60,18 @@ struct SquaredRowNorms {
   [[nodiscard]] Buffer<double> compute(const Input& input, const Context& context) const;
   bool operator==(const SquaredRowNorms&) const = default;
 };
+
+/// The Frobenius norm, in the frame.
+double frame_norm(const Input& input, Origin origin, const Context& context);
+
+/// The Frobenius norm, in the input's own units.
+double true_norm(const Input& input, Origin origin, const Context& context);
+
+/// The squared lengths of the rows as they are given, in their frame. Throws Undefined if a row has
+/// no direction.
+std::shared_ptr<const Buffer<double>> nonzero_row_norms(const Input& input, const Context& context);
+
+/// That check, on the squared lengths of an input's rows in a frame.
+void require_directions(std::span<const double> squared_norms, const Input& input);
 
 }  // namespace similis

@@ -157,6 +157,14 @@ double Gram<T>::bytes(const Input& input, Storage storage) {
 }
 
 template <class T>
+Storage Gram<T>::storage_for_one_pass(const Input& input, const Context& context) {
+  const double packed = bytes(input, Storage::packed);
+  const double whole = bytes(input, Storage::whole);
+  if (whole < packed && context.affords(whole)) return Storage::whole;
+  return context.affords(1.25 * packed) ? Storage::packed : Storage::none;
+}
+
+template <class T>
 std::span<const double> Gram<T>::diagonal() const {
   return {data_->diagonal.data(), data_->diagonal.size()};
 }

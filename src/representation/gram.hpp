@@ -68,6 +68,9 @@ class Gram {
   /// The memory that `storage` takes.
   static double bytes(const Input& input, Storage storage);
 
+  /// For reading each tile once.
+  static Storage storage_for_one_pass(const Input& input, const Context& context);
+
   [[nodiscard]] const Input& input() const { return *input_; }
   /// The factor on the rows: products and squared distances carry its square.
   [[nodiscard]] double scale() const { return scale_; }

@@ -141,15 +141,51 @@ class SlicedSource final : public Source {
   Block kept_;
 };
 
+class PickedRows final : public Source {
+ public:
+  PickedRows(SourcePtr parent, std::vector<size_t> rows)
+      : Source(rows.size(), parent->columns()),
+        parent_(std::move(parent)),
+        picked_(std::move(rows)) {}
+
+  void read(Block block, double* out, size_t stride) const override {
+    for (size_t i = 0; i < block.rows.size; ++i) {
+      parent_->read({{picked_[block.rows.begin + i], 1}, block.columns}, out + i * stride, stride);
+    }
+  }
+
+ private:
+  SourcePtr parent_;
+  std::vector<size_t> picked_;
+};
+
 }  // namespace
 
 SourcePtr borrow_matrix(const MatrixView& matrix) { return array_source(matrix, false); }
 SourcePtr copy_matrix(const MatrixView& matrix) { return array_source(matrix, true); }
 
-Matrix read_matrix(const Source& source, const Context& context) {
-  Matrix matrix(source.rows(), source.columns(), context);
-  source.read({{0, matrix.rows()}, {0, matrix.columns()}}, matrix.begin(), matrix.columns());
+SourcePtr own_matrix(Matrix matrix) {
+  const auto owner = std::make_shared<std::pair<Matrix, SourcePtr>>(std::move(matrix), nullptr);
+  owner->second = borrow_matrix(owner->first.view());
+  return {owner, owner->second.get()};
+}
+
+SourcePtr pick_rows(SourcePtr source, std::vector<size_t> rows) {
+  return std::make_shared<PickedRows>(std::move(source), std::move(rows));
+}
+
+Matrix read_block(const Source& source, Block block, const Context& context) {
+  Matrix matrix = Matrix::unfilled(block.rows.size, block.columns.size, context);
+  // A few rows at a time stay in the cache while each source on the way adjusts them.
+  for (size_t piece = 0; piece < block.rows.pieces(kBlockRows); ++piece) {
+    source.read({block.rows.piece(piece, kBlockRows), block.columns},
+                matrix.row(piece * kBlockRows).data(), matrix.columns());
+  }
   return matrix;
+}
+
+Matrix read_matrix(const Source& source, const Context& context) {
+  return read_block(source, {{0, source.rows()}, {0, source.columns()}}, context);
 }
 
 SourcePtr transpose(SourcePtr source) {

@@ -34,9 +34,18 @@ inline constexpr size_t kBlockColumns = 256;
 
 SourcePtr borrow_matrix(const MatrixView& matrix);
 SourcePtr copy_matrix(const MatrixView& matrix);
+SourcePtr own_matrix(Matrix matrix);
 SourcePtr transpose(SourcePtr source);
 SourcePtr slice(SourcePtr source, Block block);
+SourcePtr pick_rows(SourcePtr source, std::vector<size_t> rows);
 
+/// Shares no ownership: the object must outlive the result.
+template <class T>
+std::shared_ptr<const T> unowned(const T& object) {
+  return {std::shared_ptr<const T>(), &object};
+}
+
+Matrix read_block(const Source& source, Block block, const Context& context);
 Matrix read_matrix(const Source& source, const Context& context);
 
 }  // namespace similis

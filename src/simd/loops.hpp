@@ -66,6 +66,26 @@ struct TieGroup {
 /// A flag on an index or a position.
 inline constexpr std::uint32_t kTied = std::uint32_t{1} << 31U;
 
+/// A sparse matrix: row i has the entries from starts[i] up to starts[i + 1].
+struct SparseRows {
+  const size_t* starts;
+  const std::uint32_t* columns;
+  const double* values;
+  size_t rows;
+};
+
+/// How many vectors a sparse product takes at once, interleaved.
+inline constexpr size_t kSparseVectors = 16;
+
+/// The columns of an assignment during a search for the cheapest path to a free one.
+struct Frontier {
+  const double* prices;  ///< ∞ for a column that is already reached
+  const double* ranks;   ///< of equally near columns, the one of least rank is taken
+  double* distances;
+  double* sources;  ///< the row that each distance comes from
+  size_t size;
+};
+
 template <class T>
 struct TypedLoops {
   void (*widen)(const T* in, std::ptrdiff_t in_stride, Extent extent, double* out);
@@ -88,6 +108,11 @@ struct TypedLoops {
   /// Maps a tile, with zeros for the entries that do not count, and writes its margins.
   void (*map_entries)(const T* in, TileShape shape, EntryMap map, T* out, double* row_sums,
                       double* column_sums);
+
+  /// Lists the entries that count and, times `sign`, reach the floor of their row or that of their
+  /// column, each as 65536 · row + column. Returns how many; `found` needs room for one more.
+  size_t (*find_reaching)(const T* tile, TileShape shape, T sign, const T* row_floors,
+                          const T* column_floors, std::uint32_t* found);
 
   double (*dot)(const T* a, const T* b, size_t size);
   /// Adds the dot product of a[i] and b[j] to sums[4i + j], for i and j below 4.
@@ -113,6 +138,16 @@ struct Loops {
                                size_t size);
   /// Of one or more numbers.
   Bounds (*bounds)(const double* values, size_t size);
+
+  /// sums += weight · values
+  void (*add_scaled)(const double* values, double weight, size_t size, double* sums);
+  /// The largest a − b, of one or more.
+  double (*largest_difference)(const double* a, const double* b, size_t size);
+  /// Lowers each distance to base + price − gain where that is less, with `row` as its source.
+  /// Returns the rank of the nearest column.
+  double (*relax)(Frontier frontier, const double* gains, double base, double row);
+  /// other = weight · S · current − other
+  void (*sparse_step)(SparseRows s, double weight, const double* current, double* other);
 
   /// Subtracts `shift` in place, and adds the sum and the sum of squares to moments[0] and [1].
   void (*shift_and_add_moments)(double* values, size_t size, double shift, double* moments);

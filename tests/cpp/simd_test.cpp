@@ -93,5 +93,72 @@ TYPED_TEST(Simd, DotsMatchPlainLoopsAtEveryLength) {
   }
 }
 
+TYPED_TEST(Simd, FindsTheEntriesThatReachAFloor) {
+  using T = TypeParam;
+  constexpr size_t kSide = simd::kTileUnit;
+  alignas(64) std::array<T, kSide * kSide> tile{};
+  std::ranges::copy(random_values<T>(tile.size(), 5), tile.begin());
+  const std::vector<T> floors = random_values<T>(2 * kSide, 6);
+  for (const simd::Loops* table : simd::supported_loops()) {
+    for (const simd::TileShape shape :
+         {simd::TileShape{37, 37, kSide, true}, {5, 41, kSide, false}}) {
+      std::vector<std::uint32_t> expected;
+      for (size_t i = 0; i < shape.rows; ++i) {
+        for (size_t j = shape.upper ? i + 1 : 0; j < shape.columns; ++j) {
+          if (-tile.at(i * kSide + j) >= std::min(floors[i], floors[kSide + j]))
+            expected.push_back(static_cast<std::uint32_t>(65536 * i + j));
+        }
+      }
+      std::vector<std::uint32_t> found(tile.size() + 1);
+      found.resize(simd::typed<T>(*table).find_reaching(tile.data(), shape, -1, floors.data(),
+                                                        &floors[kSide], found.data()));
+      EXPECT_EQ(found, expected) << table->name;
+    }
+  }
+}
+
+TEST(Simd, PathSearchLoopsMatchPlainOnes) {
+  for (const simd::Loops* table : simd::supported_loops()) {
+    for (const size_t size : {1, 7, 16, 53}) {
+      const std::vector<double> prices = random_values(size, 7);
+      const std::vector<double> gains = random_values(size, 8);
+      const std::vector<double> ranks = random_values(size, 9);
+      const std::vector<double> before = random_values(size, 10);
+      std::vector<double> distances = before;
+      std::vector<double> sources(size);
+      const double rank =
+          table->relax({prices.data(), ranks.data(), distances.data(), sources.data(), size},
+                       gains.data(), 0.25, 3);
+      double largest = -kInfinity;
+      for (size_t j = 0; j < size; ++j) {
+        const double offered = prices[j] - gains[j] + 0.25;
+        largest = std::max(largest, prices[j] - gains[j]);
+        EXPECT_EQ(distances[j], std::min(offered, before[j]));
+        EXPECT_EQ(sources[j], offered < before[j] ? 3 : 0);
+      }
+      EXPECT_EQ(rank, ranks.begin()[std::ranges::min_element(distances) - distances.begin()]);
+      EXPECT_EQ(table->largest_difference(prices.data(), gains.data(), size), largest);
+    }
+  }
+}
+
+TEST(Simd, SparseStepsMatchPlainLoops) {
+  constexpr size_t kWidth = simd::kSparseVectors;
+  const std::vector<size_t> starts = {0, 2, 2, 3};
+  const std::vector<std::uint32_t> columns = {1, 2, 0};
+  const std::vector<double> values = {0.5, -2, 4};
+  const std::vector<double> current = random_values(3 * kWidth, 11);
+  for (const simd::Loops* table : simd::supported_loops()) {
+    std::vector<double> other(3 * kWidth, 1);
+    table->sparse_step({starts.data(), columns.data(), values.data(), 3}, 2, current.data(),
+                       other.data());
+    for (size_t v = 0; v < kWidth; ++v) {
+      EXPECT_NEAR(other[v], current[kWidth + v] - 4 * current[2 * kWidth + v] - 1, 1e-14);
+      EXPECT_EQ(other[kWidth + v], -1);
+      EXPECT_NEAR(other[2 * kWidth + v], 8 * current[v] - 1, 1e-14);
+    }
+  }
+}
+
 }  // namespace
 }  // namespace similis

@@ -12,6 +12,13 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+def related_pair(n, p, q, seed=0):
+    """Two inputs with offsets that share a signal of rank 3."""
+    rng = np.random.default_rng(seed)
+    signal = rng.normal(size=(n, 3))
+    return [signal @ rng.normal(size=(3, k)) + rng.normal(size=(n, k)) + 1 for k in (p, q)]
+
+
 @pytest.fixture
 def X():
     return np.array([[1, 0], [2, 1], [0, 3], [4, 1], [3, 5], [6, 2]], dtype=float)

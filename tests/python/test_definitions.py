@@ -13,13 +13,11 @@ import similis
 DATA = Path(__file__).parents[1] / "data"
 PROBES = dict(np.load(DATA / "probe_pairs.npz"))
 LINES = map(json.loads, (DATA / "definitions.jsonl").read_text().splitlines())
-DEFINITIONS = {
-    line["name"]: line["probes"]
-    for line in LINES
-    if line["page"] == "kernel" or line["name"].startswith("rsa-")
-}
-# Rounding can split the ties of cosines and correlations, which moves their ranks.
-RANKS_OF_COSINES = re.compile(r"rdm=(cosine|correlation)-compare=(spearman|rho_a|kendall|tau_a)")
+DEFINITIONS = {line["name"]: line["probes"] for line in LINES}
+# Rounding can split the ties of cosines, which moves their ranks, and move where pls stops.
+ROUGH = re.compile(
+    r"rdm=(cosine|correlation)-compare=(spearman|rho_a|kendall|tau_a)|^pls-(?!.*tol=0)"
+)
 ROUTES = ["auto", "features", "samples", "tiles"]
 LEVELS = ["baseline", "avx2", "avx512"]
 
@@ -27,7 +25,7 @@ LEVELS = ["baseline", "avx2", "avx512"]
 def check(name, probe, value):
     expected = DEFINITIONS[name][probe]
     expected = np.nan if expected is None else expected
-    tolerance = 1e-5 if RANKS_OF_COSINES.search(name) else 1e-7
+    tolerance = 1e-5 if ROUGH.search(name) else 1e-7
     assert value == pytest.approx(expected, rel=tolerance, abs=tolerance, nan_ok=True), (
         name,
         probe,
@@ -36,14 +34,14 @@ def check(name, probe, value):
 
 def check_all_in_one_grid(route):
     for probe in DEFINITIONS["ensd"]:
-        with warnings.catch_warnings(action="ignore", category=similis.UndefinedWarning):
+        with warnings.catch_warnings(action="ignore", category=similis.ScoreWarning):
             X, Y = PROBES[f"{probe}.X"], PROBES[f"{probe}.Y"]
             scores = similis.pairwise([X], [Y], DEFINITIONS, route=route)
         for name in DEFINITIONS:
             check(name, probe, scores[name].item())
 
 
-@pytest.mark.filterwarnings("ignore::similis.UndefinedWarning")
+@pytest.mark.filterwarnings("ignore::similis.ScoreWarning")
 @pytest.mark.parametrize("name", DEFINITIONS)
 def test_each_name_alone(name):
     assert similis.describe(name).name == name

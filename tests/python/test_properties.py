@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import similis
 from similis import _core
 
-pytestmark = pytest.mark.filterwarnings("ignore::similis.UndefinedWarning")
+pytestmark = pytest.mark.filterwarnings("ignore::similis.ScoreWarning")
 
 
 def variants(family):
@@ -36,14 +36,24 @@ CHANGES = {
 }
 
 
+# Between these, some but not all canonical correlations are 1, which leaves pwcca's weights open.
+SHAPES = st.one_of(
+    st.tuples(st.integers(30, 40), st.integers(11, 14)),
+    st.tuples(st.integers(12, 20), st.just(50)),
+    st.just((12, 12)),
+)
+NEVER_DEFINED = {"concentricity_difference-prep=center", "concentricity_difference-prep=zscore"}
+
+
 def slack(values):
     return 1e-8 * max(1, np.abs(values[np.isfinite(values)]).max(initial=0))
 
 
 @pytest.mark.parametrize("measure", MEASURES, ids=lambda measure: measure.name)
 @settings(max_examples=6)
-@given(seed=st.integers(0, 2**32), n=st.integers(12, 40), p=st.sampled_from([5, 12, 50]))
-def test_declared_properties(measure, seed, n, p):
+@given(seed=st.integers(0, 2**32), shape=SHAPES)
+def test_declared_properties(measure, seed, shape):
+    n, p = shape
     rng = np.random.default_rng(seed)
     signal = rng.normal(size=(n, p))
     inputs = [
@@ -51,6 +61,9 @@ def test_declared_properties(measure, seed, n, p):
     ]
     # Copies, so that the engine cannot get a cell from its mirror image.
     table = similis.pairwise(inputs, [X.copy() for X in inputs], measure.name).values[0]
+    if measure.name in NEVER_DEFINED:
+        assert np.isnan(table).all()
+        return
     assert np.isfinite(table[:2, :2]).all()
     tolerance = slack(table)
 
@@ -63,9 +76,12 @@ def test_declared_properties(measure, seed, n, p):
         assert np.abs(np.diag(table)).max() <= tolerance
         for i, j, k in itertools.permutations(range(3)):
             assert table[i, j] <= table[i, k] + table[k, j] + tolerance
+    order = slice(None, None, -1 if "-reverse" in measure.name else 1)
     for invariance in measure.invariances:
-        value = similis.compare(CHANGES[invariance](inputs[0], rng), inputs[1], measure.name)
-        assert value == pytest.approx(table[0, 1], abs=tolerance), invariance
+        value = similis.compare(
+            *[CHANGES[invariance](inputs[0], rng), inputs[1]][order], measure.name
+        )
+        assert value == pytest.approx(table[(0, 1)[order]], abs=tolerance), invariance
 
 
 @pytest.mark.parametrize("family", similis.families(), ids=lambda family: family.name)

@@ -12,9 +12,6 @@ namespace {
 
 using rdm::Dissimilarities;
 
-/// Shares no ownership: the input's own cache holds what is derived from it.
-InputPtr unowned(const Input& input) { return {InputPtr(), &input}; }
-
 rdm::UnitRows directions(const Input& input, bool centred, const Context& context) {
   rdm::UnitRows unit = rdm::unit_rows(unowned(input), centred, context);
   if (unit.flat.empty()) return unit;
@@ -45,26 +42,26 @@ Dissimilarities poisson_rdm(const Input& input, rdm::PoissonPrior prior, const C
 
 Token RdmChoice::token() {
   return Token::choice(
-             "rdm",
-             {{"correlation",
-               "Dᵢⱼ is 1 − the correlation of rows i and j; undefined if a row is constant"},
-              {"cosine", "Dᵢⱼ is 1 − the cosine of rows i and j; undefined if a row is zero"},
-              {"euclidean", "Dᵢⱼ = ‖xᵢ − xⱼ‖, a plain distance, unlike calc_rdm's euclidean"},
-              {"squared_euclidean", "Dᵢⱼ = ‖xᵢ − xⱼ‖²"},
-              {"squared_euclidean_normalized", "Dᵢⱼ = ‖xᵢ − xⱼ‖²/p, which is calc_rdm's euclidean"},
-              {"gaussian",
-               "Dᵢⱼ = 1 − exp(−‖xᵢ − xⱼ‖²/μ), with μ the mean of all n² squared distances"},
-              {"poisson",
-               "Dᵢⱼ = (rᵢ − rⱼ)·(ln rᵢ − ln rⱼ)/p, with rates r = (x + λw)/(1 + w); undefined "
-               "unless all are positive",
-               {Token::number("prior_lambda", "the prior's rate λ").at_least(0).by_default("1"),
-                Token::number("prior_weight", "the prior's weight w")
-                    .at_least(0)
-                    .by_default("0.1")}},
-              {"mahalanobis",
-               "the same as squared_euclidean_normalized, since an array carries no noise "
-               "covariance"}})
-      .always_written();
+      "rdm",
+      {{"correlation",
+        "Dᵢⱼ is 1 − the correlation of rows i and j; undefined if a row is constant"},
+       {"cosine", "Dᵢⱼ is 1 − the cosine of rows i and j; undefined if a row is zero"},
+       {"euclidean", "Dᵢⱼ = ‖xᵢ − xⱼ‖, a plain distance, unlike calc_rdm's euclidean"},
+       {"squared_euclidean", "Dᵢⱼ = ‖xᵢ − xⱼ‖²"},
+       {"squared_euclidean_normalized", "Dᵢⱼ = ‖xᵢ − xⱼ‖²/p, which is calc_rdm's euclidean"},
+       {"gaussian", "Dᵢⱼ = 1 − exp(−‖xᵢ − xⱼ‖²/μ), with μ the mean of all n² squared distances"},
+       {"poisson",
+        "Dᵢⱼ = (rᵢ − rⱼ)·(ln rᵢ − ln rⱼ)/p, with rates r = (x + λw)/(1 + w); undefined "
+        "unless all are positive",
+        {Token::number("prior_lambda", "the prior's rate λ").at_least(0).by_default("1"),
+         Token::number("prior_weight", "the prior's weight w").at_least(0).by_default("0.1")}},
+       {"mahalanobis",
+        "the same as squared_euclidean_normalized, since an array carries no noise "
+        "covariance"}});
+}
+
+void RdmChoice::normalise(Settings& settings) {
+  if (settings.word("rdm") == "mahalanobis") settings.set("rdm", "squared_euclidean_normalized");
 }
 
 RdmChoice RdmChoice::read(const Settings& settings) {

@@ -19,6 +19,7 @@ struct RdmChoice {
   };
 
   static Token token();
+  static void normalise(Settings& settings);
   static RdmChoice read(const Settings& settings);
 
   /// A precomputed RDM is taken as it is, whatever the choice.

@@ -1,8 +1,9 @@
 // Representational similarity analysis: each input gives an RDM, and the two are compared.
+#include "measures/geometry/rsa.hpp"
+
 #include <cmath>
 #include <tuple>
 
-#include "linalg/serial_blas.hpp"
 #include "measures/family.hpp"
 #include "measures/geometry/rsa_features.hpp"
 #include "rdm/bures.hpp"
@@ -39,7 +40,6 @@ struct DecomposeRdm {
   RdmChoice choice;
   [[nodiscard]] std::pair<rdm::KernelRoot, double> compute(const Input& input,
                                                            const Context& context) const {
-    const SerialBlas serial(std::pow(real(input.rows()), 3));
     const auto rdm = input.get(choice, context);
     return {rdm::KernelRoot(rdm->entries, context), rdm->unit};
   }
@@ -69,12 +69,17 @@ bool is_similarity(const rdm::Method* method) {
 
 class Rsa final : public Measure {
  public:
-  explicit Rsa(const Settings& settings)
-      : choice_(RdmChoice::read(settings)), method_(method_of(settings)) {}
+  Rsa(RdmChoice choice, const rdm::Method* method) : choice_(choice), method_(method) {}
+  explicit Rsa(const Settings& settings) : Rsa(RdmChoice::read(settings), method_of(settings)) {}
 
   [[nodiscard]] bool accepts(Kind kind) const override { return choice_.accepts(kind); }
 
-  void reduce(const Input& input, const Context& context) const override {
+  [[nodiscard]] bool uses_blas() const override {
+    return is(MethodKind::bures) || is(MethodKind::bures_metric);
+  }
+
+  void reduce(const Input& input, const SharedWork& /*shared*/,
+              const Context& context) const override {
     if (input.rows() < least_rows() || is_tall(input, context)) return;
     const double bytes_per_entry = uses_ranks(method_) ? 32 : 8;
     context.require(bytes_per_entry * real(rdm::count_pairs(input.rows())));
@@ -150,7 +155,6 @@ class Rsa final : public Measure {
   }
 
   [[nodiscard]] double bures(const Cell& cell, const Context& context) const {
-    const SerialBlas serial(std::pow(real(cell.x.rows()), 3));
     const auto x = cell.x.get(DecomposeRdm{choice_}, context);
     const auto y = cell.y.get(DecomposeRdm{choice_}, context);
     const rdm::BuresTerms terms = rdm::bures_terms(x->first, y->first, context);
@@ -189,7 +193,7 @@ void normalise_rsa(Settings& settings) {
   };
   replace("compare", "tau_b", "kendall");
   replace("compare", "corr", "pearson");
-  replace("rdm", "mahalanobis", "squared_euclidean_normalized");
+  RdmChoice::normalise(settings);
   if (is_similarity(method_of(settings)))
     replace("rdm", "squared_euclidean_normalized", "squared_euclidean");
   if (uses_ranks(method_of(settings))) {
@@ -214,11 +218,15 @@ Traits rsa_traits(const Settings& settings) {
 
 }  // namespace
 
+std::unique_ptr<Measure> distance_between_rdms(const RdmChoice& choice) {
+  return std::make_unique<Rsa>(choice, nullptr);
+}
+
 Family rsa_family() {
   return {
       {.form = {"rsa",
                 "Representational similarity analysis: compares the inputs' dissimilarity matrices",
-                {RdmChoice::token(), comparison_token()},
+                {RdmChoice::token().always_written(), comparison_token()},
                 normalise_rsa},
        .formula = "compare(d, e), where d and e are the entries above the diagonals of the RDMs of "
                   "X and Y",

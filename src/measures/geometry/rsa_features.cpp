@@ -2,8 +2,7 @@
 
 #include <cmath>
 
-#include "linalg/lapack.hpp"
-#include "linalg/serial_blas.hpp"
+#include "linalg/svd.hpp"
 #include "rdm/bures.hpp"
 #include "representation/cross_product.hpp"
 
@@ -16,8 +15,7 @@ constexpr double kLeastSurviving = 1e-6;
 struct Points {
   Points(const RdmChoice::Embedding& embedding, const Context& context)
       : input(*embedding.points),
-        panels(input, Origin::mean, context.affords(2 * ColumnPanels<double>::copy_bytes(input)),
-               context),
+        panels(column_panels(input, Origin::mean, context)),
         norms(panels.squared_row_norms(context)),
         trace(simd::loops().sum(norms->data(), norms->size())),
         unit(embedding.factor / panels.frame().scale() / panels.frame().scale()) {}
@@ -47,22 +45,6 @@ Sum product_of_rdms(const Points& x, const Points& y, rdm::InnerProduct product,
   return {dot - (product.centred ? 2 * n * traces / (n - 1) : 0), dot};
 }
 
-Matrix cross_product(const Frame& x, const Frame& y, const Context& context) {
-  constexpr size_t kRows = 512;
-  const Range samples{0, x.rows()};
-  Matrix product(x.columns(), y.columns(), context);
-  Matrix left(kRows, x.columns(), context);
-  Matrix right(kRows, y.columns(), context);
-  for (size_t piece = 0; piece < samples.pieces(kRows); ++piece) {
-    const Range rows = samples.piece(piece, kRows);
-    x.read({rows, {0, x.columns()}}, left.begin(), x.columns());
-    y.read({rows, {0, y.columns()}}, right.begin(), y.columns());
-    add_product(transposed(left.part({0, rows.size}, {0, x.columns()})),
-                right.part({0, rows.size}, {0, y.columns()}), product.begin(), context);
-  }
-  return product;
-}
-
 }  // namespace
 
 std::optional<double> compare_embeddings(const RdmChoice::Embedding& x,
@@ -73,10 +55,9 @@ std::optional<double> compare_embeddings(const RdmChoice::Embedding& x,
   const Points b(y, context);
   if (method != nullptr &&
       (method->kind == MethodKind::bures || method->kind == MethodKind::bures_metric)) {
-    const SerialBlas serial(kInfinity);
     const rdm::BuresTerms terms{
-        rdm::nuclear_norm(cross_product(a.panels.frame(), b.panels.frame(), context), context),
-        a.trace, b.trace};
+        nuclear_norm(cross_product(a.input, b.input, Origin::mean, context), context), a.trace,
+        b.trace};
     return method->kind == MethodKind::bures ? terms.similarity()
                                              : terms.squared_distance(a.unit, b.unit);
   }

@@ -80,7 +80,8 @@ class EntryCosine final : public Measure {
 
   [[nodiscard]] bool accepts(Kind /*kind*/) const override { return true; }
 
-  void reduce(const Input& input, const Context& context) const override {
+  void reduce(const Input& input, const SharedWork& /*shared*/,
+              const Context& context) const override {
     std::ignore = input.get(MeasureEntries{entries_}, context);
   }
 

@@ -147,7 +147,8 @@ class SparseHsic final : public Measure {
 
   [[nodiscard]] bool accepts(Kind kind) const override { return sparsify_.kernel.accepts(kind); }
 
-  void reduce(const Input& input, const Context& context) const override {
+  void reduce(const Input& input, const SharedWork& /*shared*/,
+              const Context& context) const override {
     std::ignore = input.get(sparsify_, context);
   }
 

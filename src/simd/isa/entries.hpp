@@ -41,6 +41,30 @@ bool squared_distances(T* tile, TileShape shape, const T* row_norms, const T* co
   return sum_lanes<T>(least) < 0;
 }
 
+template <class T>
+size_t find_reaching(const T* tile, TileShape shape, T sign, const T* row_floors,
+                     const T* column_floors, std::uint32_t* found) {
+  size_t count = 0;
+  for (size_t i = 0; i < shape.rows; ++i, tile += shape.stride) {
+    const Vector<T> row_floor = broadcast(row_floors[i]);
+    // Few entries reach a floor, so 64 share one unpredictable branch.
+    for (size_t first = 0; first < shape.columns; first += 64) {
+      std::uint64_t bits = 0;
+      for (size_t j = first; j < lesser(first + 64, shape.columns); j += kLanes<T>) {
+        const Vector<T> floors = load(column_floors + j);
+        const Vector<T> lower = floors < row_floor ? floors : row_floor;
+        bits |= std::uint64_t{lanes_reaching<T>(load(tile + j) * sign, lower)} << (j - first);
+      }
+      for (; bits != 0; bits &= bits - 1) {
+        const size_t j = first + static_cast<size_t>(__builtin_ctzll(bits));
+        found[count] = static_cast<std::uint32_t>(i << 16U | j);
+        count += j < shape.columns && (!shape.upper || j > i) ? 1 : 0;
+      }
+    }
+  }
+  return count;
+}
+
 template <class T, Curve kCurve>
 void map_along(const T* in, TileShape shape, EntryMap map, T* out, double* row_sums,
                double* column_sums) {

@@ -63,6 +63,11 @@ inline double squared_difference(const double* a, const double* b, double weight
   });
 }
 
+inline void add_scaled(const double* __restrict values, double weight, size_t size,
+                       double* __restrict sums) {
+  for (size_t i = 0; i < size; ++i) sums[i] += weight * values[i];
+}
+
 inline Bounds bounds(const double* values, size_t size) {
   Vector<double> least = broadcast(values[0]);
   Vector<double> greatest = least;

@@ -1,6 +1,7 @@
 // Compiled once for each instruction set, with SIMILIS_LOOPS and SIMILIS_LEVEL naming the result.
 #include "simd/isa/concordance.hpp"
 #include "simd/isa/entries.hpp"
+#include "simd/isa/graphs.hpp"
 #include "simd/isa/products.hpp"
 #include "simd/isa/rows.hpp"
 #include "simd/isa/sums.hpp"
@@ -18,6 +19,7 @@ constexpr TypedLoops<T> kTypedLoops = {
     .max_products = multiply_panels<T, true>,
     .squared_distances = squared_distances<T>,
     .map_entries = map_entries<T>,
+    .find_reaching = find_reaching<T>,
     .dot = dot<T>,
     .dots_4x4 = dots_4x4<T>,
 };
@@ -34,6 +36,10 @@ constinit const Loops SIMILIS_LOOPS = {
     .sum = sum,
     .squared_difference = squared_difference,
     .bounds = bounds,
+    .add_scaled = add_scaled,
+    .largest_difference = largest_difference,
+    .relax = relax,
+    .sparse_step = sparse_step,
     .shift_and_add_moments = shift_and_add_moments,
     .add_pair_sums = add_pair_sums,
     .concordance = concordance<>,

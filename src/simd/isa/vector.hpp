@@ -4,6 +4,10 @@
 
 #include <cstdint>
 
+#if defined(__AVX2__)
+#include <immintrin.h>
+#endif
+
 #include "simd/loops.hpp"
 
 namespace similis::simd {
@@ -75,6 +79,28 @@ Vector<T> lane_numbers() {
   Vector<T> numbers{};
   for (size_t lane = 0; lane < kLanes<T>; ++lane) numbers[lane] = static_cast<T>(lane);
   return numbers;
+}
+
+/// A bit for each lane in which a ≥ b.
+template <class T>
+unsigned lanes_reaching(Vector<T> a, Vector<T> b) {
+#if defined(__AVX512F__)
+  if constexpr (sizeof(T) == 4) {
+    return _mm512_cmp_ps_mask(a, b, _CMP_GE_OQ);
+  } else {
+    return _mm512_cmp_pd_mask(a, b, _CMP_GE_OQ);
+  }
+#elif defined(__AVX2__)
+  if constexpr (sizeof(T) == 4) {
+    return static_cast<unsigned>(_mm256_movemask_ps(_mm256_cmp_ps(a, b, _CMP_GE_OQ)));
+  } else {
+    return static_cast<unsigned>(_mm256_movemask_pd(_mm256_cmp_pd(a, b, _CMP_GE_OQ)));
+  }
+#else
+  unsigned bits = 0;
+  for (size_t lane = 0; lane < kLanes<T>; ++lane) bits |= (a[lane] >= b[lane] ? 1U : 0U) << lane;
+  return bits;
+#endif
 }
 
 /// Adds halves, in float64.

@@ -1,0 +1,20 @@
+// A map of the things behind a table of distances.
+#pragma once
+
+#include <similis/matrix_view.hpp>
+#include <similis/options.hpp>
+#include <similis/table.hpp>
+
+namespace similis {
+
+struct Embedding {
+  Table points;  ///< a row for each thing, centred, with the widest axis first
+  double stress;  ///< √(Σ (distance on the map − distance)² / Σ distance²); 0 is a perfect map
+};
+
+/// Metric multidimensional scaling: classical scaling, refined by SMACOF. It draws no random
+/// numbers. Entries (i, j) and (j, i) are averaged, and the diagonal is ignored.
+Embedding embed(const MatrixView& distances, std::size_t dimensions = 2,
+                const Options& options = {});
+
+}  // namespace similis

@@ -1,0 +1,18 @@
+// A dense result.
+#pragma once
+
+#include <vector>
+
+#include <similis/matrix_view.hpp>
+
+namespace similis {
+
+struct Table {
+  std::size_t rows = 0;
+  std::size_t columns = 0;
+  std::vector<double> values;  ///< row after row
+
+  [[nodiscard]] MatrixView view() const { return {values.data(), rows, columns}; }
+};
+
+}  // namespace similis

@@ -1,0 +1,18 @@
+// Exact optimal transport between equal masses on the rows and equal masses on the columns.
+#pragma once
+
+#include "linalg/matrix.hpp"
+
+namespace similis {
+
+struct Shipment {
+  size_t row;
+  size_t column;
+  double mass;
+};
+
+/// The plan of total mass 1 with the largest gain, for gains of about 1 or less, by the network
+/// simplex method. It has fewer shipments than there are rows and columns.
+std::vector<Shipment> best_transport(const Matrix& gains, const Context& context);
+
+}  // namespace similis

@@ -1,0 +1,68 @@
+// The mean cosine between paired rows, after the best rotation.
+#include "measures/alignment/cross_covariance.hpp"
+#include "measures/alignment/shape.hpp"
+#include "representation/cross_product.hpp"
+
+namespace similis {
+namespace {
+
+class AlignedCosine final : public Measure {
+ public:
+  explicit AlignedCosine(const Settings& /*settings*/) {}
+
+  [[nodiscard]] bool uses_blas() const override { return true; }
+
+  void reduce(const Input& input, const SharedWork& /*shared*/,
+              const Context& context) const override {
+    CrossNuclearNorm{Origin::zero}.prepare(input, context);
+  }
+
+  [[nodiscard]] Score score(const Cell& cell, const Context& context) const override {
+    constexpr size_t kRows = 512;
+    nonzero_row_norms(cell.x, context);
+    nonzero_row_norms(cell.y, context);
+    const InputPtr x = narrowed(cell.x, Origin::zero, context);
+    const InputPtr y = narrowed(cell.y, Origin::zero, context);
+    const double floor = real(std::max(cell.x.columns(), cell.y.columns())) * kEpsilon *
+                         frame_norm(*x, Origin::zero, context) *
+                         frame_norm(*y, Origin::zero, context);
+    const Matrix rotation =
+        best_rotation(cross_product(*x, *y, Origin::zero, context), floor, context);
+    const Range all{0, x->rows()};
+    Buffer<double> cosines(context.budget(), all.size);
+    context.for_each(all.pieces(kRows), [&](size_t piece, size_t) {
+      const Range rows = all.piece(piece, kRows);
+      const Matrix a =
+          read_block(Frame(*x, Origin::zero, context), {rows, {0, x->columns()}}, context);
+      const Matrix b =
+          read_block(Frame(*y, Origin::zero, context), {rows, {0, y->columns()}}, context);
+      const Matrix turned = multiply(a, rotation, context);
+      for (size_t i = 0; i < rows.size; ++i) {
+        const double lengths = std::sqrt(squared_norm(a.row(i)) * squared_norm(b.row(i)));
+        cosines[rows.begin + i] =
+            lengths > 0 ? std::clamp(dot(turned.row(i), b.row(i)) / lengths, -1.0, 1.0) : 0;
+      }
+    });
+    cell.show("samples", "the cosine of each row", cosines);
+    return {sum_of(cosines) / real(all.size)};
+  }
+};
+
+}  // namespace
+
+Family aligned_cosine_similarity_family() {
+  return {{.form = {"aligned_cosine_similarity",
+                    "Mean cosine of paired rows after the best rotation, without centring"},
+           .formula = "the mean of cos(xᵢQ, yᵢ), with Q = LRᵀ for XᵀY = L diag(d) Rᵀ",
+           .notes = "Undefined if a row is zero. A pair costs one product and an SVD with vectors.",
+           .source = "Hamilton, Leskovec and Jurafsky (2016)",
+           .aliases = {{"aligned_cossim", "aligned_cosine_similarity"}},
+           .examples = {"aligned_cosine_similarity"},
+           .traits =
+               [](const Settings&) {
+                 return Traits{.low = -1, .high = 1, .invariances = kOrthogonalMaps | kScale};
+               }},
+          construct<AlignedCosine>};
+}
+
+}  // namespace similis

@@ -1,0 +1,79 @@
+// The mean canonical correlation, of the inputs or of their principal components.
+#include "linalg/svd.hpp"
+#include "measures/alignment/canonical.hpp"
+
+namespace similis {
+namespace {
+
+class Cca final : public CanonicalMeasure {
+ public:
+  explicit Cca(const Settings& settings)
+      : CanonicalMeasure(settings,
+                         settings.form().word == "cca" ? Truncation() : Truncation(settings)),
+        by_first_(!settings.is_default("divide")) {}
+
+ private:
+  [[nodiscard]] Weighted weigh(const Subspace& /*x*/, const Matrix& product, bool squared,
+                               const Context& context) const override {
+    const size_t count = std::min(product.rows(), product.columns());
+    const size_t divisor = by_first_ ? product.rows() : count;
+    return {(squared ? squared_norm(product) : nuclear_norm(product, context)) / real(divisor),
+            std::vector(count, 1 / real(divisor)), real(divisor - count) / real(divisor)};
+  }
+
+  bool by_first_;
+};
+
+std::vector<Token> cca_tokens() {
+  return {Token::choice("divide", {{"min", "wᵢ is 1 over the smaller rank"},
+                                   {"first", "wᵢ is 1 over X's rank"}}),
+          CanonicalMeasure::size_token()};
+}
+
+}  // namespace
+
+Family cca_family() {
+  return {
+      {.form = {"cca", "Mean canonical correlation", cca_tokens(), CanonicalMeasure::normalise},
+       .scoring = {CanonicalMeasure::scoring_token()},
+       .formula = "s = Σ wᵢρᵢ, with ρ the cosines of the principal angles between the column "
+                  "spaces of X̄ and Ȳ",
+       .notes = "It ignores every invertible linear map. Dead and duplicated columns add no "
+                "correlation. If either rank is n − 1, as is usual with more columns than rows, "
+                "every ρ is 1. Undefined if all rows of an input are equal. It costs one SVD an "
+                "input, and the singular values of one product a pair.",
+       .source = "Hotelling (1936)",
+       .examples = {"cca", "cca-divide=first-squared_score",
+                    "cca-size=raw-prep=zscore-distance=euclidean"},
+       .traits =
+           [](const Settings& settings) {
+             return CanonicalMeasure::traits(settings, kRigidMotions | kScale | kColumnScales,
+                                             settings.is_default("divide"));
+           }},
+      construct<Cca>};
+}
+
+Family svcca_family() {
+  return {
+      {.form = {"svcca", "Mean canonical correlation of the leading principal components",
+                join_tokens({Truncation::tokens(), cca_tokens()}),
+                [](Settings& settings) {
+                  Truncation::normalise(settings, "0.99");
+                  CanonicalMeasure::normalise(settings);
+                }},
+       .scoring = {CanonicalMeasure::scoring_token()},
+       .formula = "cca of the reduced inputs; the reduction is var=0.99 if none is given",
+       .notes = "A cut between equal singular values leaves the value open. The SVD that cca takes "
+                "serves every reduction.",
+       .source = "Raghu, Gilmer, Yosinski and Sohl-Dickstein (2017)",
+       .examples = {"svcca", "svcca-dim=3-distance=euclidean", "svcca-mass=0.8-pca=uncentered"},
+       .traits =
+           [](const Settings& settings) {
+             return CanonicalMeasure::traits(
+                 settings, (settings.is_default("pca") ? kRigidMotions : kOrthogonalMaps) | kScale,
+                 settings.is_default("divide"));
+           }},
+      construct<Cca>};
+}
+
+}  // namespace similis

@@ -1,0 +1,23 @@
+#include "measures/alignment/cross_covariance.hpp"
+
+#include "linalg/svd.hpp"
+#include "representation/cross_product.hpp"
+
+namespace similis {
+
+double CrossNuclearNorm::compute(const Cell& cell, const Context& context) const {
+  const InputPtr x = narrowed(cell.x, origin, context);
+  const InputPtr y = narrowed(cell.y, origin, context);
+  const auto rescaling = [&](const Input& given, const Input& used) {
+    return Frame(given, origin, context).scale() / Frame(used, origin, context).scale();
+  };
+  return nuclear_norm(cross_product(*x, *y, origin, context), context) * rescaling(cell.x, *x) *
+         rescaling(cell.y, *y);
+}
+
+void CrossNuclearNorm::prepare(const Input& input, const Context& context) const {
+  frame_norm(input, origin, context);
+  column_panels(*narrowed(input, origin, context), origin, context);
+}
+
+}  // namespace similis

@@ -1,0 +1,58 @@
+// The angle or distance between two inputs after the best reordering of columns.
+#include "measures/alignment/subspace.hpp"
+#include "measures/column_match.hpp"
+#include "measures/scoring.hpp"
+#include "representation/cross_product.hpp"
+
+namespace similis {
+namespace {
+
+class PermutationMetric final : public Measure {
+ public:
+  explicit PermutationMetric(const Settings& settings)
+      : origin_(settings.has("uncentered") ? Origin::zero : Origin::mean), scoring_(settings) {}
+
+  void reduce(const Input& input, const SharedWork& /*shared*/,
+              const Context& context) const override {
+    column_panels(input, origin_, context);
+  }
+
+  [[nodiscard]] Score score(const Cell& cell, const Context& context) const override {
+    const ColumnMatch match = match_columns(cell.x, cell.y, origin_, cell, context);
+    if (!scoring_.is_euclidean()) require_spread(cell, match.x_norm > 0, match.y_norm > 0, origin_);
+    return {scoring_(match.cosine, match.x_norm, match.y_norm)};
+  }
+
+ private:
+  Origin origin_;
+  Scoring scoring_;
+};
+
+Traits permutation_traits(const Settings& settings) {
+  const Scoring scoring(settings);
+  Traits traits = scoring.traits(-1);
+  traits.invariances = kColumnOrder | (settings.has("uncentered") ? 0U : kTranslation) |
+                       (scoring.is_euclidean() ? 0U : kScale);
+  return traits;
+}
+
+}  // namespace
+
+Family permutation_metric_family() {
+  return {
+      {.form = {"permutation_metric",
+                "Similarity after the best reordering of columns",
+                {Token::flag("uncentered", "the columns are not centred")}},
+       .scoring = {Scoring::token().always_written()},
+       .formula = "s = the largest ⟨X̄P, Ȳ⟩ / (‖X̄‖ ‖Ȳ‖) over permutations P, after padding with "
+                  "zero columns",
+       .notes = "Signs cannot flip. An input whose rows are all equal has size 0 and no s. A pair "
+                "costs a p × q product and an assignment, which is cubic at worst.",
+       .source = "Williams, Kunz, Kornblith and Linderman (2021)",
+       .aliases = {{"permutation_procrustes", "permutation_metric-uncentered-distance=euclidean"}},
+       .examples = {"permutation_metric-distance=angular", "permutation_metric-uncentered"},
+       .traits = permutation_traits},
+      construct<PermutationMetric>};
+}
+
+}  // namespace similis

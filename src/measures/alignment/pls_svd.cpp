@@ -1,0 +1,43 @@
+// The mean singular value of the cross-covariance.
+#include "measures/alignment/cross_covariance.hpp"
+
+namespace similis {
+namespace {
+
+class PlsSvd final : public Measure {
+ public:
+  explicit PlsSvd(const Settings& /*settings*/) {}
+
+  [[nodiscard]] bool uses_blas() const override { return true; }
+
+  void reduce(const Input& input, const SharedWork& /*shared*/,
+              const Context& context) const override {
+    kNorm.prepare(input, context);
+  }
+
+  [[nodiscard]] Score score(const Cell& cell, const Context& context) const override {
+    if (cell.x.rows() < 2) throw too_few_rows(2, cell.x.rows());
+    const size_t count = (cell.x.rows() - 1) * std::min(cell.x.columns(), cell.y.columns());
+    return {*cell.get(kNorm, context) / real(count) / Frame(cell.x, Origin::mean, context).scale() /
+            Frame(cell.y, Origin::mean, context).scale()};
+  }
+
+ private:
+  static constexpr CrossNuclearNorm kNorm{Origin::mean};
+};
+
+}  // namespace
+
+Family pls_svd_family() {
+  return {
+      {.form = {"pls_svd", "Mean singular value of the cross-covariance"},
+       .formula = "‖X̄ᵀȲ‖_* / ((n − 1) min(p, q))",
+       .notes = "It grows with each input's scale, so an input need not be its own best match. For "
+                "regression by partial least squares, see pls. It costs what procrustes does.",
+       .source = "Tucker (1958)",
+       .examples = {"pls_svd"},
+       .traits = [](const Settings&) { return Traits{.low = 0, .invariances = kRigidMotions}; }},
+      construct<PlsSvd>};
+}
+
+}  // namespace similis

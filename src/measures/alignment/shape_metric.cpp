@@ -1,0 +1,259 @@
+// The angle or distance between two inputs after the best rotation, with or without whitening.
+#include "linalg/svd.hpp"
+#include "measures/alignment/cross_covariance.hpp"
+#include "measures/alignment/shape_folds.hpp"
+#include "measures/scoring.hpp"
+#include "measures/splitting.hpp"
+
+namespace similis {
+namespace {
+
+enum class Widths { pad, first, min };
+enum class ShapeSize { kept, raw, whitened, padded };
+
+double alpha_of(const Settings& settings) {
+  return settings.form().word == "procrustes" ? 1 : settings.number("alpha");
+}
+
+class ShapeMetric final : public SubspaceMeasure {
+ public:
+  explicit ShapeMetric(const Settings& settings)
+      : SubspaceMeasure(settings.has("uncentered") ? Origin::zero : Origin::mean,
+                        Truncation(settings)),
+        whitening_{alpha_of(settings), !settings.is_default("whiten")},
+        widths_(settings.choice<Widths>("widths")),
+        size_(settings.choice<ShapeSize>("size")),
+        splitting_(settings),
+        scoring_(settings) {}
+
+  void reduce(const Input& input, const SharedWork& shared, const Context& context) const override {
+    if (is_plain()) return CrossNuclearNorm{origin()}.prepare(input, context);
+    SubspaceMeasure::reduce(input, shared, context);
+  }
+
+  [[nodiscard]] Score score(const Cell& cell, const Context& context) const override {
+    if (const auto value = score_without_svds(cell, context)) return {*value};
+    Subspace x = subspace(cell.x, context);
+    Subspace y = subspace(cell.y, context);
+    const size_t width = common_width(x.width, y.width, cell.x.rows());
+    for (Subspace* side : {&x, &y}) side->count = std::min(side->count, width);
+    const auto a = whitening_.apply(x.values(), x.components->scale, cell.x.rows());
+    const auto b = whitening_.apply(y.values(), y.components->scale, cell.y.rows());
+    const auto finish = [&](const Cosine& cosine) {
+      return scoring_(cosine, size_of(x, a, cell.raw_x, width, context),
+                      size_of(y, b, cell.raw_y, width, context));
+    };
+    if (scoring_.is_euclidean() && x.count * y.count == 0) return {finish({})};
+    require_spread(cell, x.count > 0, y.count > 0, origin());
+    if (splitting_.type() != Splitting::Type::none)
+      return {cross_validate(cell, x, y, width, context)};
+
+    const Matrix product = overlap(cell, x, y, context, a.direction, b.direction);
+    if (cell.wants_details()) show_rotation(cell, x, y, product, context);
+    const bool trivial = whitening_.alpha == 0 && x.is_saturated() && y.is_saturated();
+    Cosine cosine = Cosine::of(trivial || &cell.x == &cell.y ? 1 : nuclear_norm(product, context));
+    if (cosine.needs_direct_gap() && !trivial && &cell.x != &cell.y) {
+      cosine =
+          align_explicitly(x.components->left.weighted(a.direction, context),
+                           y.components->left.weighted(b.direction, context), product, context);
+    }
+    return Score::fixed_by_rank(finish(cosine), trivial,
+                                "reduce with dim= or var=, or raise alpha");
+  }
+
+ private:
+  [[nodiscard]] bool is_plain() const {
+    return whitening_.alpha == 1 && truncation().keeps_all() &&
+           splitting_.type() == Splitting::Type::none;
+  }
+
+  [[nodiscard]] size_t common_width(size_t p, size_t q, size_t n) const {
+    return widths_ == Widths::pad     ? std::max(p, q)
+           : widths_ == Widths::first ? p
+                                      : std::min({p, q, n});
+  }
+
+  /// Empty unless XᵀY is all that it takes.
+  [[nodiscard]] std::optional<double> score_without_svds(const Cell& cell,
+                                                         const Context& context) const {
+    const size_t n = cell.x.rows();
+    const size_t width = common_width(cell.x.columns(), cell.y.columns(), n);
+    if (!is_plain() || cell.wants_details()) return std::nullopt;
+    for (const Input* input : {&cell.x, &cell.y}) {
+      // Near the floor, which directions count is for the SVD to say.
+      if (std::min(input->columns(), n) > width ||
+          !(true_norm(*input, origin(), context) > 1e3 * rounding_floor(*input, n, context))) {
+        return std::nullopt;
+      }
+    }
+    const Cosine cosine = Cosine::of(
+        &cell.x == &cell.y
+            ? 1
+            : *cell.get(CrossNuclearNorm{origin()}, context) /
+                  (frame_norm(cell.x, origin(), context) * frame_norm(cell.y, origin(), context)));
+    if (cosine.needs_direct_gap() && &cell.x != &cell.y && (scoring_.sensitivity() & kNearOne) != 0)
+      return std::nullopt;
+    const bool raw = size_ == ShapeSize::raw;
+    return scoring_(cosine,
+                    true_norm(raw ? cell.raw_x : cell.x, raw ? Origin::mean : origin(), context),
+                    true_norm(raw ? cell.raw_y : cell.y, raw ? Origin::mean : origin(), context));
+  }
+
+  [[nodiscard]] double size_of(const Subspace& subspace, const Whitening::Spectrum& spectrum,
+                               const Input& raw, size_t width, const Context& context) const {
+    if (subspace.count == 0) return 0;
+    if (size_ == ShapeSize::raw) return true_norm(raw, Origin::mean, context);
+    if (size_ == ShapeSize::whitened) return spectrum.norm;
+    if (size_ == ShapeSize::kept) return subspace.norm();
+    const double empty =
+        std::sqrt(real(width - subspace.count)) * whitening_.lift(subspace.input->rows());
+    return subspace.norm() * (spectrum.norm / std::hypot(spectrum.norm, empty));
+  }
+
+  [[nodiscard]] double cross_validate(const Cell& cell, const Subspace& x, const Subspace& y,
+                                      size_t width, const Context& context) const {
+    std::vector<double> scores;
+    for (const Cosine& cosine : held_out_cosines(cell, x, y, width, origin(), whitening_,
+                                                 splitting_.cut(cell.x.rows(), context), context)) {
+      scores.push_back(scoring_(cosine, 1, 1));
+    }
+    cell.show("splits", "the score of each fold", scores);
+    return sum_of(scores) / real(scores.size());
+  }
+
+  /// The narrower shape is turned into the wider one's coordinates, which keeps its length.
+  static Cosine align_explicitly(Matrix a, Matrix b, const Matrix& product,
+                                 const Context& context) {
+    const bool a_is_wider = a.columns() >= b.columns();
+    Matrix& wider = a_is_wider ? a : b;
+    add_product(a_is_wider ? b : a, {best_rotation(product, -1, context), a_is_wider},
+                wider.begin(), context, -1);
+    return Cosine::from_gap(squared_norm(wider) / 2);
+  }
+
+  /// Completed to a whole rotation, in the inputs' own columns.
+  static void show_rotation(const Cell& cell, const Subspace& x, const Subspace& y,
+                            const Matrix& product, const Context& context) {
+    const auto right_vectors = [&](const Subspace& side) {
+      const auto loadings = side.input->get(Loadings{side.origin}, context);
+      return Matrix::of(side.count, loadings->columns(), context,
+                        [&](size_t k, size_t j) { return (*loadings)(k, j) / side.values()[k]; });
+    };
+    context.require(8 * real(x.input->columns() * y.input->columns() * sizeof(double)));
+    const Matrix whole = multiply(multiply(transposed(right_vectors(x)), product, context),
+                                  right_vectors(y), context);
+    cell.show("rotation",
+              "the p × q matrix Q, with orthonormal rows or columns, that brings XQ "
+              "nearest to Y, once both are centred, reduced and whitened as the name says",
+              best_rotation(whole, -1, context));
+  }
+
+  Whitening whitening_;
+  Widths widths_;
+  ShapeSize size_;
+  Splitting splitting_;
+  Scoring scoring_;
+};
+
+void normalise_shape(Settings& settings) {
+  Truncation::normalise(settings);
+  Splitting::normalise(settings);
+  const double alpha = alpha_of(settings);
+  const bool euclidean = Scoring(settings).is_euclidean();
+  if (euclidean && !settings.is_default("cv"))
+    settings.reject("scoring", "held-out rows have no Euclidean distance; use distance=angular");
+  if (!euclidean || (alpha == 1 && settings.word("size") != "raw")) settings.reset("size");
+  if (alpha == 1 || (alpha == 0 && settings.word("size") != "whitened")) settings.reset("whiten");
+}
+
+Traits shape_traits(const Settings& settings) {
+  const Scoring scoring(settings);
+  const Truncation truncation(settings);
+  const double alpha = alpha_of(settings);
+  const bool in_sample = settings.is_default("cv");
+  const bool pads = settings.is_default("widths");
+  Traits traits = scoring.traits(in_sample ? 0 : -1);
+  traits.symmetric = settings.word("widths") != "first";
+  traits.metric = traits.metric && pads && in_sample && settings.word("size") != "padded";
+  traits.invariances = kOrthogonalMaps;
+  if (!settings.has("uncentered") && truncation.centres()) traits.invariances |= kTranslation;
+  if (!scoring.is_euclidean() && (alpha == 0 || alpha == 1)) traits.invariances |= kScale;
+  if (!scoring.is_euclidean() && alpha == 0 && truncation.keeps_all() && pads && in_sample)
+    traits.invariances |= kColumnScales;
+  if (settings.word("size") == "raw") traits.invariances_before_prep = kRigidMotions;
+  return traits;
+}
+
+std::vector<Token> shape_tokens(std::vector<Token> first) {
+  return join_tokens(
+      {std::move(first),
+       {Token::choice("whiten", {{"gram", "c = 1: whiten by X̄ᵀX̄"},
+                                 {"covariance", "c = √n: whiten by X̄ᵀX̄/n"}}),
+        Token::flag("uncentered", "the columns are not centred, except by a reduction")},
+       Truncation::tokens(),
+       {Token::choice("widths",
+                      {{"pad", "the narrower input gets columns of zeros"},
+                       {"first", "Y is padded, or cut to its principal components, to X's width"},
+                       {"min", "both are cut to min(p, q, n) principal components"}})},
+       Splitting::tokens(false),
+       {Token::choice("size", {{"kept", "the size a is ‖X̄‖ after any reduction or cut"},
+                               {"raw", "a is ‖X̄‖ before prep and any reduction"},
+                               {"whitened", "a is the norm of the whitened input"},
+                               {"padded", "as kept, but empty directions use up variance too"}})}});
+}
+
+}  // namespace
+
+Family procrustes_family() {
+  return {
+      {.form = {"procrustes",
+                "Similarity of shapes after the best rotation; also known as NBS and the Bures "
+                "distance",
+                shape_tokens({}), normalise_shape},
+       .scoring = {Scoring::token().always_written()},
+       .formula = "s = ‖X̄ᵀȲ‖_* / (‖X̄‖ ‖Ȳ‖), so that distance=euclidean is the least ‖X̄Q − Ȳ‖",
+       .notes = "This is shape_metric at alpha=1, so whiten= and size=whitened or padded have no "
+                "effect. An input whose rows are all equal has size 0 and no s. A pair costs one "
+                "product and the singular values of a min(n, p) × min(n, q) matrix.",
+       .source = "Schönemann (1966); Harvey, Larsen and Williams (2023)",
+       .aliases = {{"nbs", "procrustes"},
+                   {"bures_distance", "procrustes-distance=euclidean"},
+                   {"orthogonal_angular_shape_metric_centered", "procrustes-distance=angular"},
+                   {"orthogonal_procrustes_centered_and_normalized",
+                    "procrustes-prep=center+unit_norm-distance=euclidean"}},
+       .examples = {"procrustes-distance=angular",
+                    "procrustes-dim=3-size=raw-prep=zscore-distance=euclidean",
+                    "procrustes-widths=min-cv=3folds-seed=42"},
+       .traits = shape_traits},
+      construct<ShapeMetric>};
+}
+
+Family shape_metric_family() {
+  return {
+      {.form = {"shape_metric",
+                "Procrustes after partial whitening, from CCA at alpha=0 to procrustes at alpha=1",
+                shape_tokens(
+                    {Token::number("alpha", "α: 0 whitens fully, and at 1 the name is procrustes")
+                         .at_least(0)
+                         .at_most(1)
+                         .by_default("1")
+                         .always_written()}),
+                normalise_shape},
+       .scoring = {Scoring::token().always_written()},
+       .formula =
+           "s = ‖AᵀB‖_* / (‖A‖ ‖B‖), where A is X̄ with each singular value σ made ασ + (1 − α)c",
+       .notes = "Between 0 and 1, how much α whitens depends on the inputs' scale. At α = 0, two "
+                "inputs of rank n − 1 always score 1. With cv, the means, whitening and rotation "
+                "come from the other folds, and the folds' scorings are averaged. One SVD of each "
+                "input serves every α.",
+       .source = "Williams, Kunz, Kornblith and Linderman (2021)",
+       .special_cases = {{"shape_metric-alpha=1", "procrustes"}},
+       .examples = {"shape_metric-alpha=0.5-distance=angular",
+                    "shape_metric-alpha=0-var=0.9-distance=euclidean", "shape_metric-alpha=0",
+                    "shape_metric-alpha=0.2-whiten=covariance-mass=0.9-pca=uncentered",
+                    "shape_metric-alpha=0.5-cv=4folds-distance=angular"},
+       .traits = shape_traits},
+      construct<ShapeMetric>};
+}
+
+}  // namespace similis

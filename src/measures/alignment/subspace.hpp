@@ -1,0 +1,98 @@
+// The leading components of an input that a measure keeps, and the overlap of two inputs'
+// components.
+#pragma once
+
+#include <tuple>
+
+#include "linalg/lapack.hpp"
+#include "measures/family.hpp"
+#include "representation/components.hpp"
+
+namespace similis {
+
+/// The first `count` columns of U diag(σ) of some input.
+struct Subspace {
+  /// All the components.
+  static Subspace of(const Input& input, Origin origin, const Context& context);
+
+  [[nodiscard]] Dense<const double> basis() const { return components->left.first_columns(count); }
+  [[nodiscard]] std::span<const double> values() const {
+    return {components->values.data(), count};
+  }
+  /// The Frobenius norm, in the input's own units.
+  [[nodiscard]] double norm() const;
+  /// Whether it holds every direction that the rows allow.
+  [[nodiscard]] bool is_saturated() const {
+    return count + (origin == Origin::mean ? 1 : 0) == input->rows();
+  }
+
+  InputPtr input;
+  Origin origin;
+  std::shared_ptr<const Components> components;
+  size_t count;
+  size_t width;  ///< the columns that it stands for, some of which may be dependent
+};
+
+/// The tokens `dim=`, `var=`, `mass=` and `pca=`.
+class Truncation {
+ public:
+  static std::vector<Token> tokens();
+  /// With `fallback`, the name must have a reduction, and that is the default of `var=`.
+  static void normalise(Settings& settings, const char* fallback = nullptr);
+
+  /// Keeps everything.
+  Truncation() = default;
+  explicit Truncation(const Settings& settings);
+
+  [[nodiscard]] bool keeps_all() const { return rule_ == Rule::none; }
+  [[nodiscard]] bool centres() const { return origin_ == Origin::mean; }
+
+  /// The reduced input, for a measure that then works from `origin`.
+  [[nodiscard]] Subspace apply(const Input& input, Origin origin, const Context& context) const;
+
+ private:
+  enum class Rule { none, dim, var, mass };
+
+  [[nodiscard]] size_t count(std::span<const double> values) const;
+
+  Rule rule_ = Rule::none;
+  double amount_ = 0;
+  Origin origin_ = Origin::mean;
+};
+
+/// diag(x_weights) · U_XᵀU_Y · diag(y_weights), where no weights means ones. The product is shared
+/// by the measures of a cell.
+Matrix overlap(const Cell& cell, const Subspace& x, const Subspace& y, const Context& context,
+               std::span<const double> x_weights = {}, std::span<const double> y_weights = {});
+
+/// U_Y − U_X·G for G = U_XᵀU_Y: what of y's basis lies outside x.
+Matrix outside_of(const Subspace& x, const Subspace& y, Factor product, const Context& context);
+
+/// Throws Undefined for an input of rank 0.
+void require_spread(const Cell& cell, bool x_has_some, bool y_has_some, Origin origin);
+
+/// A measure that starts from each input's SVD.
+class SubspaceMeasure : public Measure {
+ public:
+  explicit SubspaceMeasure(Origin origin, Truncation truncation = {})
+      : origin_(origin), truncation_(truncation) {}
+
+  [[nodiscard]] bool uses_blas() const final { return true; }
+  void reduce(const Input& input, const SharedWork& /*shared*/,
+              const Context& context) const override {
+    std::ignore = subspace(input, context);
+  }
+
+ protected:
+  [[nodiscard]] Origin origin() const { return origin_; }
+  [[nodiscard]] const Truncation& truncation() const { return truncation_; }
+  [[nodiscard]] Subspace subspace(const Input& input, const Context& context) const {
+    return truncation_.apply(input, origin_, context);
+  }
+
+ private:
+  Origin origin_;
+  Truncation truncation_;
+};
+
+}  // namespace similis

@@ -1,0 +1,53 @@
+// Similarity up to the symmetries of a ReLU layer: reordering and positive scaling of units.
+#include <cmath>
+
+#include "measures/column_match.hpp"
+#include "measures/family.hpp"
+#include "representation/cross_product.hpp"
+#include "representation/prep.hpp"
+
+namespace similis {
+namespace {
+
+class WreathProcrustes final : public Measure {
+ public:
+  explicit WreathProcrustes(const Settings& /*settings*/) {}
+
+  void reduce(const Input& input, const SharedWork& /*shared*/,
+              const Context& context) const override {
+    column_panels(*unit_columns(input, context), Origin::zero, context);
+  }
+
+  [[nodiscard]] Score score(const Cell& cell, const Context& context) const override {
+    const ColumnMatch match =
+        match_columns(*unit_columns(cell.x, context), *unit_columns(cell.y, context), Origin::zero,
+                      cell, context);
+    const double farthest = 2 * std::sqrt(real(std::max(cell.x.columns(), cell.y.columns())));
+    return {std::max(0.0, 1 - match.cosine.distance(match.x_norm, match.y_norm) / farthest)};
+  }
+
+ private:
+  static InputPtr unit_columns(const Input& input, const Context& context) {
+    return apply_prep(unowned(input), "unit_columns", context);
+  }
+};
+
+}  // namespace
+
+Family wreath_procrustes_family() {
+  return {
+      {.form = {"wreath_procrustes", "Similarity after the best reordering of columns of length 1"},
+       .formula = "1 − the least ‖XP − Y‖ / (2√max(p, q)) over permutations P, with columns of "
+                  "length 1, not centred",
+       .notes = "Always defined: a zero column stays zero. It costs what permutation_metric does.",
+       .source = "Godfrey, Brown, Emerson and Kvinge (2022)",
+       .examples = {"wreath_procrustes"},
+       .traits =
+           [](const Settings&) {
+             return Traits{
+                 .low = 0, .high = 1, .invariances = kColumnOrder | kScale | kColumnScales};
+           }},
+      construct<WreathProcrustes>};
+}
+
+}  // namespace similis

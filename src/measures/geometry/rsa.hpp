@@ -1,0 +1,12 @@
+// The part of the rsa family that rsm_norm_difference shares.
+#pragma once
+
+#include "measures/geometry/rdm_choice.hpp"
+#include "measures/measure.hpp"
+
+namespace similis {
+
+/// `compare=euclidean`.
+std::unique_ptr<Measure> distance_between_rdms(const RdmChoice& choice);
+
+}  // namespace similis

@@ -1,0 +1,78 @@
+// A matrix norm of the difference between two RDMs.
+#include <numbers>
+#include <tuple>
+
+#include "linalg/lanczos.hpp"
+#include "measures/family.hpp"
+#include "measures/geometry/rsa.hpp"
+#include "rdm/condensed.hpp"
+
+namespace similis {
+namespace {
+
+class RsmNormDifference final : public Measure {
+ public:
+  explicit RsmNormDifference(const Settings& settings)
+      : choice_(RdmChoice::read(settings)),
+        spectral_(!settings.is_default("norm")),
+        between_vectors_(distance_between_rdms(choice_)) {}
+
+  [[nodiscard]] bool accepts(Kind kind) const override { return choice_.accepts(kind); }
+  [[nodiscard]] bool uses_blas() const override { return spectral_; }
+
+  void reduce(const Input& input, const SharedWork& shared, const Context& context) const override {
+    if (!spectral_) return between_vectors_->reduce(input, shared, context);
+    if (input.rows() > 1) std::ignore = input.get(choice_, context);
+  }
+
+  [[nodiscard]] Score score(const Cell& cell, const Context& context) const override {
+    if (!spectral_) return {std::numbers::sqrt2 * between_vectors_->score(cell, context).value};
+    const size_t n = cell.x.rows();
+    if (n < 2) throw too_few_rows(2, n);
+    const auto x = cell.x.get(choice_, context);
+    const auto y = cell.y.get(choice_, context);
+    const double unit = std::max(x->unit, y->unit);
+    if (unit == 0 || unit == kInfinity) return {unit};
+    Buffer<double> difference(context.budget(), x->entries.size(), 0.0);
+    add_scaled(x->entries, x->unit / unit, difference);
+    add_scaled(y->entries, -y->unit / unit, difference);
+    const auto add_product = [&](std::span<const double> in, std::span<double> out) {
+      for (size_t i = 0; i + 1 < n; ++i) {
+        const std::span<const double> row(&difference[rdm::pair_position(i, i + 1, n)], n - i - 1);
+        out[i] += dot(row, in.subspan(i + 1));
+        add_scaled(row, in[i], out.subspan(i + 1));
+      }
+    };
+    return {unit * spectral_norm(n, add_product, context)};
+  }
+
+ private:
+  RdmChoice choice_;
+  bool spectral_;
+  std::unique_ptr<Measure> between_vectors_;
+};
+
+}  // namespace
+
+Family rsm_norm_difference_family() {
+  return {{.form = {"rsm_norm_difference",
+                    "Norm of the difference between the inputs' dissimilarity matrices",
+                    {RdmChoice::token().by_default("euclidean"),
+                     Token::choice("norm", {{"frobenius", "√2 times rsa's compare=euclidean"},
+                                            {"spectral", "the largest absolute eigenvalue"}})},
+                    RdmChoice::normalise},
+           .formula = "‖D_X − D_Y‖, over the whole n × n matrices",
+           .notes = "It has the undefined cases and the cost of its RDM in rsa.",
+           .source = "Yin and Shen (2018)",
+           .examples = {"rsm_norm_difference", "rsm_norm_difference-rdm=cosine-norm=spectral"},
+           .traits =
+               [](const Settings& settings) {
+                 return Traits{.low = 0,
+                               .closer = Direction::lower,
+                               .metric = true,
+                               .invariances = RdmChoice::read(settings).invariances()};
+               }},
+          construct<RsmNormDifference>};
+}
+
+}  // namespace similis

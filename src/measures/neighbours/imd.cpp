@@ -1,0 +1,90 @@
+// The intrinsic multi-scale distance.
+#include <cmath>
+#include <tuple>
+
+#include "measures/neighbours/heat_trace.hpp"
+#include "measures/neighbours/neighbour_measure.hpp"
+
+namespace similis {
+namespace {
+
+class Imd final : public NeighbourMeasure {
+ public:
+  explicit Imd(const Settings& settings)
+      : NeighbourMeasure(settings, Nearness::euclidean),
+        probes_(settings.integer("probes")),
+        seed_(static_cast<std::uint32_t>(settings.integer("seed"))) {}
+
+  [[nodiscard]] bool accepts(Kind /*kind*/) const override { return true; }
+  [[nodiscard]] bool pairs_rows() const override { return false; }
+
+  void reduce(const Input& input, const SharedWork& shared, const Context& context) const override {
+    std::ignore = trace(input, shared, context);
+  }
+
+  [[nodiscard]] Score score(const Cell& cell, const Context& context) const override {
+    const auto x = trace(cell.x, cell.shared, context);
+    const auto y = trace(cell.y, cell.shared, context);
+    std::array<double, kHeatTimes> times{};
+    double largest = 0;
+    for (size_t s = 0; s < kHeatTimes; ++s) {
+      const double t = times.at(s) = heat_time(s);
+      largest = std::max(largest, std::exp(-2 * (t + 1 / t)) * std::abs(x.at(s) - y.at(s)));
+    }
+    cell.show("times", "the times t", times);
+    cell.show("x_trace", "φ of X at each time", x);
+    cell.show("y_trace", "φ of Y at each time", y);
+    return {1e6 * largest};
+  }
+
+ private:
+  [[nodiscard]] std::array<double, kHeatTimes> trace(const Input& input, const SharedWork& shared,
+                                                     const Context& context) const {
+    return *input.get(HeatTrace{k(), probes_, seed_, neighbours(input, shared, context).get()},
+                      context);
+  }
+
+  size_t probes_;
+  std::uint32_t seed_;
+};
+
+void normalise_imd(Settings& settings) {
+  if (settings.has("probes") && !settings.has("seed")) settings.set("seed", "0");
+  if (settings.has("seed") && !settings.has("probes"))
+    settings.reject("seed", "seed needs probes, as in probes=100; without it, imd is exact");
+}
+
+Traits imd_traits(const Settings& /*settings*/) {
+  return {.low = 0,
+          .closer = Direction::lower,
+          .metric = true,
+          .invariances = invariances_of(Nearness::euclidean)};
+}
+
+}  // namespace
+
+Family imd_family() {
+  return {
+      {.form = {"imd",
+                "Intrinsic multi-scale distance: compares heat flow on the graphs of neighbours",
+                {topk_token("5", false),
+                 Token::integer("probes",
+                                "estimate φ from this many vectors v of random signs, with an "
+                                "error of up to 100/√(nv)")
+                     .at_least(1),
+                 Token::integer("seed", "of those vectors; 0 if omitted").at_least(0)},
+                normalise_imd},
+       .formula = "10⁶ · the largest exp(−2(t + 1/t)) |φ_X(t) − φ_Y(t)| over 256 times from 0.1 to "
+                  "10, with φ the mean of exp(−tλ) over the normalised Laplacian's eigenvalues",
+       .notes =
+           "Two rows are joined if either is among the other's k nearest by Euclidean distance. "
+           "Rows "
+           "need not correspond, and their numbers may differ. Without probes the value is exact, "
+           "in O(n²k) time beyond the search of mutual_knn.",
+       .source = "Tsitsulin et al. (2020)",
+       .examples = {"imd", "imd-topk=3-probes=20"},
+       .traits = imd_traits},
+      construct<Imd>};
+}
+
+}  // namespace similis

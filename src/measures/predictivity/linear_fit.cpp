@@ -1,0 +1,76 @@
+#include "measures/predictivity/linear_fit.hpp"
+
+#include <tuple>
+
+#include "linalg/lapack.hpp"
+#include "representation/components.hpp"
+
+namespace similis {
+
+Token LinearFit::scale_token() {
+  return Token::choice(
+      "scale",
+      {{"none", "X is not z-scored"},
+       {"train", "X is z-scored with the training rows' means and deviations"},
+       {"each", "the training rows and the test rows of X are each z-scored with their own"}});
+}
+
+Token LinearFit::scale_targets_token() {
+  return Token::flag("scale_targets",
+                     "fit to targets divided by their training deviations, and multiply back");
+}
+
+LinearFit::LinearFit(const Settings& settings, bool intercept, bool scales_targets)
+    : Predictivity(settings, intercept),
+      scaling_(settings.choice<Scaling>("scale")),
+      scales_targets_(scales_targets) {}
+
+unsigned LinearFit::invariances(const Settings& settings, bool intercept, unsigned others) {
+  if (!settings.is_default("scale")) return kTranslation | kColumnOrder | kScale | kColumnScales;
+  return (intercept ? kRigidMotions : kOrthogonalMaps) | others;
+}
+
+InputPtr LinearFit::design(const Input& input, const Context& context) const {
+  const bool any_basis_serves =
+      scaling_ == Scaling::none && splitting().type() != Splitting::Type::none;
+  return any_basis_serves ? narrowed(input, origin(), context) : unowned(input);
+}
+
+void LinearFit::reduce(const Input& input, const SharedWork& /*shared*/,
+                       const Context& outer) const {
+  const std::vector<Split> splits = splitting().cut(input.rows(), outer);
+  const InputPtr x = design(input, outer.step(0));
+  if (!DecomposeSplit::worth_keeping(*x, splits.size(), outer)) return;
+  outer.with_scratch(DecomposeSplit::bytes(*x)).for_each(splits.size(), [&](size_t k, size_t) {
+    std::ignore = x->get(DecomposeSplit{splits[k], has_intercept(), scaling_}, outer.step(0));
+    outer.advance(1 / real(splits.size()));
+  });
+}
+
+LinearFit::Predictor LinearFit::predictor(const Cell& cell, const Targets& targets,
+                                          const std::vector<Split>& splits,
+                                          const Context& outer) const {
+  return [this, x = design(cell.x, outer), &targets, count = splits.size()](
+             const Split& split, const Context& context) {
+    const auto basis = DecomposeSplit{split, has_intercept(), scaling_}.of(*x, count, context);
+    Matrix known = targets.rows(split.training(), context);
+    std::vector<double> means(known.columns());
+    if (has_intercept()) means = centre(known);
+    std::vector<double> deviations(known.columns(), 1.0);
+    if (scales_targets_) {
+      // The deviation is about the mean, with or without an intercept.
+      Matrix centred = known.copy(context);
+      centre(centred);
+      deviations = standardise(centred, targets.frame.scale());
+      divide_columns(known, deviations);
+    }
+    Prediction prediction =
+        fit({*basis, known, multiply(transposed(basis->left), known, context)}, context);
+    if (scales_targets_)
+      prediction.deviations = prediction.deviations.weighted(deviations, context);
+    prediction.offsets = std::move(means);
+    return prediction;
+  };
+}
+
+}  // namespace similis

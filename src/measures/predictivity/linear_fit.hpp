@@ -1,0 +1,46 @@
+// Regressions that work in the coordinates of the training rows' SVD, so never form their weights.
+#pragma once
+
+#include "measures/predictivity/predictivity.hpp"
+
+namespace similis {
+
+/// One split, with A = U diag(σ) Vᵀ and B the training rows of X and Y, less any intercept.
+struct Training {
+  const SplitBasis& basis;
+  const Matrix& targets;  ///< B
+  Matrix projected;       ///< UᵀB
+};
+
+class LinearFit : public Predictivity {
+ public:
+  static Token scale_token();
+  static Token scale_targets_token();
+
+  LinearFit(const Settings& settings, bool intercept, bool scales_targets);
+
+  void reduce(const Input& input, const SharedWork& shared, const Context& context) const override;
+
+ protected:
+  /// The changes to X that no such fit sees, and `others` if X is not z-scored.
+  static unsigned invariances(const Settings& settings, bool intercept, unsigned others);
+
+  /// The test rows less the training means; `offsets` is left empty.
+  [[nodiscard]] virtual Prediction fit(Training training, const Context& context) const = 0;
+
+  [[nodiscard]] Predictor predictor(const Cell& cell, const Targets& targets,
+                                    const std::vector<Split>& splits,
+                                    const Context& context) const override;
+
+  [[nodiscard]] Origin origin() const { return has_intercept() ? Origin::mean : Origin::zero; }
+  [[nodiscard]] Scaling scaling() const { return scaling_; }
+
+ private:
+  /// The input whose splits are decomposed.
+  [[nodiscard]] InputPtr design(const Input& input, const Context& context) const;
+
+  Scaling scaling_;
+  bool scales_targets_;
+};
+
+}  // namespace similis

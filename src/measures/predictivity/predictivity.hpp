@@ -1,0 +1,50 @@
+// The protocol of every family in which X predicts Y: split, fit, predict, score, average.
+#pragma once
+
+#include "measures/family.hpp"
+#include "measures/predictivity/statistic.hpp"
+#include "measures/splitting.hpp"
+
+namespace similis {
+
+class Predictivity : public Measure {
+ public:
+  /// The family's own tokens go before the statistic, after it, and after those of the splits.
+  static std::vector<Token> tokens(std::vector<Token> first, std::vector<Token> second,
+                                   std::vector<Token> third);
+  static void normalise(Settings& settings);
+  static Traits traits(const Settings& settings, unsigned invariances_of_x);
+
+  explicit Predictivity(const Settings& settings, bool intercept = true)
+      : splitting_(settings),
+        statistic_(settings),
+        pooled_(settings.has("pooled")),
+        intercept_(intercept) {}
+
+  [[nodiscard]] bool uses_blas() const final { return true; }
+  [[nodiscard]] bool reduces_y() const final { return false; }
+  [[nodiscard]] Score score(const Cell& cell, const Context& context) const override;
+
+ protected:
+  /// Predicts the test rows of a split. It is called from several threads.
+  using Predictor = std::function<Prediction(const Split&, const Context&)>;
+
+  [[nodiscard]] virtual Predictor predictor(const Cell& cell, const Targets& targets,
+                                            const std::vector<Split>& splits,
+                                            const Context& context) const = 0;
+
+  /// Has a row for each split.
+  virtual void show_choices(const Cell& /*cell*/, const Matrix& /*choices*/) const {}
+
+  [[nodiscard]] const Splitting& splitting() const { return splitting_; }
+  [[nodiscard]] bool is_pooled() const { return pooled_; }
+  [[nodiscard]] bool has_intercept() const { return intercept_; }
+
+ private:
+  Splitting splitting_;
+  FitStatistic statistic_;
+  bool pooled_;
+  bool intercept_;
+};
+
+}  // namespace similis

@@ -1,0 +1,163 @@
+#include "measures/predictivity/statistic.hpp"
+
+#include <cmath>
+
+#include "algorithms/kendall.hpp"
+#include "rdm/dissimilarities.hpp"
+#include "representation/split.hpp"
+
+namespace similis {
+namespace {
+
+std::vector<double> column_products(const Matrix& a, const Matrix& b) {
+  std::vector<double> sums(a.columns());
+  for (size_t i = 0; i < a.rows(); ++i) {
+    for (size_t j = 0; j < a.columns(); ++j) sums[j] += a(i, j) * b(i, j);
+  }
+  return sums;
+}
+
+std::vector<double> column_correlations(Matrix predicted, Matrix truth) {
+  constexpr double kRounding = 1e-11;  // equal rows of X need not give the very same bits
+  std::vector<double> factors;
+  for (const auto [least, greatest] : column_bounds(predicted)) {
+    const bool varies = greatest - least > kRounding * std::max(-least, greatest);
+    factors.push_back(varies ? unit_scale(greatest - least) : 0);
+  }
+  for (size_t i = 0; i < predicted.rows(); ++i) {
+    for (size_t j = 0; j < predicted.columns(); ++j) predicted(i, j) *= factors[j];
+  }
+  centre(predicted);
+  centre(truth);
+  std::vector<double> correlations = column_products(predicted, truth);
+  const std::vector<double> first = column_products(predicted, predicted);
+  const std::vector<double> second = column_products(truth, truth);
+  for (size_t j = 0; j < correlations.size(); ++j) {
+    const double lengths = std::sqrt(first[j]) * std::sqrt(second[j]);
+    correlations[j] = lengths > 0 ? std::clamp(correlations[j] / lengths, -1.0, 1.0) : kNaN;
+  }
+  return correlations;
+}
+
+Ordering order_row_correlations(Matrix rows, std::span<const double> origin, const char* whose,
+                                const Context& context) {
+  for (size_t i = 0; i < rows.rows(); ++i) add_scaled(origin, 1, rows.row(i));
+  const Input input = input_over(rows.view());
+  const rdm::UnitRows unit = rdm::unit_rows(unowned(input), true, context);
+  if (!unit.flat.empty())
+    throw Undefined(
+        concat("a ", whose, " row is constant, so it has no correlation with the others"));
+  rdm::Dissimilarities rdm = rdm::cosine_distances(unit, context);
+  for (double& entry : rdm.entries) entry = std::nearbyint((1 - entry) * 1e12);  // keeps exact ties
+  Ordering ordering(rdm.entries, context);
+  if (ordering.is_constant())
+    throw Undefined(concat("all correlations between ", whose, " rows are equal"));
+  return ordering;
+}
+
+}  // namespace
+
+Targets::Targets(const Input& input, bool intercept, const Context& context)
+    : frame(input, intercept ? Origin::first_row : Origin::zero, context), origin(input.columns()) {
+  if (intercept) add_scaled(input.get(SummariseColumns{}, context)->first, frame.scale(), origin);
+}
+
+std::vector<simd::Bounds> column_bounds(const Matrix& matrix) {
+  std::vector<simd::Bounds> bounds(matrix.columns(), {kInfinity, -kInfinity});
+  for (size_t i = 0; i < matrix.rows(); ++i) {
+    for (size_t j = 0; j < matrix.columns(); ++j)
+      bounds[j] = {std::min(bounds[j].least, matrix(i, j)),
+                   std::max(bounds[j].greatest, matrix(i, j))};
+  }
+  return bounds;
+}
+
+double average(std::vector<double> values, bool median) {
+  std::erase_if(values, [](double value) { return std::isnan(value); });
+  if (values.empty()) return kNaN;
+  if (!median) return sum_of(values) / real(values.size());
+  const auto middle = values.begin() + std::ssize(values) / 2;
+  std::ranges::nth_element(values, middle);
+  return values.size() % 2 == 1 ? *middle
+                                : (*middle + *std::max_element(values.begin(), middle)) / 2;
+}
+
+Token FitStatistic::token() {
+  return Token::phrase(
+             "statistic",
+             {{"pearsonr", "each target's correlation with its prediction"},
+              {"pearsonr2", "the square of that"},
+              {"r2",
+               "1 − SSE/SST of each target, about the test rows' own mean; it can be negative"},
+              {"rdm_kendall",
+               "Kendall's tau-b between the correlations of all pairs of predicted rows "
+               "and those of the test rows"}})
+      .by_default("");
+}
+
+Token FitStatistic::targets_token() {
+  return Token::choice("targets", {{"mean", "the mean over targets"},
+                                   {"median", "the median over targets"},
+                                   {"weighted", "for r2: 1 − ΣSSE/ΣSST"}});
+}
+
+void FitStatistic::normalise(Settings& settings) {
+  if (!settings.has("statistic"))
+    settings.reject("statistic",
+                    concat(settings.form().word,
+                           " needs a statistic: add -pearsonr, -pearsonr2, -r2 or -rdm_kendall"));
+  if (settings.word("statistic") == "rdm_kendall" && !settings.is_default("targets"))
+    settings.reject("targets", "rdm_kendall scores all targets at once, so it takes no targets=");
+  if (settings.word("statistic") != "r2" && settings.word("targets") == "weighted")
+    settings.reject("targets", "targets=weighted needs r2");
+}
+
+FitStatistic::FitStatistic(const Settings& settings)
+    : type_(settings.choice<Type>("statistic")),
+      combination_(settings.choice<Combination>("targets")) {}
+
+double FitStatistic::least() const {
+  return type_ == Type::r2 ? -kInfinity : type_ == Type::pearsonr2 ? 0 : -1;
+}
+
+FitStatistic::Result FitStatistic::operator()(Prediction prediction, Matrix truth,
+                                              const Targets& targets,
+                                              const Context& context) const {
+  Matrix& predicted = prediction.deviations;
+  Result result{kNaN, {}};
+  if (is_pearson()) {
+    result.targets = column_correlations(std::move(predicted), std::move(truth));
+    for (double& value : result.targets) value *= type_ == Type::pearsonr2 ? value : 1;
+  } else {
+    for (size_t i = 0; i < predicted.rows(); ++i)
+      add_scaled(prediction.offsets, 1, predicted.row(i));
+    if (!std::isfinite(squared_norm(predicted))) return {-kInfinity, {}};
+    if (type_ == Type::rdm_kendall) {
+      if (truth.rows() < 3)
+        throw Undefined(concat("rdm_kendall needs 3 test rows, and a split has ", truth.rows()));
+      const Ordering expected =
+          order_row_correlations(std::move(truth), targets.origin, "test", context);
+      return {kendall_tau(order_row_correlations(std::move(predicted), targets.origin, "predicted",
+                                                 context),
+                          expected, Tau::b, context),
+              {}};
+    }
+    add_scaled(truth, -1, predicted);
+    centre(truth);
+    std::vector<double> errors = column_products(predicted, predicted);
+    const std::vector<double> totals = column_products(truth, truth);
+    for (size_t j = 0; j < totals.size(); ++j) {
+      result.targets.push_back(totals[j] > 0 ? 1 - errors[j] / totals[j] : kNaN);
+      if (totals[j] == 0) errors[j] = 0;
+    }
+    result.value = 1 - sum_of(errors) / sum_of(totals);
+  }
+  if (combination_ != Combination::weighted)
+    result.value = average(result.targets, combination_ == Combination::median);
+  if (!std::isnan(result.value)) return result;
+  throw Undefined(
+      concat("every target", is_pearson() ? " or its prediction" : "",
+             " is constant on the test rows of a split; with few test rows, add -pooled"));
+}
+
+}  // namespace similis

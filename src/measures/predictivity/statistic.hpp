@@ -1,0 +1,65 @@
+// How well a prediction fits the test rows.
+#pragma once
+
+#include "measures/measure.hpp"
+#include "naming/settings.hpp"
+#include "representation/frame.hpp"
+
+namespace similis {
+
+/// Y as regressions read it.
+struct Targets {
+  Targets(const Input& input, bool intercept, const Context& context);
+
+  [[nodiscard]] Matrix rows(std::vector<size_t> chosen, const Context& context) const {
+    return read_matrix(*pick_rows(unowned(frame), std::move(chosen)), context);
+  }
+
+  Frame frame;
+  std::vector<double> origin;  ///< what the frame subtracts, times its scale
+};
+
+/// In the targets' frame. The offsets stand apart, since a strong penalty leaves deviations that
+/// would vanish beside them.
+struct Prediction {
+  Matrix deviations;
+  std::vector<double> offsets;
+  std::vector<double> choices = {};  ///< what the fit chose: its penalty, or a unit for each target
+};
+
+/// The least and greatest entry of each column.
+std::vector<simd::Bounds> column_bounds(const Matrix& matrix);
+
+/// The mean or median of the numbers that are not NaN, or else NaN.
+double average(std::vector<double> values, bool median);
+
+class FitStatistic {
+ public:
+  static Token token();
+  static Token targets_token();
+  static void normalise(Settings& settings);
+
+  explicit FitStatistic(const Settings& settings);
+
+  [[nodiscard]] bool is_pearson() const {
+    return type_ == Type::pearsonr || type_ == Type::pearsonr2;
+  }
+  [[nodiscard]] double least() const;
+
+  struct Result {
+    double value;
+    std::vector<double> targets;  ///< NaN for one that is left out; none for `rdm_kendall`
+  };
+  /// Throws Undefined.
+  [[nodiscard]] Result operator()(Prediction prediction, Matrix truth, const Targets& targets,
+                                  const Context& context) const;
+
+ private:
+  enum class Type { pearsonr, pearsonr2, r2, rdm_kendall };
+  enum class Combination { mean, median, weighted };
+
+  Type type_;
+  Combination combination_;
+};
+
+}  // namespace similis

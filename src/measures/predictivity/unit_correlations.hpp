@@ -1,0 +1,36 @@
+// Pearson correlations between the columns of two inputs.
+#pragma once
+
+#include "representation/cross_product.hpp"
+
+namespace similis {
+
+/// An input's columns, centred and of length 1; a constant one is 0.
+struct Units {
+  InputPtr columns;
+  std::vector<bool> varies;
+
+  [[nodiscard]] std::vector<size_t> varying() const;
+};
+
+Units units_of(const Input& input, const Context& context);
+
+/// Throws Undefined if every column is constant.
+Units varying_units(const Input& input, const Context& context);
+
+Matrix correlations(const Units& x, const Units& y, const Context& context);
+
+/// For each column of one input, its best among those of the other.
+struct BestMatches {
+  std::vector<double> correlations;
+  std::vector<size_t> partners;  ///< the lowest on a tie
+
+  void offer(size_t own, size_t partner, double correlation);
+};
+
+/// For the columns of X, and for those of Y, without holding all the correlations. With
+/// `among_varying`, a constant column is nobody's partner.
+std::array<BestMatches, 2> best_matches(const Units& x, const Units& y, bool among_varying,
+                                        const Context& context);
+
+}  // namespace similis

@@ -1,0 +1,206 @@
+// The families that average correlations between units, over fixed or matched pairs.
+#include <cmath>
+
+#include "algorithms/transport.hpp"
+#include "measures/column_match.hpp"
+#include "measures/family.hpp"
+#include "measures/predictivity/statistic.hpp"
+#include "measures/predictivity/unit_correlations.hpp"
+
+namespace similis {
+namespace {
+
+using UnitScore = double (*)(const Cell&, const Units&, const Units&, const Context&);
+
+class UnitMeasure final : public Measure {
+ public:
+  explicit UnitMeasure(UnitScore score) : score_(score) {}
+
+  void reduce(const Input& input, const SharedWork& /*shared*/,
+              const Context& context) const override {
+    units_of(input, context);
+  }
+
+  [[nodiscard]] Score score(const Cell& cell, const Context& context) const override {
+    const Units x = varying_units(cell.x, context);
+    return {std::clamp(score_(cell, x, varying_units(cell.y, context), context), -1.0, 1.0)};
+  }
+
+ private:
+  UnitScore score_;
+};
+
+template <UnitScore kScore>
+std::unique_ptr<Measure> unit_measure(const Settings& /*settings*/) {
+  return std::make_unique<UnitMeasure>(kScore);
+}
+
+Matrix varying_correlations(const Units& x, const Units& y, const Context& context) {
+  const Matrix all = correlations(x, y, context);
+  const std::vector<size_t> rows = x.varying();
+  const std::vector<size_t> columns = y.varying();
+  return Matrix::of(rows.size(), columns.size(), context,
+                    [&](size_t i, size_t j) { return all(rows[i], columns[j]); });
+}
+
+template <bool kMedian>
+double same_units(const Cell& cell, const Units& x, const Units& y, const Context& context) {
+  const size_t p = x.varies.size();
+  if (p != y.varies.size())
+    throw Undefined(concat("it pairs columns, but there are ", p, " and ", y.varies.size(),
+                           "; see hard_correlation_match"));
+  std::vector<double> products(p);
+  fold_columns<1>(
+      *x.columns->source(), context,
+      [&](Block block, const double* values, double* sums) {
+        std::array<double, kBlockRows * kBlockColumns> others;
+        y.columns->source()->read(block, others.data(), kBlockColumns);
+        for (size_t i = 0; i < block.rows.size * kBlockColumns; i += kBlockColumns) {
+          for (size_t j = 0; j < block.columns.size; ++j) sums[j] += values[i + j] * others[i + j];
+        }
+      },
+      [&](Range columns, const double* sums) {
+        add_scaled({sums, columns.size}, 1, std::span(products).subspan(columns.begin));
+      });
+  for (size_t j = 0; j < p; ++j)
+    products[j] = x.varies[j] && y.varies[j] ? std::clamp(products[j], -1.0, 1.0) : kNaN;
+  cell.show("targets", "the correlation of each pair of columns; NaN if one is constant", products);
+  const double value = average(std::move(products), kMedian);
+  if (std::isnan(value)) throw Undefined("every pair of columns has a constant one");
+  return value;
+}
+
+double mean_of_all_pairs(const Cell& /*cell*/, const Units& x, const Units& y,
+                         const Context& context) {
+  const auto mean_column = [&](const Units& units) {
+    const Frame frame(*units.columns, Origin::zero, context);
+    const double weight = 1 / (frame.scale() * real(units.varying().size()));
+    Buffer<double> means(context.budget(), frame.rows(), 0.0);
+    frame.sweep({0, frame.columns()}, context,
+                [&](Block block, const double* values, simd::Extent extent) {
+                  for (size_t i = 0; i < extent.rows; ++i)
+                    means[block.rows.begin + i] +=
+                        weight * sum_of({values + i * extent.stride, extent.columns});
+                });
+    return means;
+  };
+  return dot(mean_column(x), mean_column(y));
+}
+
+double median_of_all_pairs(const Cell& /*cell*/, const Units& x, const Units& y,
+                           const Context& context) {
+  const Matrix all = varying_correlations(x, y, context);
+  return average({all.begin(), all.end()}, true);
+}
+
+double hard_match(const Cell& cell, const Units& x, const Units& y, const Context& context) {
+  const ColumnMatch match = match_columns(*x.columns, *y.columns, Origin::zero, cell, context);
+  return match.cosine.value * match.x_norm * match.y_norm /
+         real(std::min(x.varies.size(), y.varies.size()));
+}
+
+double best_matches_both_ways(const Cell& cell, const Units& x, const Units& y,
+                              const Context& context) {
+  const auto [of_x, of_y] = best_matches(x, y, false, context);
+  cell.show("matching", "for each column of X, the column of Y that correlates best with it",
+            of_x.partners);
+  cell.show("reverse_matching", "the same for each column of Y", of_y.partners);
+  return (average(of_x.correlations, false) + average(of_y.correlations, false)) / 2;
+}
+
+double transported_correlation(const Cell& cell, const Units& x, const Units& y,
+                               const Context& context) {
+  const Matrix gains = varying_correlations(x, y, context);
+  const std::vector<Shipment> plan = best_transport(gains, context);
+  if (cell.wants_details()) {
+    const std::vector<size_t> rows = x.varying();
+    const std::vector<size_t> columns = y.varying();
+    Matrix masses(x.varies.size(), y.varies.size(), context);
+    for (const Shipment& one : plan) masses(rows[one.row], columns[one.column]) = one.mass;
+    cell.show("plan", "the mass F between each column of X and each of Y", masses);
+  }
+  double total = 0;
+  for (const Shipment& one : plan) total += one.mass * gains(one.row, one.column);
+  return total;
+}
+
+Traits unit_traits(const Settings& /*settings*/) {
+  return {
+      .low = -1, .high = 1, .invariances = kTranslation | kScale | kColumnScales | kColumnOrder};
+}
+
+}  // namespace
+
+Family correlation_family() {
+  return {
+      {.form = {"correlation",
+                "Mean correlation between units",
+                {Token::choice(
+                     "pairs", {{"same", "column j of X with column j of Y; undefined unless p = q"},
+                               {"all", "every column of X with every column of Y"}}),
+                 Token::choice("targets", {{"mean", "the mean over pairs"},
+                                           {"median", "the median over pairs"}})}},
+       .formula = "the mean of Rⱼⱼ, with R the p × q Pearson correlations between the columns of X "
+                  "and of Y",
+       .notes =
+           "Pairs with a constant column are left out. With pairs=all, an input does not score 1 "
+           "against itself. Only the median of all pairs forms R.",
+       .source = "Hasson, Nir, Levy, Fuhrmann and Malach (2004)",
+       .aliases = {{"isc", "correlation"}},
+       .examples = {"correlation", "correlation-pairs=all"},
+       .traits =
+           [](const Settings& settings) {
+             Traits traits = unit_traits(settings);
+             if (settings.is_default("pairs")) traits.invariances &= ~kColumnOrder;
+             return traits;
+           }},
+      [](const Settings& settings) -> std::unique_ptr<Measure> {
+        const bool mean = settings.is_default("targets");
+        if (settings.is_default("pairs"))
+          return std::make_unique<UnitMeasure>(mean ? same_units<false> : same_units<true>);
+        return std::make_unique<UnitMeasure>(mean ? mean_of_all_pairs : median_of_all_pairs);
+      }};
+}
+
+Family hard_correlation_match_family() {
+  return {
+      {.form = {"hard_correlation_match", "Mean correlation of units that are matched one to one"},
+       .formula = "the largest mean of min(p, q) correlations between columns of X and of Y that "
+                  "uses no column twice",
+       .notes =
+           "A constant column has correlation 0. Chance matches raise it when columns outnumber "
+           "rows. It costs what permutation_metric does.",
+       .source = "Li, Yosinski, Clune, Lipson and Hopcroft (2016)",
+       .examples = {"hard_correlation_match"},
+       .traits = unit_traits},
+      unit_measure<hard_match>};
+}
+
+Family soft_correlation_match_family() {
+  return {
+      {.form = {"soft_correlation_match", "Mean correlation of each unit with its best match"},
+       .formula = "½ (the mean of the row maxima + the mean of the column maxima) of the "
+                  "correlations between columns of X and of Y",
+       .notes =
+           "A constant column has correlation 0. Chance matches raise it when columns outnumber "
+           "rows. A pair costs one p × q product, taken in strips.",
+       .source = "Li, Yosinski, Clune, Lipson and Hopcroft (2016)",
+       .examples = {"soft_correlation_match"},
+       .traits = unit_traits},
+      unit_measure<best_matches_both_ways>};
+}
+
+Family soft_matching_family() {
+  return {{.form = {"soft_matching", "Mean correlation of units under exact optimal transport"},
+           .formula = "the largest Σ FᵢⱼRᵢⱼ over F ≥ 0 with row sums 1/p and column sums 1/q, with "
+                      "R the correlations between columns",
+           .notes = "Constant columns are removed first. For p = q it is hard_correlation_match, "
+                    "and √(2 − 2·value) "
+                    "is a metric. A pair costs a p × q product and a network simplex.",
+           .source = "Khosla and Williams (2024)",
+           .examples = {"soft_matching"},
+           .traits = unit_traits},
+          unit_measure<transported_correlation>};
+}
+
+}  // namespace similis

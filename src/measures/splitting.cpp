@@ -1,0 +1,119 @@
+#include "measures/splitting.hpp"
+
+#include <unordered_map>
+
+#include "support/shuffle.hpp"
+
+namespace similis {
+namespace {
+
+/// The rows of each group, in order of first appearance. Without labels each row is a group.
+std::vector<std::vector<size_t>> rows_by_group(size_t rows, const std::vector<size_t>& labels) {
+  if (!labels.empty() && labels.size() != rows)
+    refuse("groups has ", labels.size(), " labels, but after prep there are ", rows, " rows");
+  std::vector<std::vector<size_t>> members;
+  std::unordered_map<size_t, size_t> positions;
+  for (size_t row = 0; row < rows; ++row) {
+    const size_t group =
+        labels.empty() ? row : positions.emplace(labels[row], members.size()).first->second;
+    if (group == members.size()) members.emplace_back();
+    members[group].push_back(row);
+  }
+  return members;
+}
+
+}  // namespace
+
+std::vector<Token> Splitting::tokens(bool repeated) {
+  std::vector<Form> kinds = {
+      {"none", "fit and score on all rows"},
+      {"…folds",
+       "cut the rows, or their groups, into this many consecutive blocks; score on each "
+       "after fitting on the others, and average"}};
+  if (repeated) {
+    kinds.emplace_back("…splits",
+                       "draw this many random test sets of rows, or of groups, as "
+                       "Brain-Score does, and average");
+  }
+  std::vector<Token> tokens = {
+      Token::integer("cv", "").at_least(1).or_one_of(std::move(kinds)).by_default("none")};
+  if (repeated) {
+    tokens.push_back(Token::number("train", "the share of each random split that is for fitting")
+                         .above(0)
+                         .below(1)
+                         .by_default("0.9"));
+  }
+  tokens.push_back(
+      Token::integer("seed", concat("shuffle as NumPy's RandomState does with this seed",
+                                    repeated ? "; 1 for splits if omitted" : ""))
+          .at_least(0));
+  return tokens;
+}
+
+void Splitting::normalise(Settings& settings) {
+  const auto type = settings.choice<Type>("cv");
+  if (type == Type::folds && settings.integer("cv") < 2)
+    settings.reject("cv", "cv needs at least 2 folds");
+  if (type == Type::none && settings.has("seed"))
+    settings.reject("seed", "seed needs cv, as in cv=5folds");
+  if (type == Type::splits && !settings.has("seed")) settings.set("seed", "1");
+}
+
+Splitting::Splitting(const Settings& settings)
+    : type_(settings.choice<Type>("cv")),
+      count_(settings.integer("cv")),
+      training_share_(type_ == Type::splits ? settings.number("train") : 0) {
+  if (settings.has("seed")) seed_ = static_cast<std::uint32_t>(settings.integer("seed"));
+}
+
+std::vector<std::vector<size_t>> Splitting::choose(size_t groups) const {
+  std::mt19937 engine(seed_.value_or(0));
+  std::vector<std::vector<size_t>> chosen(count_);
+  if (type_ == Type::splits) {
+    const auto trained = static_cast<size_t>(training_share_ * real(groups));
+    for (std::vector<size_t>& tested : chosen) {
+      const std::vector<size_t> order = shuffled(groups, engine);
+      tested.assign(order.begin() + static_cast<std::ptrdiff_t>(trained), order.end());
+      // scikit-learn's stratified split draws these too, and the next split must start where its
+      // does.
+      shuffled(trained, engine);
+      shuffled(groups - trained, engine);
+    }
+    return chosen;
+  }
+  std::vector<size_t> order = shuffled(groups, engine);
+  if (!seed_) std::ranges::sort(order);
+  for (size_t fold = 0, next = 0; fold < count_; ++fold) {
+    const size_t size = groups / count_ + (fold < groups % count_ ? 1 : 0);
+    for (size_t k = 0; k < size; ++k) chosen[fold].push_back(order[next++]);
+  }
+  return chosen;
+}
+
+std::vector<Split> Splitting::cut(size_t rows, const Context& context) const {
+  if (rows < 2) throw too_few_rows(2, rows);
+  if (type_ == Type::none) {
+    Split all{rows, std::vector<size_t>(rows)};
+    std::iota(all.test.begin(), all.test.end(), 0);
+    return {all};
+  }
+  const auto members = rows_by_group(rows, context.options().groups);
+  if (type_ == Type::folds && count_ > members.size()) {
+    throw Undefined(concat(count_, " folds need as many ",
+                           members.size() < rows ? "groups" : "rows", ", and there are only ",
+                           members.size()));
+  }
+  if (type_ == Type::splits) context.require(2 * real(count_) * real((rows + 16) * sizeof(size_t)));
+  std::vector<Split> splits;
+  for (const std::vector<size_t>& groups : choose(members.size())) {
+    Split& split = splits.emplace_back(Split{rows, {}});
+    for (const size_t group : groups)
+      split.test.insert(split.test.end(), members[group].begin(), members[group].end());
+    std::ranges::sort(split.test);
+    if (split.test.size() + 2 > rows)
+      throw Undefined("a split leaves fewer than 2 rows for fitting");
+  }
+  return splits;
+}
+
+}  // namespace similis

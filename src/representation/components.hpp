@@ -1,0 +1,44 @@
+// The one SVD of an input, which serves every whitening, penalty and reduction.
+#pragma once
+
+#include "representation/frame.hpp"
+
+namespace similis {
+
+/// X = U diag(σ) Vᵀ in X's frame, without V, and without the σ that are rounding beside the first.
+struct Components {
+  Matrix left;  ///< U
+  std::vector<double> values;
+  size_t rank;  ///< how many also exceed the rounding that an offset leaves
+  double scale;
+};
+
+struct Decompose {
+  Origin origin;
+  [[nodiscard]] Components compute(const Input& input, const Context& context) const;
+  bool operator==(const Decompose&) const = default;
+};
+
+/// A singular value up to this is rounding, in a matrix of `rows` of the input, in its own units.
+double rounding_floor(const Input& input, size_t rows, const Context& context);
+
+/// diag(σ)Vᵀ, in the frame, with a row for each of the first `rank` components.
+struct Loadings {
+  Origin origin;
+  [[nodiscard]] Matrix compute(const Input& input, const Context& context) const;
+  bool operator==(const Loadings&) const = default;
+};
+
+/// The first columns of U diag(σ), in the input's own units; a column of zeros if there are none.
+struct Coordinates {
+  Origin origin;
+  size_t count;
+  [[nodiscard]] Input compute(const Input& input, const Context& context) const;
+  bool operator==(const Coordinates&) const = default;
+};
+
+/// The input or, if it has more columns than rows, all its coordinates. Seen from `origin`, the two
+/// have the same lengths and angles.
+InputPtr narrowed(const Input& input, Origin origin, const Context& context);
+
+}  // namespace similis

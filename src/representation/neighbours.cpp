@@ -1,0 +1,195 @@
+// A float32 pass shortlists a few more rows than are wanted. Where its rounding could have swapped
+// two of them, they are compared in float64; where it could have left one out, a float64 pass
+// decides.
+#include "representation/neighbours.hpp"
+
+#include <cmath>
+
+#include "algorithms/shortlists.hpp"
+#include "representation/prep.hpp"
+#include "representation/tile_reader.hpp"
+
+namespace similis {
+namespace {
+
+constexpr size_t kSpareCandidates = 4;
+
+/// Orders as the cosine does, and keeps the ties of integers exact.
+double signed_squared_cosine(double product, double first_norm, double second_norm) {
+  return product * std::abs(product) / (first_norm * second_norm);
+}
+
+/// Offers every entry of the tiles that touch a wanted strip of rows.
+template <class T>
+Shortlists<T> shortlist(const Gram<T>& gram, Nearness nearness, size_t size,
+                        const std::vector<bool>& wanted, const Context& outer) {
+  const Tiling tiling(gram.input().rows(), kTileSide);
+  const size_t strips = tiling.strips();
+  const bool distances = nearness == Nearness::euclidean;
+  const T sign = distances ? -1 : 1;
+  const Context context = outer.with_scratch(2 * TileReader<T>::bytes_per_thread(gram, tiling));
+  Shortlists<T> lists(gram.input().rows(), size, context);
+  TileReader<T> reader(gram, tiling, distances, context);
+  Scratch<std::uint32_t> found(context, tiling.area() + 1);
+  std::vector<std::mutex> locks(strips);
+  const auto visit = [&](size_t a, size_t b, size_t slot) {
+    const Tile tile = tiling[b * (b + 1) / 2 + a];
+    T* keys = reader.read(tile, slot);
+    if (nearness == Nearness::cosine) {
+      for_each_entry(tile, keys, [norms = gram.diagonal()](size_t i, size_t j, T& key) {
+        key = static_cast<T>(signed_squared_cosine(key, norms[i], norms[j]));
+      });
+    }
+    const std::lock_guard first(locks[a]);
+    const auto second = a == b ? std::unique_lock<std::mutex>() : std::unique_lock(locks[b]);
+    const size_t count =
+        simd::typed<T>().find_reaching(keys, tile.shape(), sign, lists.floors() + tile.rows.begin,
+                                       lists.floors() + tile.columns.begin, found[slot]);
+    for (const std::uint32_t place : std::span(found[slot], count)) {
+      const T key = sign * keys[(place >> 16U) * tile.stride + (place & 0xFFFFU)];
+      const size_t i = tile.rows.begin + (place >> 16U);
+      const size_t j = tile.columns.begin + (place & 0xFFFFU);
+      lists.offer(i, {key, static_cast<std::uint32_t>(j)});
+      lists.offer(j, {key, static_cast<std::uint32_t>(i)});
+    }
+  };
+  // Each strip meets the half of the strips that follow it in a ring, so tasks are equally long and
+  // seldom want the same lock.
+  context.for_each(strips, [&](size_t a, size_t slot) {
+    for (size_t offset = 0; 2 * offset < strips + (2 * a < strips ? 1 : 0); ++offset) {
+      const size_t b = (a + offset) % strips;
+      if (!wanted[a] && !wanted[b]) continue;
+      context.checkpoint();
+      visit(std::min(a, b), std::max(a, b), slot);
+    }
+    context.advance(1 / real(strips));
+  });
+  return lists;
+}
+
+/// The nearness of two rows, in float64.
+class RowJudge {
+ public:
+  RowJudge(const Input& input, Nearness nearness, const Context& context)
+      : nearness_(nearness),
+        frame_(input, nearness == Nearness::euclidean ? Origin::mean : Origin::zero, context),
+        // Centring would round the very digits in which two close rows differ.
+        source_(nearness == Nearness::euclidean ? *input.source() : frame_),
+        rows_(2, input.columns(), context) {}
+
+  void reorder(size_t row, std::span<Candidate<float>> close) {
+    const std::span<const double> own = read(row, 0);
+    exact_.clear();
+    for (const Candidate<float>& candidate : close)
+      exact_.push_back({key(own, read(candidate.index, 1)), candidate.index});
+    std::ranges::sort(exact_, [](const auto& a, const auto& b) { return a.beats(b); });
+    for (size_t k = 0; k < close.size(); ++k) close[k].index = exact_[k].index;
+  }
+
+ private:
+  std::span<const double> read(size_t row, size_t place) {
+    source_.read({{row, 1}, {0, rows_.columns()}}, rows_.row(place).data(), rows_.columns());
+    return rows_.row(place);
+  }
+
+  [[nodiscard]] double key(std::span<const double> a, std::span<const double> b) const {
+    if (nearness_ == Nearness::inner_product) return dot(a, b);
+    if (nearness_ == Nearness::cosine) return signed_squared_cosine(dot(a, b), 1, squared_norm(b));
+    return -simd::loops().squared_difference(a.data(), b.data(), 1, frame_.scale(), a.size());
+  }
+
+  Nearness nearness_;
+  Frame frame_;
+  const Source& source_;
+  Matrix rows_;
+  std::vector<Candidate<double>> exact_;
+};
+
+/// Puts the first `count` in their exact order. False if a row beyond the list could be among them.
+bool settle(size_t row, std::span<Candidate<float>> list, size_t count, double error,
+            RowJudge& judge) {
+  for (size_t begin = 0, end = 1; begin < count; begin = end++) {
+    while (end < list.size() && double{list[end - 1].key} - list[end].key <= 2 * error) ++end;
+    if (end == list.size()) return false;
+    if (end - begin > 1) judge.reorder(row, list.subspan(begin, end - begin));
+  }
+  return true;
+}
+
+template <class T>
+void record_list(std::span<Candidate<T>> list, size_t row, Neighbours& result) {
+  for (size_t k = 0; k < result.count; ++k) result.lists[row * result.count + k] = list[k].index;
+}
+
+/// Returns which strips of rows are still in doubt.
+std::vector<bool> search_in_float32(const Input& input, Nearness nearness, Neighbours& result,
+                                    const Context& context) {
+  const bool distances = nearness == Nearness::euclidean;
+  const InputPtr points = nearness == Nearness::cosine
+                              ? apply_prep(unowned(input), "unit_rows", context)
+                              : unowned(input);
+  const Input transient = points->over(points->source());  // the lists are what is worth keeping
+  const Gram<float> gram(transient, {distances ? Origin::mean : Origin::zero},
+                         Gram<float>::storage_for_one_pass(input, context), context.step(0));
+  const Range rows{0, input.rows()};
+  const size_t strips = rows.pieces(kTileSide);
+  Shortlists<float> lists =
+      shortlist(gram, distances ? nearness : Nearness::inner_product,
+                result.count + kSpareCandidates, std::vector(strips, true), context);
+  // An entry is a sum of runs of 128 products, of numbers that were rounded once themselves.
+  const double p = real(input.columns());
+  const double relative = (std::min(p, 128.0) + p / 128 + 8) * 0x1p-24;
+  const double underflow = p * 0x1p-120;
+  const double longest = std::ranges::max(gram.diagonal());
+  std::vector<char> doubtful(strips);
+  context.for_each(strips, [&](size_t strip, size_t) {
+    RowJudge judge(input, nearness, context);
+    const Range own = rows.piece(strip, kTileSide);
+    for (size_t i = own.begin; i < own.end() && doubtful[strip] == 0; ++i) {
+      const std::span<Candidate<float>> list = lists.close(i);
+      const double norm = gram.diagonal()[i];
+      // A row at a squared distance Q has a squared norm of at most 2(norm + Q).
+      const double size = distances ? 3 * norm - 2 * list.back().key : std::sqrt(norm * longest);
+      doubtful[strip] = settle(i, list, result.count, relative * size + underflow, judge) ? 0 : 1;
+      record_list(list, i, result);
+    }
+  });
+  return {doubtful.begin(), doubtful.end()};
+}
+
+void search_in_float64(const Input& input, Nearness nearness, const std::vector<bool>& wanted,
+                       Neighbours& result, const Context& context) {
+  const Input transient = input.over(input.source());
+  const Gram<double> gram(transient,
+                          {nearness == Nearness::euclidean ? Origin::first_row : Origin::zero},
+                          Gram<double>::storage_for_one_pass(input, context), context.step(0));
+  if (nearness == Nearness::cosine) require_directions(gram.diagonal(), input);
+  Shortlists<double> lists = shortlist(gram, nearness, result.count, wanted, context);
+  for (size_t i = 0; i < input.rows(); ++i) {
+    if (wanted[i / kTileSide]) record_list(lists.close(i), i, result);
+  }
+}
+
+}  // namespace
+
+Neighbours FindNeighbours::compute(const Input& input, const Context& context) const {
+  const size_t n = input.rows();
+  if (input.get(SummariseColumns{}, context)->spread == 0)
+    throw Undefined("all its rows are equal, so none is nearer than another", &input);
+  context.require(real(n) * real(count) * (sizeof(Candidate<double>) + sizeof(std::uint32_t)));
+  Neighbours result{{context.budget(), n * count}, count};
+  std::vector<bool> doubtful(divide_up(n, kTileSide), true);
+  const bool starts_in_float32 = input.kind() == Kind::features && n > kTileSide && 8 * count < n &&
+                                 context.options().precision != Precision::float64;
+  if (starts_in_float32) {
+    if (nearness == Nearness::cosine) nonzero_row_norms(input, context);
+    doubtful = search_in_float32(input, nearness, result, context);
+  }
+  if (std::find(doubtful.begin(), doubtful.end(), true) != doubtful.end()) {
+    search_in_float64(input, input.kind() == Kind::rdm ? Nearness::euclidean : nearness, doubtful,
+                      result, context.step(starts_in_float32 ? 0 : 1));
+  }
+  return result;
+}
+
+}  // namespace similis

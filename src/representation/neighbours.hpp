@@ -1,0 +1,33 @@
+// The rows that are nearest to each row of an input.
+#pragma once
+
+#include <cstdint>
+
+#include "representation/input.hpp"
+
+namespace similis {
+
+enum class Nearness { inner_product, cosine, euclidean };
+
+struct Neighbours {
+  Buffer<std::uint32_t> lists;
+  size_t count;
+
+  /// The first k of a row's list, nearest first.
+  [[nodiscard]] std::span<const std::uint32_t> of(size_t row, size_t k) const {
+    return {&lists[row * count], k};
+  }
+};
+
+/// A row is never its own neighbour, and of equally near rows the lower index comes first. The
+/// order is that of float64, whatever the input's type. A precomputed RDM is taken as it is.
+struct FindNeighbours {
+  Nearness nearness;
+  size_t count;  ///< less than the number of rows
+
+  /// Throws Undefined.
+  [[nodiscard]] Neighbours compute(const Input& input, const Context& context) const;
+  bool operator==(const FindNeighbours&) const = default;
+};
+
+}  // namespace similis
