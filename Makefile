@@ -4,7 +4,7 @@ BIN := $(CURDIR)/.venv/bin
 export PATH := $(BIN):$(PATH)
 
 CPP_FILES := $(shell find include src bindings tests/cpp examples -name '*pp' -type f)
-BUILD_FILES := pyproject.toml CMakeLists.txt bindings/CMakeLists.txt $(wildcard cmake/*)
+BUILD_FILES := pyproject.toml CMakeLists.txt bindings/CMakeLists.txt $(wildcard cmake/* catalog/*)
 # The C++ tests take OpenBLAS from PyPI, so that they need nothing from the system.
 CONFIGURE = $(BIN)/cmake -G Ninja --log-level=WARNING -DSIMILIS_BUILD_TESTS=ON $(CMAKE_OPTIONS) \
   -DSIMILIS_LAPACK_PREFIX=scipy_ -DSIMILIS_LAPACK_LIBRARY="$$($(BIN)/python -c \

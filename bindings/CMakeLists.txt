@@ -7,3 +7,5 @@ set_target_properties(nanobind-static PROPERTIES UNITY_BUILD OFF)
 similis_configure(_core)
 target_link_libraries(_core PRIVATE Threads::Threads)
 install(TARGETS _core LIBRARY DESTINATION similis)
+install(FILES ../catalog/recorded.jsonl ../catalog/paper_pairs.npz ../catalog/probe_pairs.npz
+  DESTINATION similis/evidence)

@@ -3,6 +3,7 @@
 
 #include <nanobind/nanobind.h>
 #include <nanobind/ndarray.h>
+#include <nanobind/stl/map.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
@@ -64,6 +65,8 @@ void bind_blas(nb::module_& module);
 void bind_options(nb::module_& module);
 void bind_compare(nb::module_& module);
 void bind_describe(nb::module_& module);
+void bind_catalog(nb::module_& module);
+void bind_identify(nb::module_& module);
 void bind_rdm(nb::module_& module);
 
 }  // namespace similis::python

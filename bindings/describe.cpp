@@ -21,6 +21,9 @@ void bind_describe(nb::module_& module) {
       .def_ro("invariances", &Description::invariances,
               "Changes of X that it ignores; of Y under `reverse`, and of both if it is symmetric.")
       .def_ro("source", &Description::source)
+      .def_prop_ro(
+          "packages", [](const Description& d) { return packages_with(d.name); },
+          "The packages of the catalog that compute it.")
       .def("__repr__", [](const Description& d) { return "<Description of " + d.name + ">"; });
   nb::class_<TokenDescription>(module, "TokenDescription")
       .def_ro("spelling", &TokenDescription::spelling)

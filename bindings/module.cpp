@@ -12,5 +12,7 @@ NB_MODULE(_core, module) {
   bind_options(module);
   bind_compare(module);
   bind_describe(module);
+  bind_catalog(module);
+  bind_identify(module);
   bind_rdm(module);
 }

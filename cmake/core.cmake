@@ -9,6 +9,13 @@ similis_configure(similis_core)
 target_compile_definitions(similis_core PRIVATE SIMILIS_VERSION="${PROJECT_VERSION}")
 set(SIMILIS_CORE_OBJECTS $<TARGET_OBJECTS:similis_core>)
 
+# The catalog is compiled in, so that the library needs no file at run time.
+set(catalog_file ${PROJECT_SOURCE_DIR}/catalog/packages.txt)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${catalog_file})
+file(READ ${catalog_file} catalog_text)
+file(CONFIGURE OUTPUT generated/packages.inc CONTENT "R\"catalog(@catalog_text@)catalog\"" @ONLY)
+target_include_directories(similis_core PRIVATE ${PROJECT_BINARY_DIR}/generated)
+
 # Most of a file's compile time goes to the standard headers, so each folder is compiled as one.
 # -DCMAKE_UNITY_BUILD=OFF compiles each file alone.
 if(NOT DEFINED CMAKE_UNITY_BUILD)

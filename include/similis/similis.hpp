@@ -2,7 +2,12 @@
 #pragma once
 
 #include <similis/build_info.hpp>
+#include <similis/catalog.hpp>
 #include <similis/compare.hpp>
+#include <similis/conventions.hpp>
+#include <similis/derive.hpp>
 #include <similis/describe.hpp>
 #include <similis/embed.hpp>
+#include <similis/identify.hpp>
 #include <similis/rdm.hpp>
+#include <similis/transforms.hpp>

@@ -1,4 +1,4 @@
-// A dense result.
+// A dense matrix that owns its numbers.
 #pragma once
 
 #include <vector>
@@ -12,6 +12,9 @@ struct Table {
   std::size_t columns = 0;
   std::vector<double> values;  ///< row after row
 
+  [[nodiscard]] double at(std::size_t row, std::size_t column) const {
+    return values.at(row * columns + column);
+  }
   [[nodiscard]] MatrixView view() const { return {values.data(), rows, columns}; }
 };
 

@@ -1,28 +1,43 @@
 """Compare representations: network layers, brain recordings and dissimilarity matrices."""
 
-from similis import _blas, _core, rsa
+from similis import _blas, _core, conventions, rsa
 from similis._compare import compare, pairwise
 from similis._core import (
     Description,
     FamilyDescription,
     MemoryLimitError,
+    derive,
     describe,
     families,
     simd_level,
 )
 from similis._details import Details, details
+from similis._identify import Match, Matches, Validation, identify, validate
 from similis._map import Map
 from similis._representation import Precomputed, Representation
 from similis._scores import Remark, Scores
-from similis._warnings import ScoreWarning, TrivialScoreWarning, UndefinedWarning
+from similis._warnings import CatalogWarning, ScoreWarning, TrivialScoreWarning, UndefinedWarning
+from similis.catalog.convert import convert
+from similis.catalog.registry import (
+    all_measures,
+    all_papers,
+    make,
+    match,
+    register,
+    unregister,
+    wrap_measure,
+)
 from similis.io.arrays import load
 
 __version__ = _core.version()
 __all__ = [
+    "CatalogWarning",
     "Description",
     "Details",
     "FamilyDescription",
     "Map",
+    "Match",
+    "Matches",
     "MemoryLimitError",
     "Precomputed",
     "Remark",
@@ -31,14 +46,27 @@ __all__ = [
     "Scores",
     "TrivialScoreWarning",
     "UndefinedWarning",
+    "Validation",
+    "all_measures",
+    "all_papers",
     "compare",
+    "conventions",
+    "convert",
+    "derive",
     "describe",
     "details",
     "families",
+    "identify",
     "load",
+    "make",
+    "match",
     "pairwise",
+    "register",
     "rsa",
     "simd_level",
+    "unregister",
+    "validate",
+    "wrap_measure",
 ]
 
 _blas.install()

@@ -51,6 +51,21 @@ def as_numbers(data: Any, name: str) -> Numbers:
     return Numbers(array)
 
 
+def as_score(result: Any) -> float:
+    """The one number in what a user's function returned, which may be a tensor or in a tuple."""
+    if isinstance(result, tuple):
+        scalars = [
+            part for part in result if getattr(part, "ndim", 0) == 0 and hasattr(part, "__float__")
+        ]
+        result = scalars[0] if len(scalars) == 1 else result
+    if not isinstance(result, tuple) and math.prod(getattr(result, "shape", ())) == 1:
+        number = result.item() if hasattr(result, "item") else result
+        if hasattr(number, "__float__"):
+            return float(number)
+    shape = f" of shape {tuple(result.shape)}" if hasattr(result, "shape") else ""
+    raise ValueError(f"a measure must return one number, not a {type(result).__name__}{shape}")
+
+
 def as_matrix(
     data: Any, name: str, extra_axes: ExtraAxes = "flatten", feature_axis: int = -1
 ) -> Numbers:

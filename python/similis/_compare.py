@@ -11,7 +11,7 @@ from similis import _core
 from similis._options import Precision, Progress, Route, make_options, reporter, with_groups
 from similis._representation import Representation, as_input
 from similis._scores import Scores
-from similis._warnings import TrivialScoreWarning, UndefinedWarning, scores_from_core
+from similis._warnings import TrivialScoreWarning, UndefinedWarning, scores_from_core, warn_of_entry
 
 
 def compare(
@@ -30,7 +30,7 @@ def compare(
 
     Args:
         X, Y: Arrays with a row for each sample, or `Representation`s. Further axes are flattened.
-        measure: A name, such as "cka-hsic=song"; `describe` explains one.
+        measure: A name, such as "cka-hsic=song", or an id of the catalog; `describe` explains one.
         groups: A label for each row, such as its run. No fold or split separates a group.
         threads: The default is SIMILIS_NUM_THREADS, else OMP_NUM_THREADS, else all usable cores.
         precision: "float64" keeps single-precision inputs from using float32 products.
@@ -46,6 +46,8 @@ def compare(
         MemoryLimitError: No plan fits into `memory_limit`.
     """
     options = make_options(threads, precision, memory_limit, route)
+    if "/" in measure:
+        warn_of_entry(_core.find_entry(measure, {}))
     if groups is not None:
         options = with_groups(options, groups)
     # For small matrices, each Python call on the way would be a tenth of the time.
@@ -82,6 +84,9 @@ def _labelled(layers: Any) -> list[tuple[str, Any]]:
 
 def checked_names(measures: str | Iterable[str]) -> list[str]:
     names = [measures] if isinstance(measures, str) else list(measures)
+    for name in names:
+        if "/" in name:
+            warn_of_entry(_core.find_entry(name, {}))
     return [name if name == "all" else _core.describe(name).name for name in names]
 
 

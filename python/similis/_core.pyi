@@ -1,6 +1,6 @@
 """The compiled core of similis."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 import enum
 from typing import Annotated
 
@@ -154,6 +154,10 @@ class Description:
     @property
     def source(self) -> str: ...
 
+    @property
+    def packages(self) -> list[str]:
+        """The packages of the catalog that compute it."""
+
     def __repr__(self) -> str: ...
 
 class TokenDescription:
@@ -205,6 +209,218 @@ def families() -> list[FamilyDescription]:
 
 def common_tokens() -> list[TokenDescription]:
     """The tokens that every family takes."""
+
+class Package:
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def key(self) -> str: ...
+
+    @property
+    def citation(self) -> str: ...
+
+    @property
+    def code(self) -> str: ...
+
+    @property
+    def paper(self) -> str: ...
+
+class Entry:
+    @property
+    def id(self) -> str: ...
+
+    @property
+    def package(self) -> str: ...
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def native(self) -> str: ...
+
+    @property
+    def note(self) -> str: ...
+
+    @property
+    def takes(self) -> Kind: ...
+
+    @property
+    def derived(self) -> bool: ...
+
+    @property
+    def registered(self) -> bool: ...
+
+class Step:
+    """One rule, and the name that it leads to."""
+
+    @property
+    def rule(self) -> str: ...
+
+    @property
+    def name(self) -> str: ...
+
+    def __repr__(self) -> str: ...
+
+class Derivation:
+    """A chain of rules."""
+
+    @property
+    def source(self) -> str: ...
+
+    @property
+    def steps(self) -> list[Step]: ...
+
+class Conversion:
+    @property
+    def value(self) -> float: ...
+
+    @property
+    def derivation(self) -> Derivation: ...
+
+    @property
+    def assumption(self) -> str: ...
+
+def packages() -> list[Package]: ...
+
+def entries() -> list[Entry]: ...
+
+def match(pattern: str) -> list[str]: ...
+
+def find_entry(id: str, parameters: Mapping[str, float]) -> Entry: ...
+
+def open_placeholders(id: str) -> list[str]: ...
+
+def implementations(name: str) -> list[Entry]: ...
+
+def register_measure(id: str, function: Callable, higher_is_closer: bool | None) -> None: ...
+
+def unregister_measure(id: str) -> None: ...
+
+def derive(source: str, target: str) -> Derivation:
+    """
+    The shortest chain of rules between two names; a ValueError says why there is none.
+    """
+
+def derivation_of(id: str) -> Derivation | None: ...
+
+def convert(value: float, source: str, target: str, inputs: tuple[Annotated[NDArray, dict(shape=(None, None), device='cpu', writable=False)], Annotated[NDArray, dict(shape=(None, None), device='cpu', writable=False)]] | None) -> Conversion: ...
+
+def kernel_matrix(x: Annotated[NDArray, dict(shape=(None, None), device='cpu', writable=False)], how: str) -> NDArray[numpy.float64]: ...
+
+def dissimilarity_matrix(x: Annotated[NDArray, dict(shape=(None, None), device='cpu', writable=False)], how: str) -> NDArray[numpy.float64]: ...
+
+def prepared(x: Annotated[NDArray, dict(shape=(None, None), device='cpu', writable=False)], how: str) -> NDArray[numpy.float64]: ...
+
+def principal_components(x: Annotated[NDArray, dict(shape=(None, None), device='cpu', writable=False)], how: str) -> NDArray[numpy.float64]: ...
+
+class Departure:
+    @property
+    def probe(self) -> str: ...
+
+    @property
+    def expected(self) -> float: ...
+
+    @property
+    def got(self) -> float: ...
+
+    @property
+    def failure(self) -> str: ...
+
+class Match:
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def error(self) -> float: ...
+
+    @property
+    def departures(self) -> list[Departure]: ...
+
+    @property
+    def packages(self) -> list[str]: ...
+
+class Identification:
+    @property
+    def matches(self) -> list[Match]: ...
+
+    @property
+    def nearest(self) -> list[Match]: ...
+
+    @property
+    def failures(self) -> list[Departure]: ...
+
+class Validation:
+    @property
+    def ok(self) -> bool: ...
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def error(self) -> float: ...
+
+    @property
+    def agreements(self) -> int: ...
+
+    @property
+    def departures(self) -> list[Departure]: ...
+
+    @property
+    def failures(self) -> list[Departure]: ...
+
+def identify(function: Callable, tolerance: float, seed: int) -> Identification: ...
+
+def validate(function: Callable, name: str, tolerance: float, seed: int) -> Validation: ...
+
+class Assessment:
+    """How well a convention does."""
+
+    @property
+    def complexity(self) -> float:
+        """Names over implementations."""
+
+    @property
+    def error(self) -> float:
+        """The consistency error: the mean of `errors`."""
+
+    @property
+    def names(self) -> list[str]: ...
+
+    @property
+    def errors(self) -> list[float]:
+        """For each name, the mean squared difference."""
+
+class Convention:
+    @property
+    def title(self) -> str: ...
+
+    @property
+    def names(self) -> list[str]: ...
+
+class Split:
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def groups(self) -> list[list[int]]: ...
+
+class Refinement:
+    @property
+    def splits(self) -> list[Split]: ...
+
+    @property
+    def merges(self) -> list[list[str]]: ...
+
+def synthetic_pairs(datasets: int, levels: int, rows: int, columns: int, most_noise: float, seed: int) -> list[tuple[NDArray[numpy.float64], NDArray[numpy.float64]]]: ...
+
+def standard_conventions(names: Sequence[str], seed: int) -> list[Convention]: ...
+
+def mean_squared_differences(scores: Annotated[NDArray, dict(shape=(None, None), device='cpu', writable=False)]) -> NDArray[numpy.float64]: ...
+
+def assess_convention(scores: Annotated[NDArray, dict(shape=(None, None), device='cpu', writable=False)], names: Sequence[str]) -> Assessment: ...
+
+def refine_convention(scores: Annotated[NDArray, dict(shape=(None, None), device='cpu', writable=False)], names: Sequence[str], tolerances: Sequence[float]) -> Refinement: ...
 
 class MethodDescription:
     @property

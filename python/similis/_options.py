@@ -60,6 +60,12 @@ def make_options(
     )
 
 
+def check_count(value: Any, name: str, least: int = 0) -> int:
+    if not isinstance(value, numbers.Integral) or not least <= int(value) < 2**63:
+        raise ValueError(f"{name} must be an integer of at least {least}, not {value!r}")
+    return int(value)
+
+
 def number_labels(labels: Any, name: str) -> list[int]:
     """Labels of any type as 0, 1, …, in order of first appearance."""
     import pandas as pd

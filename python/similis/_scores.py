@@ -73,6 +73,7 @@ class Scores:
         rows, columns: Labels.
         undefined: The reason for each NaN.
         cautions: Scores that are right but easy to misread, such as those that are mostly bias.
+        directions: For each measure, which way is closer: "higher" or "lower".
     """
 
     values: NDArray[np.float64]
@@ -81,6 +82,11 @@ class Scores:
     columns: list[str]
     undefined: list[Remark] = dataclasses.field(default_factory=list)
     cautions: list[Remark] = dataclasses.field(default_factory=list)
+    directions: dict[str, str] = dataclasses.field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        # A saved file supplies them, since a registered function may be unknown where it is read.
+        self.directions = {m: self.directions.get(m) or direction_of(m) for m in self.measures}
 
     def __getitem__(self, measure: str) -> NDArray[np.float64]:
         """The rows × columns of one measure, under any spelling of its name."""
@@ -118,7 +124,7 @@ class Scores:
 
         The scores must be those of one set of inputs against itself.
         """
-        distances = (name for name in self.measures if direction_of(name) == "lower")
+        distances = (name for name in self.measures if self.directions[name] == "lower")
         name = next(distances, self.measures[0]) if measure is None else canonical(measure)
         require_distance(name)
         table = self[name]

@@ -18,6 +18,21 @@ class TrivialScoreWarning(ScoreWarning):
     """Some score is fixed by the inputs' ranks, so any data of that shape would give it."""
 
 
+class CatalogWarning(UserWarning):
+    """An id's number is not what the id suggests, or a conversion rests on an assumption."""
+
+
+_warned_ids: set[str] = set()
+
+
+def warn_of_entry(entry: _core.Entry) -> None:
+    """Once for each id, at the caller of the caller."""
+    if entry.note and entry.id not in _warned_ids:
+        _warned_ids.add(entry.id)
+        message = f"{entry.id} computes {entry.name}. {entry.note}"
+        warnings.warn(message, CatalogWarning, stacklevel=3)
+
+
 def scores_from_core(result: _core.Scores) -> Scores:
     """Warns once of each kind, at the caller of the caller."""
     measures, rows, columns = result.measures, result.rows, result.columns

@@ -39,7 +39,7 @@ void check_rows(const Grid& grid, const NamedMeasure& named, const Layout& layou
       return concat(layout.name(i), " is ", grid.inputs[i]->rows(), " × ",
                     grid.inputs[i]->columns());
     };
-    refuse(named.settings.form().word,
+    refuse(named.is_function() ? named.name : named.settings.form().word,
            " pairs rows, so the inputs need the same number of them, but ",
            named.prep.empty() ? "" : "after prep ", shape(x), " and ", shape(y));
   }

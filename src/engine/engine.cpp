@@ -3,23 +3,24 @@
 
 #include <similis/compare.hpp>
 
+#include "catalog/registry.hpp"
 #include "engine/checks.hpp"
 #include "engine/layout.hpp"
 #include "linalg/serial_blas.hpp"
-#include "measures/table.hpp"
 #include "representation/prep.hpp"
 #include "support/text.hpp"
 
 namespace similis {
 namespace {
 
-using Measures = std::vector<std::shared_ptr<const NamedMeasure>>;
+using Measures = std::vector<MeasurePtr>;
 
 /// Measures that see the same inputs and the same pairs, and so can share work.
 struct Group {
   std::vector<size_t> prep;
   bool reverse;
   bool symmetric;
+  bool alone;
   std::vector<size_t> members = {};
   Grid grid = {};
   std::vector<size_t> pair_of_cell = {};
@@ -34,13 +35,13 @@ struct Outcome {
 Measures find_measures(const std::vector<std::string>& names, const Layout& layout) {
   if (names.empty()) refuse("no measure is given");
   Measures measures;
-  const auto add = [&](std::shared_ptr<const NamedMeasure> measure) {
+  const auto add = [&](MeasurePtr measure) {
     if (std::ranges::find(measures, measure->name, &NamedMeasure::name) == measures.end())
       measures.push_back(std::move(measure));
   };
   for (const std::string& name : names) {
     if (name != kEveryFamily) {
-      add(find_measure(name));
+      add(resolve_measure(name));
       continue;
     }
     for (const Family& family : family_table()) {
@@ -57,11 +58,13 @@ std::vector<Group> group_measures(const Measures& measures, const Layout& layout
   for (size_t m = 0; m < measures.size(); ++m) {
     const NamedMeasure& named = *measures[m];
     const bool symmetric = named.traits.symmetric && layout.overlaps();
+    const bool alone = named.measure->runs_alone();
     auto group = std::ranges::find_if(groups, [&](const Group& other) {
       return other.prep == named.prep && other.reverse == named.reverse &&
-             other.symmetric == symmetric;
+             other.symmetric == symmetric && other.alone == alone;
     });
-    if (group == groups.end()) group = groups.insert(group, {named.prep, named.reverse, symmetric});
+    if (group == groups.end())
+      group = groups.insert(group, {named.prep, named.reverse, symmetric, alone});
     group->members.push_back(m);
   }
   return groups;
@@ -194,7 +197,8 @@ Scores run_grid(const std::vector<Layer>& rows, const std::vector<Layer>& column
   for (const Layer& layer : columns) scores.columns.push_back(layer.label);
   scores.values.resize(named.size() * rows.size() * columns.size());
   for (const Group& group : groups) {
-    record(group, run_group(group, named, layout, details, context.step(1 / real(groups.size()))),
+    const Context share = context.step(1 / real(groups.size()));
+    record(group, run_group(group, named, layout, details, group.alone ? share.serial() : share),
            scores);
   }
   if (groups.size() > 1) {
@@ -216,14 +220,14 @@ Details details(const Representation& x, const Representation& y, std::string_vi
                 const Options& options) {
   Details result;
   result.scores =
-      run_grid({{"X", x}}, {{"Y", y}}, {find_measure(measure)->name}, &result.parts, options);
+      run_grid({{"X", x}}, {{"Y", y}}, {resolve_measure(measure)->name}, &result.parts, options);
   if (!result.scores.undefined.empty()) result.parts.clear();
   return result;
 }
 
 double compare(const Representation& x, const Representation& y, std::string_view measure,
                const Options& options) {
-  return pairwise({{"X", x}}, {{"Y", y}}, {find_measure(measure)->name}, options).values.front();
+  return pairwise({{"X", x}}, {{"Y", y}}, {resolve_measure(measure)->name}, options).values.front();
 }
 
 double compare(const MatrixView& x, const MatrixView& y, std::string_view measure,

@@ -130,6 +130,9 @@ class Measure {
   /// If so, BLAS is held at one thread, and the pool has the cores.
   [[nodiscard]] virtual bool uses_blas() const { return false; }
 
+  /// If so, it is called only on the thread that made the call.
+  [[nodiscard]] virtual bool runs_alone() const { return false; }
+
   /// If not, `reduce` skips the inputs that are never X.
   [[nodiscard]] virtual bool reduces_y() const { return true; }
 

@@ -15,6 +15,7 @@ struct Rule {
   const char* phrase;
   const char* meaning;
   double (*value)(const Cosine& s, double a, double b);
+  Cosine (*cosine)(double value, double a, double b);
   Sensitivity sensitivity;
   Direction closer;
   bool metric;
@@ -28,27 +29,44 @@ double negative_log(const Cosine& s, double /*a*/, double /*b*/) {
 constexpr Direction kHigher = Direction::higher;
 constexpr Direction kLower = Direction::lower;
 
-constexpr std::array<Rule, 9> kRules = {{
-    {"score", "s itself", [](const Cosine& s, double, double) { return s.value; }, kValue, kHigher,
-     false},
+Cosine of_angle(double angle) { return {std::cos(angle), 2 * std::pow(std::sin(angle / 2), 2)}; }
+
+Cosine of_squared_distance(double square, double a, double b) {
+  return Cosine::from_gap((square - (a - b) * (a - b)) / (2 * a * b));
+}
+
+constexpr std::array<Rule, Scoring::kCount> kRules = {{
+    {"score", "s itself", [](const Cosine& s, double, double) { return s.value; },
+     [](double value, double, double) { return Cosine::of(value); }, kValue, kHigher, false},
     {"distance=angular", "arccos s", [](const Cosine& s, double, double) { return s.angle(); },
-     kAngle, kLower, true},
+     [](double value, double, double) { return of_angle(value); }, kAngle, kLower, true},
     {"distance=angular_normalized", "arccos s / (π/2)",
-     [](const Cosine& s, double, double) { return s.angle() / (pi / 2); }, kAngle, kLower, true},
+     [](const Cosine& s, double, double) { return s.angle() / (pi / 2); },
+     [](double value, double, double) { return of_angle(value * pi / 2); }, kAngle, kLower, true},
     {"distance=one_minus_score", "1 − s", [](const Cosine& s, double, double) { return s.gap; },
-     kAngle, kLower, false},
+     [](double value, double, double) { return Cosine::from_gap(value); }, kAngle, kLower, false},
     {"distance=one_minus_squared_score", "1 − s²",
-     [](const Cosine& s, double, double) { return s.gap * (1 + s.value); }, kAngle, kLower, false},
+     [](const Cosine& s, double, double) { return s.gap * (1 + s.value); },
+     [](double value, double, double) {
+       return Cosine::from_gap(value / (1 + std::sqrt(std::max(0.0, 1 - value))));
+     },
+     kAngle, kLower, false},
     {"chord_score", "1 − ½√(2 − 2s)",
-     [](const Cosine& s, double, double) { return 1 - std::sqrt(s.gap / 2); }, kAngle, kHigher,
-     false},
-    {"score-negative_log", "−ln s; undefined unless s > 0", negative_log, kSmallValue, kLower,
-     false},
+     [](const Cosine& s, double, double) { return 1 - std::sqrt(s.gap / 2); },
+     [](double value, double, double) { return Cosine::from_gap(2 * (1 - value) * (1 - value)); },
+     kAngle, kHigher, false},
+    {"score-negative_log", "−ln s; undefined unless s > 0", negative_log,
+     [](double value, double, double) {
+       return Cosine{std::exp(-value), -std::expm1(-value)};
+     },
+     kSmallValue, kLower, false},
     {"distance=squared_euclidean", "a² + b² − 2abs, with a and b the sizes of the inputs",
-     [](const Cosine& s, double a, double b) { return s.distance(a, b) * s.distance(a, b); }, kGap,
-     kLower, false},
+     [](const Cosine& s, double a, double b) { return s.distance(a, b) * s.distance(a, b); },
+     of_squared_distance, kGap, kLower, false},
     {"distance=euclidean", "√(a² + b² − 2abs), with a and b the sizes of the inputs",
-     [](const Cosine& s, double a, double b) { return s.distance(a, b); }, kGap, kLower, true},
+     [](const Cosine& s, double a, double b) { return s.distance(a, b); },
+     [](double value, double a, double b) { return of_squared_distance(value * value, a, b); },
+     kGap, kLower, true},
 }};
 
 }  // namespace
@@ -58,6 +76,25 @@ Token Scoring::token() {
   choices.reserve(kRules.size());
   for (const Rule& rule : kRules) choices.push_back({rule.phrase, rule.meaning});
   return Token::phrase("scoring", std::move(choices));
+}
+
+std::optional<Scoring> Scoring::of(const Settings& settings) {
+  const bool is_cosine = settings.takes("scoring") && settings.choice<size_t>("scoring") < kCount;
+  return is_cosine ? std::optional(Scoring(settings)) : std::nullopt;
+}
+
+std::vector<Scoring> Scoring::all() {
+  std::vector<Scoring> scorings;
+  for (size_t position = 0; position < kCount; ++position) scorings.push_back(Scoring(position));
+  return scorings;
+}
+
+std::string Scoring::phrase() const { return kRules.at(position_).phrase; }
+
+std::string Scoring::formula() const { return kRules.at(position_).meaning; }
+
+Cosine Scoring::cosine(double value, double a, double b) const {
+  return kRules.at(position_).cosine(value, a, b);
 }
 
 bool Scoring::is_euclidean() const { return sensitivity() == kGap; }

@@ -1,6 +1,8 @@
 // The ways to report a measure whose score s is a cosine.
 #pragma once
 
+#include <optional>
+
 #include "naming/settings.hpp"
 #include "support/cosine.hpp"
 
@@ -8,9 +10,17 @@ namespace similis {
 
 class Scoring {
  public:
+  static constexpr size_t kCount = 9;
+
   static Token token();
+  static std::vector<Scoring> all();
+  /// None if the family has no scoring, or the name has one of the family's own.
+  static std::optional<Scoring> of(const Settings& settings);
 
   explicit Scoring(const Settings& settings) : position_(settings.choice<size_t>("scoring")) {}
+
+  [[nodiscard]] std::string phrase() const;
+  [[nodiscard]] std::string formula() const;
 
   /// Whether it needs the sizes a and b.
   [[nodiscard]] bool is_euclidean() const;
@@ -19,10 +29,15 @@ class Scoring {
   /// Throws Undefined.
   [[nodiscard]] double operator()(const Cosine& cosine, double a, double b) const;
 
+  /// The s behind a value. 1 − s² hides the sign, and gives the positive one.
+  [[nodiscard]] Cosine cosine(double value, double a, double b) const;
+
   /// For a true cosine that is never below `least`, which is 0 or −1.
   [[nodiscard]] Traits traits(double least) const;
 
  private:
+  explicit Scoring(size_t position) : position_(position) {}
+
   size_t position_;
 };
 

@@ -68,7 +68,7 @@ std::vector<Family> build_table() {
   return table;
 }
 
-std::shared_ptr<const NamedMeasure> build_measure(std::string_view name) {
+MeasurePtr build_measure(std::string_view name) {
   if (name == kEveryFamily) refuse("'all' stands for a list of measures, but one is needed here");
   std::vector<const Declaration*> declarations;
   for (const Family& family : family_table()) declarations.push_back(&family.declaration);
@@ -94,13 +94,21 @@ const std::vector<Family>& family_table() {
   return table;
 }
 
-std::shared_ptr<const NamedMeasure> find_measure(std::string_view name) {
+MeasurePtr find_measure(std::string_view name) {
   // Parsing takes longer than comparing two small matrices. A memo for each thread needs no lock.
   constexpr size_t kMostRemembered = 256;
-  thread_local std::map<std::string, std::shared_ptr<const NamedMeasure>, std::less<>> recent;
+  thread_local std::map<std::string, MeasurePtr, std::less<>> recent;
   if (const auto hit = recent.find(name); hit != recent.end()) return hit->second;
   if (recent.size() == kMostRemembered) recent.clear();
   return recent.emplace(name, build_measure(name)).first->second;
+}
+
+MeasurePtr try_measure(std::string_view name) {
+  try {
+    return find_measure(name);
+  } catch (const std::invalid_argument&) {
+    return nullptr;
+  }
 }
 
 }  // namespace similis

@@ -24,12 +24,19 @@ struct NamedMeasure {
   bool reverse;
   std::unique_ptr<Measure> measure;
 
+  /// Whether it is a user's, and so has no tokens.
+  [[nodiscard]] bool is_function() const { return family->make == nullptr; }
   [[nodiscard]] bool accepts(Kind kind) const {
     return measure->accepts(kind) && (kind == Kind::features || prep.empty());
   }
 };
 
+using MeasurePtr = std::shared_ptr<const NamedMeasure>;
+
 /// Throws std::invalid_argument for a wrong name.
-std::shared_ptr<const NamedMeasure> find_measure(std::string_view name);
+MeasurePtr find_measure(std::string_view name);
+
+/// Null for a wrong name.
+MeasurePtr try_measure(std::string_view name);
 
 }  // namespace similis

@@ -64,9 +64,8 @@ class Parser {
     const std::string key = word();
     const Range place = since(start);
     if (!take('}')) fail("expected '}'");
-    for (const auto& [known, value] : kPlaceholders) {
-      if (key == known) return std::string(value);
-    }
+    if (const std::string_view value = placeholder_default(key); !value.empty())
+      return std::string(value);
     throw NameError(place, concat("the placeholder {", key, "} has no default; write a value"));
   }
 
@@ -103,6 +102,23 @@ class Parser {
 };
 
 }  // namespace
+
+std::string Syntax::text() const {
+  std::string name = head;
+  for (const TypedToken& token : tokens) {
+    name += token.inner.empty()
+                ? concat("-", token.text())
+                : concat("-", token.key, "=(", Syntax{token.value, {}, token.inner}.text(), ")");
+  }
+  return name;
+}
+
+std::string_view placeholder_default(std::string_view key) {
+  for (const auto& [known, value] : kPlaceholders) {
+    if (key == known) return value;
+  }
+  return {};
+}
 
 Syntax parse_name(std::string_view name) { return Parser(name).whole(); }
 

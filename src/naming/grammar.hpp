@@ -37,7 +37,12 @@ struct Syntax {
   std::string head;
   Range place;
   std::vector<TypedToken> tokens;
+
+  [[nodiscard]] std::string text() const;
 };
+
+/// What an unfilled {key} stands for; empty if it has no default.
+std::string_view placeholder_default(std::string_view key);
 
 /// Placeholders are replaced by their defaults. Throws NameError.
 Syntax parse_name(std::string_view name);

@@ -1,7 +1,5 @@
 #include "naming/resolve.hpp"
 
-#include <optional>
-
 #include "naming/suggestions.hpp"
 #include "support/text.hpp"
 
@@ -9,24 +7,6 @@ namespace similis {
 namespace {
 
 using Declarations = std::span<const Declaration* const>;
-
-/// The name with the alias's pattern replaced, if it has that pattern.
-std::optional<Syntax> apply_alias(const Alias& alias, Syntax name) {
-  const Syntax pattern = parse_name(alias.pattern);
-  if (pattern.head != name.head) return std::nullopt;
-  for (const TypedToken& required : pattern.tokens) {
-    const auto is_required = [&](const TypedToken& token) {
-      return token.text() == required.text();
-    };
-    if (std::erase_if(name.tokens, is_required) == 0) return std::nullopt;
-  }
-  if (alias.whole && !name.tokens.empty()) return std::nullopt;
-  Syntax result = parse_name(alias.replacement);
-  result.place = name.place;
-  for (TypedToken& token : result.tokens) token.place = name.place;
-  result.tokens.insert(result.tokens.end(), name.tokens.begin(), name.tokens.end());
-  return result;
-}
 
 /// The longest pattern wins. Its replacement may be an alias in turn.
 Syntax expand_aliases(const Syntax& name, Declarations declarations) {
@@ -91,6 +71,23 @@ std::optional<std::string> with_underscores(std::string_view text, Range fault,
 }
 
 }  // namespace
+
+std::optional<Syntax> apply_alias(const Alias& alias, Syntax name) {
+  const Syntax pattern = parse_name(alias.pattern);
+  if (pattern.head != name.head) return std::nullopt;
+  for (const TypedToken& required : pattern.tokens) {
+    const auto is_required = [&](const TypedToken& token) {
+      return token.text() == required.text();
+    };
+    if (std::erase_if(name.tokens, is_required) == 0) return std::nullopt;
+  }
+  if (alias.whole && !name.tokens.empty()) return std::nullopt;
+  Syntax result = parse_name(alias.replacement);
+  result.place = name.place;
+  for (TypedToken& token : result.tokens) token.place = name.place;
+  result.tokens.insert(result.tokens.end(), name.tokens.begin(), name.tokens.end());
+  return result;
+}
 
 Resolution resolve_name(std::string_view name, Declarations declarations) {
   if (name.size() > kLongestName) {

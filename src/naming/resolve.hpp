@@ -1,6 +1,7 @@
 // From a name as typed to a family and its settings.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string_view>
 
@@ -12,6 +13,9 @@ struct Resolution {
   size_t family;  ///< position among the declarations
   Settings settings;
 };
+
+/// The name with the alias's pattern replaced, if it has that pattern.
+std::optional<Syntax> apply_alias(const Alias& alias, Syntax name);
 
 /// Throws std::invalid_argument with a message that points at the fault.
 Resolution resolve_name(std::string_view name, std::span<const Declaration* const> declarations);

@@ -17,6 +17,11 @@ class Settings {
 
   [[nodiscard]] const Form& form() const { return *form_; }
 
+  [[nodiscard]] bool takes(std::string_view key) const {
+    return std::ranges::find(form_->tokens, key, &Token::key) != form_->tokens.end();
+  }
+  /// Whether the form has the token, and it is not at its default.
+  [[nodiscard]] bool sets(std::string_view key) const { return takes(key) && !is_default(key); }
   [[nodiscard]] bool has(std::string_view key) const { return !value(key).text.empty(); }
   [[nodiscard]] bool is_default(std::string_view key) const {
     return word(key) == form_->tokens[index(key)].fallback;
@@ -43,6 +48,12 @@ class Settings {
   }
 
   void set(std::string_view key, const std::string& text);
+  /// The name with one token set; it need not be valid.
+  [[nodiscard]] std::string with(std::string_view key, const std::string& text) const {
+    Settings changed = *this;
+    changed.set(key, text);
+    return changed.canonical();
+  }
   /// Back to the default, or to absent if there is none.
   void reset(std::string_view key);
   /// Throws a NameError that points at the token.

@@ -1,6 +1,7 @@
 #include "naming/suggestions.hpp"
 
 #include <cctype>
+#include <map>
 #include <numeric>
 
 #include "support/sizes.hpp"
@@ -8,6 +9,8 @@
 
 namespace similis {
 namespace {
+
+constexpr size_t kLongestCompared = 100;
 
 bool same_letter(char a, char b) {
   return std::tolower(static_cast<unsigned char>(a)) == std::tolower(static_cast<unsigned char>(b));
@@ -32,8 +35,19 @@ size_t edit_distance(std::string_view a, std::string_view b) {
 
 }  // namespace
 
+std::vector<std::string> nearest_words(std::string_view typed,
+                                       const std::vector<std::string>& known, size_t count) {
+  std::multimap<size_t, std::string> by_distance;
+  for (const std::string& word : known)
+    by_distance.emplace(edit_distance(typed.substr(0, kLongestCompared), word), word);
+  std::vector<std::string> nearest;
+  for (const auto& [distance, word] : by_distance) {
+    if (nearest.size() < count) nearest.push_back(word);
+  }
+  return nearest;
+}
+
 std::string suggest(std::string_view typed, const std::vector<std::string>& known) {
-  constexpr size_t kLongestCompared = 100;
   typed = typed.substr(0, kLongestCompared);
   size_t best = 1 + typed.size() / 4;
   std::vector<std::string> near;

@@ -9,6 +9,9 @@
 
 namespace similis {
 
+std::vector<std::string> nearest_words(std::string_view typed,
+                                       const std::vector<std::string>& known, std::size_t count);
+
 /// "did you mean 'a' or 'b'?" for the nearest known words, or else a list of them all.
 std::string suggest(std::string_view typed, const std::vector<std::string>& known);
 

@@ -63,12 +63,12 @@ class Cache final : public Reclaimable, public std::enable_shared_from_this<Cach
   /// A hit moves to the back, so the front is what was used longest ago.
   template <class Typed, class Reduction>
   std::shared_ptr<const Entry> find(const Reduction& key) {
-    const auto hit = std::find_if(entries_.begin(), entries_.end(), [&](const auto& pointer) {
+    const auto hit = std::find_if(entries_.rbegin(), entries_.rend(), [&](const auto& pointer) {
       const Entry& entry = *pointer;
       return typeid(entry) == typeid(Typed) && static_cast<const Typed&>(entry).key == key;
     });
-    if (hit == entries_.end()) return nullptr;
-    std::rotate(hit, hit + 1, entries_.end());
+    if (hit == entries_.rend()) return nullptr;
+    std::rotate(hit.base() - 1, hit.base(), entries_.end());
     return entries_.back();
   }
 

@@ -184,6 +184,14 @@ Matrix read_block(const Source& source, Block block, const Context& context) {
   return matrix;
 }
 
+Table read_table(const Source& source) {
+  Table table{source.rows(), source.columns(),
+              std::vector<double>(source.rows() * source.columns())};
+  if (!table.values.empty())
+    source.read({{0, table.rows}, {0, table.columns}}, table.values.data(), table.columns);
+  return table;
+}
+
 Matrix read_matrix(const Source& source, const Context& context) {
   return read_block(source, {{0, source.rows()}, {0, source.columns()}}, context);
 }

@@ -4,7 +4,7 @@
 
 #include <memory>
 
-#include <similis/matrix_view.hpp>
+#include <similis/table.hpp>
 
 #include "linalg/matrix.hpp"
 
@@ -47,5 +47,6 @@ std::shared_ptr<const T> unowned(const T& object) {
 
 Matrix read_block(const Source& source, Block block, const Context& context);
 Matrix read_matrix(const Source& source, const Context& context);
+Table read_table(const Source& source);
 
 }  // namespace similis

@@ -30,6 +30,22 @@ def Y():
 
 
 @pytest.fixture
+def register():
+    """similis.register, for the length of one test."""
+    import similis
+
+    before = set(similis.match("*"))
+    yield similis.register
+    for id in set(similis.match("*")) - before:
+        similis.unregister(id)
+
+
+def plain_cka(X, Y):
+    X, Y = X - X.mean(0), Y - Y.mean(0)
+    return ((X.T @ Y) ** 2).sum() / (((X.T @ X) ** 2).sum() * ((Y.T @ Y) ** 2).sum()) ** 0.5
+
+
+@pytest.fixture
 def run_python(tmp_path):
     """Runs a script in a fresh interpreter, and returns what it printed."""
 

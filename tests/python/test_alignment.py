@@ -1,4 +1,4 @@
-"""Shapes, canonical correlations and matchings: identities, other libraries, and what lies behind."""
+"""Shapes, canonical correlations and matchings: identities, other libraries and details."""
 
 import numpy as np
 import ot

@@ -11,7 +11,7 @@ import pytest
 import similis
 
 DATA = Path(__file__).parents[1] / "data"
-PROBES = dict(np.load(DATA / "probe_pairs.npz"))
+PROBES = dict(np.load(Path(__file__).parents[2] / "catalog/probe_pairs.npz"))
 LINES = map(json.loads, (DATA / "definitions.jsonl").read_text().splitlines())
 DEFINITIONS = {line["name"]: line["probes"] for line in LINES}
 # Rounding can split the ties of cosines, which moves their ranks, and move where pls stops.

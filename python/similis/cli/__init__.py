@@ -2,6 +2,7 @@
 
 import io
 import sys
+import warnings
 from typing import Annotated
 
 import typer
@@ -9,14 +10,20 @@ import typer
 import similis
 from similis.cli import rdm_calc, rdm_compare
 from similis.cli.compare import compare
+from similis.cli.convert import convert
 from similis.cli.explain import explain
+from similis.cli.identify import identify
 from similis.cli.listing import list_families
 from similis.cli.output import tell
+from similis.cli.study import study
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command("compare")(compare)
 app.command("list")(list_families)
 app.command("explain")(explain)
+app.command("convert", context_settings={"ignore_unknown_options": True})(convert)  # for -0.5
+app.command("identify")(identify)
+app.command("study")(study)
 rdm = typer.Typer(no_args_is_help=True, help="Estimate and compare dissimilarity matrices.")
 rdm.command("calc")(rdm_calc.calc)
 rdm.command("compare")(rdm_compare.compare)
@@ -43,7 +50,9 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        app(prog_name="similis")
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: tell("warning", str(message))
+            app(prog_name="similis")
     except (ValueError, FileNotFoundError, IsADirectoryError) as error:
         tell("error", _cause(error))
         sys.exit(2)

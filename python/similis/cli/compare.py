@@ -13,9 +13,10 @@ from similis._compare import checked_names
 from similis._options import Precision
 from similis._scores import direction_of, require_distance
 from similis._warnings import ScoreWarning
-from similis.cli.options import AsJson, PlotPath, ScoresPath, Threads, check_outputs
+from similis.cli.options import AsJson, PlotPath, ScoresPath, Threads, UserCode, check_outputs
 from similis.cli.output import tell
 from similis.cli.results import deliver
+from similis.cli.user_code import run_file
 from similis.io.files import reading
 from similis.io.labels import read_labels
 
@@ -49,9 +50,12 @@ def compare(
     memory_limit: Annotated[
         str | None, typer.Option(help="Memory beyond the inputs, such as 2GB.")
     ] = None,
+    register: UserCode = None,
     progress: Annotated[bool, typer.Option(help="Show a bar on a terminal.")] = True,
 ) -> None:
     """Score every layer of one file against every layer of another."""
+    for path in register or []:
+        run_file(path)
     names = checked_names(measures or "cka")
     check_outputs(out, plot, map_path)
     if map_path is not None:

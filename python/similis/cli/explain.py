@@ -17,27 +17,79 @@ _FIELDS = ("name", "family", "summary", "formula", "terms", "direction", "symmet
 
 
 def explain(
-    name: Annotated[str, typer.Argument(help="A measure's name or alias, in any spelling.")],
+    name: Annotated[
+        str, typer.Argument(help="A measure's name or alias in any spelling, or an id.")
+    ],
     json: AsJson = False,
 ) -> None:
     """Say exactly which number a name means."""
     measure = similis.describe(name)
+    entry = _core.find_entry(name, {}) if "/" in name else None
+    packages = _package_facts(measure.name)
     if json:
         fields = {key: getattr(measure, key) for key in (*_FIELDS, "invariances", "source")}
-        print(dumps(fields | {"range": [b if math.isfinite(b) else None for b in measure.range]}))
+        fields["range"] = [bound if math.isfinite(bound) else None for bound in measure.range]
+        print(dumps(fields | {"packages": packages} | (_entry_facts(entry) if entry else {})))
         return
-    family = next(family for family in similis.families() if family.name == measure.family)
     print(f"{measure.name}\n{measure.summary}\n")
+    family = next((f for f in similis.families() if f.name == measure.family), None)
     facts = [
+        *(_entry_facts(entry).items() if entry else []),
         ("formula", measure.formula),
         *(("", term) for term in measure.terms),
         *spell_properties(measure).items(),
-        ("notes", family.notes),
+        ("notes", family.notes if family else ""),
+        ("source", measure.source),
     ]
-    _print_entries(facts + ([("source", measure.source)] if measure.source else []))
-    print(f"\nTokens of {family.name} (* marks a default)")
-    tokens = family.tokens + _core.common_tokens()
-    _print_entries([(t.spelling + "*" * t.is_default, t.meaning) for t in tokens])
+    _print_entries([fact for fact in facts if fact[1]])
+    if packages:
+        print("\nPackages that compute it")
+        _print_entries([(p["package"], _spell_package(p)) for p in packages])
+    if family:
+        print(f"\nTokens of {family.name} (* marks a default)")
+        tokens = family.tokens + _core.common_tokens()
+        _print_entries([(t.spelling + "*" * t.is_default, t.meaning) for t in tokens])
+
+
+def _spell_chain(entry: _core.Entry) -> str:
+    if not entry.derived:
+        return ""
+    chain = _core.derivation_of(entry.id)
+    if chain is None:
+        return "from the package's building blocks"
+    steps = "; then ".join(step.rule for step in chain.steps) or "the same number"
+    return f"from {chain.source.split('/', 2)[-1]}: {steps}"
+
+
+def _entry_facts(entry: _core.Entry) -> dict[str, str]:
+    return {
+        "id": entry.id,
+        "known as": entry.native,
+        "derived": _spell_chain(entry),
+        "caution": entry.note,
+    }
+
+
+def _package_facts(name: str) -> list[dict[str, str]]:
+    """For each package its own measure, or else a derived one."""
+    entries = sorted(_core.implementations(name), key=lambda entry: entry.derived, reverse=True)
+    chosen = {entry.package: entry for entry in entries}
+    facts = [
+        {"package": p.name, "citation": p.citation, "code": p.code, "paper": p.paper}
+        | _entry_facts(chosen[p.name])
+        for p in _core.packages()
+        if p.name in chosen
+    ]
+    return sorted(facts, key=lambda package: bool(package["derived"]))
+
+
+def _spell_package(facts: dict[str, str]) -> str:
+    how = (
+        f"derived {facts['derived']}"
+        if facts["derived"]
+        else f"as {facts['known as'] or facts['id']}"
+    )
+    return f"{how} ({', '.join(filter(None, [facts['citation'], facts['code'], facts['paper']]))})"
 
 
 def _print_entries(entries: list[tuple[str, str]]) -> None:
@@ -45,4 +97,13 @@ def _print_entries(entries: list[tuple[str, str]]) -> None:
     width = max(indent + 40, min(shutil.get_terminal_size().columns, 110))
     for key, text in entries:
         first = f"  {key}".ljust(indent)
-        print(textwrap.TextWrapper(width, first, " " * indent, break_on_hyphens=False).fill(text))
+        print(
+            textwrap.fill(
+                text,
+                width,
+                initial_indent=first,
+                subsequent_indent=" " * indent,
+                break_on_hyphens=False,
+                break_long_words=False,
+            )
+        )

@@ -1,14 +1,26 @@
 """similis list"""
 
 from json import dumps
+from typing import Annotated
+
+import typer
 
 import similis
+from similis import _core
 from similis.cli.options import AsJson
 from similis.cli.output import print_columns
 
 
-def list_families(json: AsJson = False) -> None:
-    """List the families of measures and their aliases."""
+def list_families(
+    pattern: Annotated[
+        str | None, typer.Argument(help="A glob of ids, such as 'measure/netrep/*'.")
+    ] = None,
+    json: AsJson = False,
+) -> None:
+    """List the families of measures and their aliases, or some ids of the catalog."""
+    if pattern is not None:
+        _list_ids(pattern, json)
+        return
     families = similis.families()
     if json:
         entries = [
@@ -27,3 +39,11 @@ def list_families(json: AsJson = False) -> None:
     print("\nAliases")
     print_columns([list(alias) for family in families for alias in family.aliases], indent="  ")
     print("\n`similis explain NAME` gives a measure's formula, properties and tokens.")
+
+
+def _list_ids(pattern: str, json: bool) -> None:
+    names = {id: _core.find_entry(id, {}).name for id in _core.match(pattern) or [pattern]}
+    if json:
+        print(dumps({"ids": names}))
+    else:
+        print_columns([["id", "computes"], *map(list, names.items())])

@@ -13,6 +13,10 @@ PlotPath = Annotated[
     Path | None, typer.Option("--plot", help="Draw the result in a .png, .pdf or .svg file.")
 ]
 ScoresPath = Annotated[Path | None, typer.Option("--out", help="Save as .csv, .tsv or .json.")]
+UserCode = Annotated[
+    list[Path] | None,
+    typer.Option("--register", help="Run this .py file, which registers measures."),
+]
 Threads = Annotated[int | None, typer.Option(min=1, help="Default: all usable cores.")]
 
 

@@ -3,7 +3,7 @@
 import sys
 from pathlib import Path
 
-from similis._scores import Scores, direction_of, summarise
+from similis._scores import Scores, summarise
 from similis.cli.output import print_table, printable, tell
 from similis.io.scores import as_json
 
@@ -28,7 +28,7 @@ def deliver(
         for name, values in zip(scores.measures, scores.values, strict=True):
             print()
             print_table(
-                f"{name} ({direction_of(name)} is closer)", values, scores.rows, scores.columns
+                f"{name} ({scores.directions[name]} is closer)", values, scores.rows, scores.columns
             )
     sys.stdout.flush()
     for line in summarise(scores.undefined):

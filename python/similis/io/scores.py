@@ -1,9 +1,9 @@
 """Saved scores. docs/files.md describes the formats."""
 
-import csv
 import itertools
 import json
 import math
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -11,9 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from similis import _core
-from similis._scores import Remark, Scores, canonical, direction_of
+from similis._scores import Remark, Scores, canonical
 from similis.io.files import PathLike, check_target, reading, replacing, suffix_among
-from similis.io.tables import as_text_cell, from_text_cell, parse_number, read_table
+from similis.io.tables import from_text_cell, parse_number, read_table, write_table
 
 FORMAT_VERSION = 1
 SUFFIXES = (".csv", ".tsv", ".json")
@@ -30,7 +30,7 @@ def as_json(scores: Scores) -> str:
         "format": FORMAT_VERSION,
         "version": _core.version(),
         "measures": scores.measures,
-        "closer": [direction_of(name) for name in scores.measures],
+        "closer": list(scores.directions.values()),
         "rows": scores.rows,
         "columns": scores.columns,
         "values": json_numbers(scores.values),
@@ -40,27 +40,22 @@ def as_json(scores: Scores) -> str:
     return json.dumps(document, allow_nan=False)
 
 
-def _write_table(scores: Scores, path: Path, delimiter: str) -> None:
+def _lines(scores: Scores) -> Iterator[list[object]]:
     notes = {remark[:3]: remark.reason for remark in scores.undefined + scores.cautions}
-    closer = {name: direction_of(name) for name in scores.measures}
     cells = itertools.product(scores.measures, scores.rows, scores.columns)
     stamp = [_core.version(), FORMAT_VERSION]
-    with path.open("w", encoding="utf-8", newline="") as stream:
-        writer = csv.writer(stream, delimiter=delimiter)
-        writer.writerow([*_REQUIRED, "closer", "note", "version", "format"])
-        for cell, value in zip(cells, scores.values.ravel().tolist(), strict=True):
-            number = "" if math.isnan(value) else value
-            note = as_text_cell(notes.get(cell, ""))
-            writer.writerow([*map(as_text_cell, cell), number, closer[cell[0]], note, *stamp])
+    yield [*_REQUIRED, "closer", "note", "version", "format"]
+    for cell, value in zip(cells, scores.values.ravel().tolist(), strict=True):
+        yield [*cell, value, scores.directions[cell[0]], notes.get(cell, ""), *stamp]
 
 
 def save_scores(scores: Scores, path: PathLike) -> None:
     suffix = check_target(path, SUFFIXES)
+    if suffix != ".json":
+        write_table(path, _lines(scores), "\t" if suffix == ".tsv" else ",")
+        return
     with replacing(path) as temporary:
-        if suffix == ".json":
-            temporary.write_text(as_json(scores) + "\n", encoding="utf-8")
-        else:
-            _write_table(scores, temporary, "\t" if suffix == ".tsv" else ",")
+        temporary.write_text(as_json(scores) + "\n", encoding="utf-8")
 
 
 def _check_format(version: Any) -> None:
@@ -76,15 +71,28 @@ def _read_json(path: Path) -> Scores:
     if values.shape != (len(measures), len(rows), len(columns)):
         raise ValueError(f"values of shape {values.shape} do not fit its measures and labels")
     undefined, cautions = ([Remark(**r) for r in document[k]] for k in ("undefined", "cautions"))
-    return Scores(values, measures, rows, columns, undefined, cautions)
+    directions = dict(zip(measures, document["closer"], strict=True))
+    return Scores(values, measures, rows, columns, undefined, cautions, directions)
 
 
 def _field_names(cells: list[str]) -> list[str]:
     return [cell.strip().lower() for cell in cells]
 
 
-def _read_cells(path: Path) -> dict[tuple[str, ...], tuple[float, str]]:
-    """The value and note of each (measure, row, column)."""
+def _measure_name(fields: dict[str, str], directions: dict[str, str]) -> str:
+    typed = from_text_cell(fields["measure"].strip())
+    try:
+        return canonical(typed)
+    except ValueError:
+        closer = fields.get("closer", "").strip().lower()
+        if closer not in ("higher", "lower"):
+            raise
+        directions[typed] = closer
+        return typed
+
+
+def _read_cells(path: Path, directions: dict[str, str]) -> dict[tuple[str, ...], tuple[float, str]]:
+    """The value and note of each (measure, row, column). Adds unknown measures' directions."""
     lines = read_table(path, lambda cells: set(_REQUIRED) <= set(_field_names(cells)))
     if len(lines) < 2:
         raise ValueError(f"it has no scores under a header of {', '.join(_REQUIRED)}")
@@ -95,7 +103,7 @@ def _read_cells(path: Path) -> dict[tuple[str, ...], tuple[float, str]]:
         if not fields.keys() >= set(_REQUIRED) or any(cells[len(header) :]):
             raise ValueError(f"line {number} has {len(cells)} cells under {len(header)} headings")
         _check_format(parse_number(fields.get("format", ""), number))
-        measure = canonical(fields["measure"].strip())
+        measure = _measure_name(fields, directions)
         key = (measure, from_text_cell(fields["row"]), from_text_cell(fields["column"]))
         if key in found:
             raise ValueError(f"line {number} repeats the score of {key}")
@@ -104,7 +112,8 @@ def _read_cells(path: Path) -> dict[tuple[str, ...], tuple[float, str]]:
 
 
 def _read_table(path: Path) -> Scores:
-    found = _read_cells(path)
+    directions: dict[str, str] = {}
+    found = _read_cells(path, directions)
     measures, rows, columns = (list(dict.fromkeys(axis)) for axis in zip(*found, strict=True))
     values: list[float] = []
     undefined: list[Remark] = []
@@ -117,7 +126,7 @@ def _read_table(path: Path) -> Scores:
         if note:
             (undefined if math.isnan(value) else cautions).append(Remark(*key, note))
     table = np.reshape(values, (len(measures), len(rows), len(columns)))
-    return Scores(table, measures, rows, columns, undefined, cautions)
+    return Scores(table, measures, rows, columns, undefined, cautions, directions)
 
 
 def load_scores(path: PathLike) -> Scores:

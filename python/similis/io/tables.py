@@ -5,8 +5,10 @@ import io
 import itertools
 import math
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
+
+from similis.io.files import PathLike, replacing
 
 DELIMITERS = ",\t;|"
 _MOST_TITLE_LINES = 50
@@ -75,3 +77,12 @@ def read_table(path: Path, starts_table: Callable[[list[str]], bool]) -> list[Li
 
     first, delimiter = min((start(delimiter), delimiter) for delimiter in DELIMITERS)
     return [line for line in split_lines(text, delimiter) if line[0] >= first]
+
+
+def write_table(path: PathLike, lines: Iterable[Iterable[object]], delimiter: str = ",") -> None:
+    """Whole or not at all. Text stays text in a spreadsheet, and NaN is an empty cell."""
+    with replacing(path) as temporary, temporary.open("w", encoding="utf-8", newline="") as stream:
+        csv.writer(stream, delimiter=delimiter).writerows(
+            [as_text_cell(c) if isinstance(c, str) else "" if c != c else c for c in line]
+            for line in lines
+        )

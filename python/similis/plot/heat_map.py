@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
-from similis._scores import Scores, direction_of
+from similis._scores import Scores
 from similis.io.files import PathLike
 from similis.plot.figures import label_ticks, make_panels, save_figure
 
@@ -53,7 +53,7 @@ def plot_scores(scores: Scores, path: PathLike | None, row_title: str, column_ti
     size = panel_size(len(scores.rows), len(scores.columns))
     figure, panels = make_panels(len(scores.measures), size, path is not None)
     for axes, name, values in zip(panels, scores.measures, scores.values, strict=True):
-        closer = direction_of(name)
+        closer = scores.directions[name]
         draw_heat_map(
             axes, values, rows=scores.rows, columns=scores.columns, title=name, closer=closer
         )

@@ -5,13 +5,8 @@
 namespace similis {
 namespace {
 
-std::optional<Scoring> cosine_scoring(const Settings& settings) {
-  if (settings.word("scoring") == "squared_score") return std::nullopt;
-  return Scoring(settings);
-}
-
 bool takes_sizes(const Settings& settings) {
-  return cosine_scoring(settings) && Scoring(settings).is_euclidean();
+  return Scoring::of(settings) && Scoring(settings).is_euclidean();
 }
 
 /// 1 − ρ for each correlation, from the sines of the angles, which keep their digits near ρ = 1.
@@ -44,7 +39,7 @@ void CanonicalMeasure::normalise(Settings& settings) {
 }
 
 Traits CanonicalMeasure::traits(const Settings& settings, unsigned invariances, bool symmetric) {
-  const auto scoring = cosine_scoring(settings);
+  const auto scoring = Scoring::of(settings);
   Traits traits = scoring ? scoring->traits(0) : Traits{.low = 0, .high = 1};
   traits.symmetric = symmetric;
   traits.metric = false;
@@ -55,7 +50,7 @@ Traits CanonicalMeasure::traits(const Settings& settings, unsigned invariances, 
 
 CanonicalMeasure::CanonicalMeasure(const Settings& settings, Truncation truncation)
     : SubspaceMeasure(Origin::mean, truncation),
-      scoring_(cosine_scoring(settings)),
+      scoring_(Scoring::of(settings)),
       raw_size_(!settings.is_default("size")) {}
 
 Score CanonicalMeasure::score(const Cell& cell, const Context& context) const {

@@ -11,6 +11,6 @@ namespace similis {
 /// The cosine on the test rows of each split. `width` is the common width. Throws Undefined.
 std::vector<Cosine> held_out_cosines(const Cell& cell, const Subspace& x, const Subspace& y,
                                      size_t width, Origin origin, Whitening whitening,
-                                     const std::vector<Split>& splits, const Context& context);
+                                     const std::vector<Split>& splits, const Context& outer);
 
 }  // namespace similis

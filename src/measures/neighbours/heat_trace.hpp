@@ -20,7 +20,7 @@ struct HeatTrace {
   const Neighbours* neighbours;  ///< used only while computing
 
   [[nodiscard]] std::array<double, kHeatTimes> compute(const Input& input,
-                                                       const Context& context) const;
+                                                       const Context& outer) const;
   bool operator==(const HeatTrace& other) const {
     return k == other.k && probes == other.probes && seed == other.seed;
   }

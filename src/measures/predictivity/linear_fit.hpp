@@ -19,7 +19,7 @@ class LinearFit : public Predictivity {
 
   LinearFit(const Settings& settings, bool intercept, bool scales_targets);
 
-  void reduce(const Input& input, const SharedWork& shared, const Context& context) const override;
+  void reduce(const Input& input, const SharedWork& shared, const Context& outer) const override;
 
  protected:
   /// The changes to X that no such fit sees, and `others` if X is not z-scored.
@@ -30,7 +30,7 @@ class LinearFit : public Predictivity {
 
   [[nodiscard]] Predictor predictor(const Cell& cell, const Targets& targets,
                                     const std::vector<Split>& splits,
-                                    const Context& context) const override;
+                                    const Context& outer) const override;
 
   [[nodiscard]] Origin origin() const { return has_intercept() ? Origin::mean : Origin::zero; }
   [[nodiscard]] Scaling scaling() const { return scaling_; }

@@ -23,7 +23,7 @@ class Predictivity : public Measure {
 
   [[nodiscard]] bool uses_blas() const final { return true; }
   [[nodiscard]] bool reduces_y() const final { return false; }
-  [[nodiscard]] Score score(const Cell& cell, const Context& context) const override;
+  [[nodiscard]] Score score(const Cell& cell, const Context& outer) const override;
 
  protected:
   /// Predicts the test rows of a split. It is called from several threads.

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from similis import _core
 from similis._arrays import as_numbers
-from similis._compare import UndefinedWarning
 from similis._options import make_options
+from similis._warnings import UndefinedWarning
 from similis.rsa._descriptors import group_numbers, groups_of, same, sorted_groups, take
 from similis.rsa.data._dataset import Dataset, as_dataset
 from similis.rsa.rdm._combine import join

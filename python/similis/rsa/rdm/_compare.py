@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from similis import _core
-from similis._compare import UndefinedWarning
 from similis._options import make_options
+from similis._warnings import UndefinedWarning
 from similis.rsa._descriptors import as_float64
 from similis.rsa.rdm._layout import as_vectors
 

@@ -1,6 +1,6 @@
 #include <similis/describe.hpp>
 
-#include "measures/table.hpp"
+#include "catalog/registry.hpp"
 #include "support/text.hpp"
 
 namespace similis {
@@ -64,7 +64,7 @@ FamilyDescription describe_family(const Declaration& declaration) {
 }  // namespace
 
 Description describe(std::string_view name) {
-  const auto named = find_measure(name);
+  const auto named = resolve_measure(name);
   const Declaration& declaration = named->family->declaration;
   const Traits& traits = named->traits;
   return {.name = named->name,

@@ -1,0 +1,43 @@
+"""An entry of the catalog as a function."""
+
+import dataclasses
+from typing import Any
+
+from similis import _core
+from similis._compare import compare
+from similis._representation import Precomputed, Representation
+from similis._warnings import warn_of_entry
+from similis.catalog.steps import merged_samples
+
+_MATRIX_MAKERS = {"kernel": _core.kernel_matrix, "rdm": _core.dissimilarity_matrix}
+
+
+@dataclasses.dataclass(frozen=True)
+class CatalogFunction:
+    """Call it with X and Y, or with X alone if it makes a matrix. Keywords fill placeholders."""
+
+    id: str
+    parameters: dict[str, float] = dataclasses.field(default_factory=dict)
+
+    @property
+    def name(self) -> str:
+        """What it computes."""
+        return _core.find_entry(self.id, self.parameters).name
+
+    def __call__(self, X: Any, Y: Any = None, **parameters: float) -> Any:
+        entry = _core.find_entry(self.id, self.parameters | parameters)
+        if maker := _MATRIX_MAKERS.get(entry.id.split("/")[0]):
+            return maker(merged_samples(X), entry.name)
+        if Y is None:
+            raise TypeError(f"{self.id} needs two inputs")
+        warn_of_entry(entry)
+        x, y = (_as_input(data, label, entry.takes) for data, label in ((X, "X"), (Y, "Y")))
+        return compare(x, y, entry.id if entry.registered else entry.name)
+
+
+def _as_input(data: Any, label: str, kind: _core.Kind) -> Any:
+    if isinstance(data, Representation):
+        return data
+    if kind == _core.Kind.features:
+        return merged_samples(data, f"input '{label}'")
+    return Precomputed(data, "kernel" if kind == _core.Kind.kernel else "rdm", borrow=True)

@@ -1,0 +1,195 @@
+#include "catalog/registered.hpp"
+
+#include <mutex>
+#include <set>
+
+#include "naming/placeholders.hpp"
+
+namespace similis {
+namespace {
+
+struct Registration {
+  std::string id;
+  Function function;
+  std::optional<Direction> closer;
+  std::vector<std::string> derived_names;
+};
+
+using Registrations = std::vector<std::shared_ptr<const Registration>>;
+
+struct Registry {
+  std::mutex mutex;
+  Registrations list;
+};
+
+/// Never destroyed, since a function may belong to an interpreter that is gone by then.
+Registry& registry() {
+  static auto* const instance = new Registry;
+  return *instance;
+}
+
+Registrations snapshot() {
+  const std::lock_guard lock(registry().mutex);
+  return registry().list;
+}
+
+MeasurePtr claimed_measure(std::string_view id) { return try_measure(IdParts(id).claimed); }
+
+/// `values`, and with α also the two that make a shape metric another family.
+std::vector<Parameters> fillings(std::string_view pattern, const Parameters& values) {
+  std::vector<Parameters> all = {with_defaults(pattern, values)};
+  if (!all.front().contains("alpha")) return all;
+  for (const double alpha : {0, 1}) all.emplace_back(Parameters(all.front()))["alpha"] = alpha;
+  return all;
+}
+
+/// Rules work on numbers, so placeholders pass through them as numbers that no real name holds.
+std::vector<std::string> list_derived_names(const std::string& id) {
+  const Parameters stand_ins = {{"sigma", 0.700001},
+                                {"threshold", 0.700002},
+                                {"alpha", 0.700003},
+                                {"dim", 700004},
+                                {"topk", 700005}};
+  std::vector<MeasurePtr> towards;
+  for (const char* goal :
+       {"cka-kernel=(rbf-sigma={sigma})", "svcca-dim={dim}", "svcca-var=0.95", "svcca-var=0.99"})
+    towards.push_back(find_measure(fill(goal, stand_ins)));
+  const std::set<std::string> usual = {"score", "squared_score", "distance=angular",
+                                       "distance=euclidean", "distance=squared_euclidean"};
+  Parameters own;
+  for (const std::string& key : placeholders_of(id)) {
+    if (stand_ins.contains(key)) own[key] = stand_ins.at(key);
+  }
+  std::set<std::string> names;
+  const std::vector<Parameters> all = fillings(id, own);
+  for (const Parameters& values : all) {
+    const MeasurePtr from = claimed_measure(fill(id, values));
+    if (!from) return {};
+    std::vector<MeasurePtr> reached = {from};
+    for (const Chain& chain : closure(from, towards)) reached.push_back(chain.back().result);
+    for (size_t k = &values == all.data() ? 1 : 0; k < reached.size(); ++k) {
+      const Settings& settings = reached[k]->settings;
+      if (settings.takes("scoring") && !usual.contains(settings.word("scoring"))) continue;
+      std::string name = reached[k]->name;
+      for (const auto& [key, value] : stand_ins) {
+        const std::string number = spell_number(value);
+        if (const size_t at = name.find(number); at != std::string::npos)
+          name.replace(at, number.size(), concat("{", key, "}"));
+      }
+      names.insert(name);
+    }
+  }
+  return {names.begin(), names.end()};
+}
+
+Entry entry_of(const std::string& id, bool derived) {
+  const IdParts parts(id);
+  const MeasurePtr claim = try_measure(parts.claimed);
+  const bool is_open = !placeholders_of(id).empty();
+  return {.id = id,
+          .package = parts.package,
+          .name = !claim    ? ""
+                  : is_open ? parts.claimed
+                            : claim->name,
+          .derived = derived,
+          .registered = true};
+}
+
+Registered as_measure(const std::string& id, const std::shared_ptr<const Registration>& source,
+                      const Parameters& values, Chain chain, bool derived) {
+  const MeasurePtr claim = claimed_measure(id);
+  // A claim is not yet a fact, so no shortcut rests on it.
+  Traits traits{.symmetric = false};
+  if (claim) traits.closer = claim->traits.closer;
+  if (source->closer && !derived) traits.closer = *source->closer;
+  PairFunction function = apply_chain(chain, [source, values](const Table& x, const Table& y) {
+    return source->function(x, y, values);
+  });
+  return {
+      entry_of(id, derived),
+      measure_of_function(id, std::move(function), traits, !claim || claim->measure->pairs_rows()),
+      fill(source->id, values), std::move(chain)};
+}
+
+std::optional<Registered> find_derived(const std::string& id, const Registrations& list) {
+  const MeasurePtr goal = list.empty() ? nullptr : claimed_measure(id);
+  if (!goal) return std::nullopt;
+  std::optional<Registered> best;
+  for (const auto& source : list) {
+    if (IdParts(source->id).package != IdParts(id).package) continue;
+    Parameters shared;
+    for (const std::string& key : placeholders_of(source->id)) {
+      if (const auto number = number_after(goal->name, key)) shared[key] = *number;
+    }
+    for (const Parameters& values : fillings(source->id, shared)) {
+      const MeasurePtr from = claimed_measure(fill(source->id, values));
+      const auto chain = from ? find_chain(from, goal) : std::nullopt;
+      if (chain && (!best || chain->size() < best->chain.size()))
+        best = as_measure(id, source, values, *chain, true);
+    }
+  }
+  return best;
+}
+
+/// The old registration dies outside the lock, since its function may need a lock of its own.
+void replace_registration(std::string_view id, std::shared_ptr<const Registration> added) {
+  const Registrations before = snapshot();
+  const std::lock_guard lock(registry().mutex);
+  std::erase_if(registry().list, [&](const auto& other) { return other->id == id; });
+  if (added) registry().list.push_back(std::move(added));
+}
+
+}  // namespace
+
+IdParts::IdParts(std::string_view id) {
+  constexpr std::string_view kPrefix = "measure/";
+  const bool is_standard = id.starts_with(kPrefix);
+  id.remove_prefix(is_standard ? kPrefix.size() : 0);
+  const size_t slash = id.find('/');
+  package = id.substr(0, slash);
+  if (is_standard && slash != std::string_view::npos) claimed = id.substr(slash + 1);
+}
+
+void register_measure(std::string id, Function function, std::optional<Direction> closer) {
+  if (id.empty() || id == kEveryFamily || try_measure(id) ||
+      id.find_first_of("*?") != std::string::npos)
+    refuse("'", id, "' cannot be an id; write one such as my_package/my_measure");
+  if (!function) refuse("there is no function to register as '", id, "'");
+  const auto added =
+      std::make_shared<Registration>(Registration{std::move(id), std::move(function), closer, {}});
+  added->derived_names = list_derived_names(added->id);
+  replace_registration(added->id, added);
+}
+
+void unregister_measure(std::string_view id) { replace_registration(id, nullptr); }
+
+std::vector<Entry> registered_entries() {
+  const Registrations list = snapshot();
+  std::vector<Entry> found;
+  std::set<std::string> known;
+  for (const auto& source : list) {
+    const Entry& entry = found.emplace_back(entry_of(source->id, false));
+    known.insert(concat("measure/", entry.package, "/", entry.name));
+  }
+  for (const auto& source : list) {
+    for (const std::string& name : source->derived_names) {
+      const std::string id = concat("measure/", IdParts(source->id).package, "/", name);
+      if (known.insert(id).second) found.push_back(entry_of(id, true));
+    }
+  }
+  return found;
+}
+
+std::optional<Registered> find_registered(std::string_view id, const Parameters& parameters) {
+  const Registrations list = snapshot();
+  for (const auto& source : list) {
+    if (auto values = capture(source->id, id)) {
+      values->insert(parameters.begin(), parameters.end());
+      const Parameters complete = with_defaults(source->id, *values);
+      return as_measure(fill(source->id, complete), source, complete, {}, false);
+    }
+  }
+  return find_derived(fill(id, with_defaults(id, parameters)), list);
+}
+
+}  // namespace similis

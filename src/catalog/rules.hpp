@@ -1,0 +1,41 @@
+// The rules that lead from one name to another, and their closure.
+#pragma once
+
+#include "measures/function.hpp"
+
+namespace similis {
+
+/// What a rule may need to know of the inputs.
+struct InputFacts {
+  double x_size = 1;
+  double y_size = 1;
+  double x_rank = 1;
+  double y_rank = 1;
+};
+
+/// One rule, applied: the new measure is after(old(before(X), before(Y))).
+struct Link {
+  enum class Needs { nothing, sizes, ranks };
+
+  std::string rule;
+  MeasurePtr result;
+  std::function<double(double, const InputFacts&)> after = nullptr;
+  Needs needs = Needs::nothing;
+  std::function<Table(const MatrixView&)> before = nullptr;
+
+  [[nodiscard]] InputFacts facts(const MatrixView& x, const MatrixView& y) const;
+};
+
+using Chain = std::vector<Link>;
+
+/// The shortest chain to each name that can be reached. Kernels and reductions are endless, so only
+/// those of `towards` are tried.
+std::vector<Chain> closure(const MeasurePtr& from, const std::vector<MeasurePtr>& towards);
+
+/// It is empty if the two are the same.
+std::optional<Chain> find_chain(const MeasurePtr& from, const MeasurePtr& to);
+
+/// The function that computes the chain's last name, from one that computes the name before it.
+PairFunction apply_chain(const Chain& chain, PairFunction function);
+
+}  // namespace similis

@@ -1,0 +1,169 @@
+#include "identification/candidates.hpp"
+
+#include "catalog/records.hpp"
+#include "catalog/registry.hpp"
+#include "measures/scoring.hpp"
+#include "naming/placeholders.hpp"
+
+namespace similis {
+namespace {
+
+constexpr const char* kSquaredDistance = "distance=squared_euclidean";
+
+std::optional<Scoring> convertible_scoring(const Settings& settings) {
+  return settings.sets("cv") ? std::nullopt : Scoring::of(settings);
+}
+
+void add_candidate(const std::string& name, Names& names) {
+  const MeasurePtr named = try_measure(name);
+  if (!named) return;
+  const auto scoring = convertible_scoring(named->settings);
+  names.insert(scoring ? named->settings.with("scoring",
+                                              scoring->is_euclidean() ? kSquaredDistance : "score")
+                       : named->name);
+}
+
+/// Splits the name around the number of a token.
+void add_dial(const std::string& name, const Token& token, std::set<Dial>& dials) {
+  const size_t key = name.find(concat("-", token.key, "="));
+  if (key == std::string::npos) return;
+  const size_t start = key + token.key.size() + 2;
+  const auto number = number_after(name, token.key);
+  if (number)
+    dials.insert(
+        {name.substr(0, start), name.substr(start + spell_number(*number).size()), &token});
+}
+
+/// A value that the token takes, and that is not its default.
+std::string some_value(const Token& token) {
+  const std::string number = token.type == Token::Type::integer ? "7" : "0.375";
+  return token.takes_bare_number() ? number
+                                   : number + token.choices.back().word.substr(kAnyNumber.size());
+}
+
+}  // namespace
+
+const Names& example_candidates() {
+  static const Names names = [] {
+    Names found;
+    for (const Family& family : family_table()) {
+      for (const std::string& example : family.declaration.examples) add_candidate(example, found);
+    }
+    return found;
+  }();
+  return names;
+}
+
+const Names& known_candidates() {
+  static const Names names = [] {
+    Names found = example_candidates();
+    for (const Family& family : family_table()) add_candidate(family.declaration.form.word, found);
+    for (const Entry& entry : built_in_records().entries) {
+      if (!is_sound_measure(entry)) continue;
+      for (const Parameters& values :
+           {Parameters{},
+            {{"alpha", 0}, {"sigma", 10}, {"topk", 5}, {"n_components", 5}},
+            {{"alpha", 0.5}}})
+        add_candidate(fill(entry.name, with_defaults(entry.name, values)), found);
+    }
+    return found;
+  }();
+  return names;
+}
+
+Names vary_choices(const Names& names) {
+  Names varied;
+  for (const std::string& name : names) {
+    const MeasurePtr named = find_measure(name);
+    const Settings& settings = named->settings;
+    for (const Token& token : settings.form().tokens) {
+      if (token.type == Token::Type::list || (token.key == "reverse" && named->traits.symmetric))
+        continue;
+      if (token.type == Token::Type::flag) add_candidate(settings.with(token.key, ""), varied);
+      if (settings.sets(token.key)) {
+        Settings without = settings;
+        without.reset(token.key);
+        add_candidate(without.canonical(), varied);
+      }
+      for (const Form& choice : token.choices) {
+        if (!choice.word.starts_with(kAnyNumber))
+          add_candidate(settings.with(token.key, choice.word), varied);
+      }
+    }
+    if (const size_t at = name.find(')'); at != std::string::npos && name.find("threshold") < at)
+      add_candidate(std::string(name).insert(at, "-median=nonzero"), varied);
+  }
+  return varied;
+}
+
+Names vary_prep(const Names& names, const std::vector<std::string>& steps) {
+  Names varied;
+  for (const std::string& name : names) {
+    const MeasurePtr named = find_measure(name);
+    for (const std::string& step : steps) varied.insert(named->settings.with("prep", step));
+  }
+  return varied;
+}
+
+std::vector<double> Dial::grid() const {
+  std::vector<double> values;
+  if (token->key == "seed") return {0, 1, 2, 42, 123};
+  if (!token->takes_bare_number()) return {2, 3, 4, 5, 8, 10, 20};
+  if (token->type == Token::Type::integer) {
+    for (size_t value = 1; value <= 32; ++value) values.push_back(real(value));
+    values.insert(values.end(), {40, 50, 64, 100, 128, 256});
+  } else if (token->most == 1) {
+    for (size_t step = 0; step < 20; ++step) values.push_back(real(step) / 20);
+    values.insert(values.end(), {0.98, 0.99, 0.999, 1});
+  } else {
+    // A width below this range sees nothing but the diagonal, while a penalty may be tiny.
+    for (int power = token->excludes_least ? -3 : -8; power <= 4; ++power) {
+      for (const int digit : {1, 2, 5}) {
+        if (digit == 1 || power >= -3)
+          values.push_back(power < 0 ? digit / std::pow(10, -power) : digit * std::pow(10, power));
+      }
+    }
+  }
+  return values;
+}
+
+std::set<Dial> dials_of(const Names& names, bool unwritten) {
+  std::set<Dial> dials;
+  for (const std::string& name : names) {
+    const MeasurePtr named = find_measure(name);
+    const Settings& settings = named->settings;
+    for (const Token& token : settings.form().tokens) {
+      if (token.key == "probes") continue;  // another implementation draws other probes
+      if (token.is_numeric()) add_dial(name, token, dials);
+      if (token.is_numeric() && unwritten) {
+        if (const MeasurePtr set = try_measure(settings.with(token.key, some_value(token))))
+          add_dial(set->name, token, dials);
+      }
+      if (token.type != Token::Type::choice) continue;
+      for (const Token& inner : settings.inner(token.key).form().tokens) {
+        if (inner.is_numeric()) add_dial(name, inner, dials);
+      }
+    }
+  }
+  return dials;
+}
+
+std::vector<Reading> readings(const NamedMeasure& candidate, double output) {
+  const auto own = convertible_scoring(candidate.settings);
+  if (!own) return {{"", output}};
+  if (own->is_euclidean()) return {{"", output}, {"distance=euclidean", output * output}};
+  std::vector<Reading> found;
+  for (const Scoring& scoring : Scoring::all()) {
+    if (!scoring.is_euclidean())
+      found.push_back({scoring.phrase(), scoring.cosine(output, 1, 1).value});
+  }
+  return found;
+}
+
+MeasurePtr read_as(const NamedMeasure& candidate, const Reading& reading) {
+  return find_measure(reading.scoring.empty()
+                          ? candidate.name
+                          : candidate.settings.with("scoring", reading.scoring));
+}
+
+}  // namespace similis
