@@ -21,6 +21,7 @@ class Peer:
     target: float | None = None  # the least ratio of its time to ours
     tolerance: float | None = 1e-9  # None if it computes something else on purpose
     repeats: int | None = None  # for a peer too slow to run as often as we do
+    scale: float = 1  # on its time, if it does only a part of the work
 
 
 @dataclasses.dataclass
@@ -71,7 +72,7 @@ def measure(workload: Workload) -> bool:
             if repeat >= (peer.repeats or workload.repeats):
                 continue
             seconds, result = _time(peer.run, workload.calls)
-            theirs[k] = min(theirs[k], seconds)
+            theirs[k] = min(theirs[k], seconds * peer.scale)
             if peer.tolerance is not None:
                 np.testing.assert_allclose(
                     result, expected, rtol=0, atol=peer.tolerance, err_msg=peer.name

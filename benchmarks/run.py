@@ -2,7 +2,9 @@
 
 import sys
 
+import calibration
 import families
+import inference
 import kernels
 import limits
 import rdms
@@ -15,12 +17,14 @@ def main(words: list[str]) -> int:
     print("| workload | similis | peer | its time | ratio | target |\n|---|---|---|---|---|---|")
     chosen = [
         w
-        for w in kernels.WORKLOADS + families.WORKLOADS + rdms.WORKLOADS
+        for w in kernels.WORKLOADS + families.WORKLOADS + rdms.WORKLOADS + inference.WORKLOADS
         if any(word in w.__name__ for word in words or [""])
     ]
     reached = [measure(workload) for workloads in chosen for workload in workloads()]
     if not words or "limits" in words:
         limits.report()
+    if "calibration" in words:
+        calibration.report()
     return 0 if all(reached) else 1
 
 

@@ -38,6 +38,20 @@ class BufferView {
   std::optional<MatrixView> matrix_;
 };
 
+/// Keeps alive the array that the representation refers to.
+struct HeldInput {
+  Matrix array;
+  Representation representation;
+};
+
+using Labelled = std::vector<std::pair<std::string, const HeldInput*>>;
+
+inline std::vector<Layer> layers_of(const Labelled& inputs) {
+  std::vector<Layer> layers;
+  for (const auto& [label, input] : inputs) layers.push_back({label, input->representation});
+  return layers;
+}
+
 /// Options for a call that runs without the GIL: they poll for Ctrl-C and forward progress.
 Options interruptible(const Options& options, nb::handle progress);
 
@@ -57,6 +71,28 @@ inline Array to_numpy(Table table) {
   return to_numpy(std::move(table.values), {table.rows, table.columns});
 }
 
+inline Array to_numpy(std::vector<double> values) {
+  const size_t size = values.size();
+  return to_numpy(std::move(values), {size});
+}
+
+using Vector = nb::ndarray<const double, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
+
+inline std::vector<double> values_of(const Vector& vector) {
+  return {vector.data(), vector.data() + vector.size()};
+}
+
+/// Binds a member that is a Table or a vector, as an array.
+template <class Class, class Member>
+auto as_array(Member Class::*member) {
+  return [member](const Class& object) { return to_numpy(object.*member); };
+}
+
+inline rdm::ComparisonSettings comparison_of(const std::optional<Matrix>& sigma_k,
+                                             bool drop_missing) {
+  return {sigma_k ? std::optional(view_of(*sigma_k)) : std::nullopt, drop_missing};
+}
+
 inline const char* spell(Direction closer) {
   return closer == Direction::higher ? "higher" : "lower";
 }
@@ -68,5 +104,7 @@ void bind_describe(nb::module_& module);
 void bind_catalog(nb::module_& module);
 void bind_identify(nb::module_& module);
 void bind_rdm(nb::module_& module);
+void bind_inference(nb::module_& module);
+void bind_rdm_inference(nb::module_& module);
 
 }  // namespace similis::python

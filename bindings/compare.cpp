@@ -4,25 +4,11 @@
 namespace similis::python {
 namespace {
 
-/// Keeps alive the array that the representation refers to.
-struct HeldInput {
-  Matrix array;
-  Representation representation;
-};
-
 void hold_input(HeldInput* self, const Matrix& array, Kind kind, bool bfloat16, bool reused) {
   MatrixView view = view_of(array);
   if (bfloat16) view.element = Element::bfloat16;
   new (self)
       HeldInput{array, Representation::borrow(view, kind, reused ? Reuse::repeated : Reuse::once)};
-}
-
-using Labelled = std::vector<std::pair<std::string, const HeldInput*>>;
-
-std::vector<Layer> layers_of(const Labelled& inputs) {
-  std::vector<Layer> layers;
-  for (const auto& [label, input] : inputs) layers.push_back({label, input->representation});
-  return layers;
 }
 
 Scores run_pairwise(const Labelled& rows, const Labelled& columns,

@@ -15,4 +15,6 @@ NB_MODULE(_core, module) {
   bind_catalog(module);
   bind_identify(module);
   bind_rdm(module);
+  bind_inference(module);
+  bind_rdm_inference(module);
 }

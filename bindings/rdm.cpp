@@ -10,10 +10,9 @@ using Names = std::vector<std::string>;
 std::pair<Array, std::vector<rdm::Degenerate>> compare_rdms(
     const Matrix& first, const Matrix& second, std::string_view method,
     const std::optional<Matrix>& sigma_k, bool drop_missing, const Options& options) {
-  rdm::ComparisonSettings settings{.drop_missing = drop_missing};
-  if (sigma_k) settings.sigma_k = view_of(*sigma_k);
   rdm::Comparison result = released(options, [&](const Options& polling) {
-    return rdm::compare(view_of(first), view_of(second), method, settings, polling);
+    return rdm::compare(view_of(first), view_of(second), method,
+                        comparison_of(sigma_k, drop_missing), polling);
   });
   return {to_numpy(std::move(result.scores)), result.degenerate};
 }
@@ -28,8 +27,7 @@ std::tuple<Array, std::string, Labels> estimate_rdm(
     return (unbalanced ? rdm::estimate_unbalanced : rdm::estimate)(view_of(measurements), method,
                                                                    design, settings, polling);
   });
-  const size_t entries = result.entries.size();
-  return {to_numpy(std::move(result.entries), {entries}), result.measure, result.flat_conditions};
+  return {to_numpy(std::move(result.entries)), result.measure, result.flat_conditions};
 }
 
 Array estimate_noise(const Matrix& measurements, const std::string& method,

@@ -29,11 +29,11 @@ class Representation {
   static Representation borrow(const MatrixView& matrix, Kind kind = Kind::features,
                                Reuse reuse = Reuse::once);
 
+  /// These two serve the library itself.
+  explicit Representation(std::shared_ptr<const Input> input) : input_(std::move(input)) {}
   [[nodiscard]] const std::shared_ptr<const Input>& input() const { return input_; }
 
  private:
-  explicit Representation(std::shared_ptr<const Input> input) : input_(std::move(input)) {}
-
   std::shared_ptr<const Input> input_;
 };
 

@@ -9,5 +9,8 @@
 #include <similis/describe.hpp>
 #include <similis/embed.hpp>
 #include <similis/identify.hpp>
+#include <similis/inference.hpp>
 #include <similis/rdm.hpp>
+#include <similis/rdm_inference.hpp>
+#include <similis/searchlight.hpp>
 #include <similis/transforms.hpp>

@@ -13,6 +13,7 @@ from similis._core import (
 )
 from similis._details import Details, details
 from similis._identify import Match, Matches, Validation, identify, validate
+from similis._inference import Interval, PermutationTest, interval, permutation_test
 from similis._map import Map
 from similis._representation import Precomputed, Representation
 from similis._scores import Remark, Scores
@@ -35,10 +36,12 @@ __all__ = [
     "Description",
     "Details",
     "FamilyDescription",
+    "Interval",
     "Map",
     "Match",
     "Matches",
     "MemoryLimitError",
+    "PermutationTest",
     "Precomputed",
     "Remark",
     "Representation",
@@ -57,10 +60,12 @@ __all__ = [
     "details",
     "families",
     "identify",
+    "interval",
     "load",
     "make",
     "match",
     "pairwise",
+    "permutation_test",
     "register",
     "rsa",
     "simd_level",

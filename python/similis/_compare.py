@@ -8,9 +8,18 @@ from typing import Any
 import numpy as np
 
 from similis import _core
-from similis._options import Precision, Progress, Route, make_options, reporter, with_groups
+from similis._options import (
+    Precision,
+    Progress,
+    Route,
+    check_count,
+    make_options,
+    reporter,
+    with_groups,
+)
 from similis._representation import Representation, as_input
 from similis._scores import Scores
+from similis._significance import Tally, add_p_values
 from similis._warnings import TrivialScoreWarning, UndefinedWarning, scores_from_core, warn_of_entry
 
 
@@ -95,6 +104,8 @@ def pairwise(
     layers_b: Any = None,
     measures: str | Iterable[str] = "cka",
     *,
+    permutations: int = 0,
+    seed: int = 0,
     groups: Any = None,
     threads: int | None = None,
     precision: Precision = "auto",
@@ -110,12 +121,15 @@ def pairwise(
         layers_a, layers_b: Lists or dicts of arrays or `Representation`s; they give the rows and
             the columns of the result. Without `layers_b`, all pairs of `layers_a` are scored.
         measures: One name or several. "all" is one default of each family.
+        permutations, seed: Add p-values from this many shuffles of the samples, as in
+            `permutation_test`. All layers share each shuffle.
 
     Returns:
         The scores. An undefined one is NaN and is listed, with its reason, in `Scores.undefined`;
         there is one `UndefinedWarning` for all of them.
     """
     options = with_groups(make_options(threads, precision, memory_limit, route), groups)
+    draws = check_count(permutations, "permutations"), check_count(seed, "seed")
     names = checked_names(measures)  # before any file is read
     first = _labelled(layers_a)
     second = first if layers_b is None or layers_b is layers_a else _labelled(layers_b)
@@ -125,5 +139,13 @@ def pairwise(
             inputs[id(data)] = as_input(data, label)
     rows, columns = ([(label, inputs[id(data)]) for label, data in s] for s in (first, second))
     with reporter(progress) as report:
-        result = _core.pairwise(rows, columns, names, options, report)
-    return scores_from_core(result)
+        scores = scores_from_core(
+            _core.pairwise(rows, columns, names, options, None if permutations else report)
+        )
+        if permutations:
+            observed = scores.values.ravel()
+            tally = _core.tally_null(
+                rows, columns, scores.measures, observed, *draws, (0, 1), options, report
+            )
+            add_p_values(scores, Tally(*tally))
+    return scores

@@ -74,6 +74,9 @@ class Scores:
         undefined: The reason for each NaN.
         cautions: Scores that are right but easy to misread, such as those that are mostly bias.
         directions: For each measure, which way is closer: "higher" or "lower".
+        p_values: Shaped as `values`, or None if no permutations were asked for.
+        corrected_p_values: The same, corrected over each measure's grid by the maximum statistic.
+        permutations: How many were taken.
     """
 
     values: NDArray[np.float64]
@@ -83,6 +86,9 @@ class Scores:
     undefined: list[Remark] = dataclasses.field(default_factory=list)
     cautions: list[Remark] = dataclasses.field(default_factory=list)
     directions: dict[str, str] = dataclasses.field(default_factory=dict)
+    p_values: NDArray[np.float64] | None = None
+    corrected_p_values: NDArray[np.float64] | None = None
+    permutations: int = 0
 
     def __post_init__(self) -> None:
         # A saved file supplies them, since a registered function may be unknown where it is read.
@@ -99,13 +105,32 @@ class Scores:
     def __repr__(self) -> str:
         return f"<Scores: {len(self.rows)} × {len(self.columns)} under {', '.join(self.measures)}>"
 
+    def arrays(self) -> dict[str, NDArray[np.float64]]:
+        """The values, and any p-values, under the names of their columns in a table."""
+        arrays = {
+            "value": self.values,
+            "p_value": self.p_values,
+            "corrected_p_value": self.corrected_p_values,
+        }
+        return {name: array for name, array in arrays.items() if array is not None}
+
+    def significant(self, alpha: float = 0.05) -> NDArray[np.bool_]:
+        """Which scores have a corrected p-value of at most alpha; none without permutations."""
+        return (
+            np.zeros(self.values.shape, bool)
+            if self.corrected_p_values is None
+            else self.corrected_p_values <= alpha
+        )
+
     def to_frame(self) -> pd.DataFrame:
-        """A line for each score, with the columns measure, row, column and value."""
+        """A line for each score, with the columns measure, row, column, value and any p-values."""
         import pandas as pd
 
         labels = [self.measures, self.rows, self.columns]
         index = pd.MultiIndex.from_product(labels, names=["measure", "row", "column"])
-        return pd.DataFrame({"value": self.values.ravel()}, index).reset_index()
+        return pd.DataFrame(
+            {k: array.ravel() for k, array in self.arrays().items()}, index
+        ).reset_index()
 
     def plot(
         self,

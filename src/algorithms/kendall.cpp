@@ -25,6 +25,16 @@ Ordering::Ordering(std::span<const double> values, const Context& context)
   distinct_ = values.size() - repeats;
 }
 
+void Ordering::centred_ranks(std::span<double> out) const {
+  for (size_t index = 0; index < out.size(); ++index) {
+    const size_t position = positions_[index] & ~simd::kTied;
+    const bool tied = (positions_[index] & simd::kTied) != 0;
+    out[index] = (tied ? real(groups_[position].begin) + real(groups_[position].end)
+                       : real(2 * position + 1)) -
+                 real(out.size());
+  }
+}
+
 double kendall_tau(const Ordering& x, const Ordering& y, Tau variant, const Context& context) {
   if (x.is_constant() || y.is_constant()) return variant == Tau::a ? 0 : kNaN;
   const size_t size = x.order_.size();

@@ -15,6 +15,9 @@ class Ordering {
 
   [[nodiscard]] bool is_constant() const { return distinct_ < 2; }
 
+  /// Twice each value's mean rank, less the mean of those.
+  void centred_ranks(std::span<double> out) const;
+
   /// If either is constant, tau-a is 0 and the others are NaN.
   friend double kendall_tau(const Ordering& x, const Ordering& y, Tau variant,
                             const Context& context);

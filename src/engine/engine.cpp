@@ -1,19 +1,15 @@
-// Runs a grid of inputs × inputs × measures.
-#include <cmath>
+#include "engine/engine.hpp"
 
-#include <similis/compare.hpp>
+#include <cmath>
 
 #include "catalog/registry.hpp"
 #include "engine/checks.hpp"
-#include "engine/layout.hpp"
 #include "linalg/serial_blas.hpp"
 #include "representation/prep.hpp"
 #include "support/text.hpp"
 
 namespace similis {
 namespace {
-
-using Measures = std::vector<MeasurePtr>;
 
 /// Measures that see the same inputs and the same pairs, and so can share work.
 struct Group {
@@ -31,27 +27,6 @@ struct Outcome {
   std::string remark;  ///< the reason for a NaN, or else a caution
   bool trivial = false;
 };
-
-Measures find_measures(const std::vector<std::string>& names, const Layout& layout) {
-  if (names.empty()) refuse("no measure is given");
-  Measures measures;
-  const auto add = [&](MeasurePtr measure) {
-    if (std::ranges::find(measures, measure->name, &NamedMeasure::name) == measures.end())
-      measures.push_back(std::move(measure));
-  };
-  for (const std::string& name : names) {
-    if (name != kEveryFamily) {
-      add(resolve_measure(name));
-      continue;
-    }
-    for (const Family& family : family_table()) {
-      auto named = find_measure(family.declaration.examples.front());
-      const auto is_taken = [&](const InputPtr& input) { return named->accepts(input->kind()); };
-      if (std::ranges::all_of(layout.inputs(), is_taken)) add(std::move(named));
-    }
-  }
-  return measures;
-}
 
 std::vector<Group> group_measures(const Measures& measures, const Layout& layout) {
   std::vector<Group> groups;
@@ -164,6 +139,29 @@ void record(const Group& group, const std::vector<Outcome>& outcomes, Scores& sc
   }
 }
 
+}  // namespace
+
+Measures find_measures(const std::vector<std::string>& names, const Layout& layout) {
+  if (names.empty()) refuse("no measure is given");
+  Measures measures;
+  const auto add = [&](MeasurePtr measure) {
+    if (std::ranges::find(measures, measure->name, &NamedMeasure::name) == measures.end())
+      measures.push_back(std::move(measure));
+  };
+  for (const std::string& name : names) {
+    if (name != kEveryFamily) {
+      add(resolve_measure(name));
+      continue;
+    }
+    for (const Family& family : family_table()) {
+      auto named = find_measure(family.declaration.examples.front());
+      const auto is_taken = [&](const InputPtr& input) { return named->accepts(input->kind()); };
+      if (std::ranges::all_of(layout.inputs(), is_taken)) add(std::move(named));
+    }
+  }
+  return measures;
+}
+
 double rough_operations(const Layout& layout) {
   double operations = 0;
   for (const InputPtr& input : layout.inputs()) {
@@ -173,66 +171,34 @@ double rough_operations(const Layout& layout) {
   return operations;
 }
 
-Scores run_grid(const std::vector<Layer>& rows, const std::vector<Layer>& columns,
-                const std::vector<std::string>& measures, std::vector<Detail>* details,
-                const Options& options) {
-  if (rows.empty() || columns.empty())
-    refuse("there is nothing to compare: a set of inputs is empty");
-  const Layout layout(rows, columns);
-  const Measures named = find_measures(measures, layout);
-  const double operations = rough_operations(layout);
-  Call call(options, operations);
-  const Context context(call);
-  for (const auto& measure : named) check_kinds(layout, *measure);
+void check_inputs(const Layout& layout, const Measures& measures, const Context& context) {
+  for (const MeasurePtr& measure : measures) check_kinds(layout, *measure);
   check_entries(layout, context);
-  std::vector<Group> groups = group_measures(named, layout);
-  for (Group& group : groups) prepare_group(group, named, layout, context);
+}
+
+Scores score_grid(const Layout& layout, const Measures& measures, const Context& context,
+                  std::vector<Detail>* details) {
+  std::vector<Group> groups = group_measures(measures, layout);
+  for (Group& group : groups) prepare_group(group, measures, layout, context);
   const bool uses_blas =
-      std::ranges::any_of(named, [](const auto& one) { return one->measure->uses_blas(); });
-  const SerialBlas serial(uses_blas ? operations : 0);
+      std::ranges::any_of(measures, [](const auto& one) { return one->measure->uses_blas(); });
+  const SerialBlas serial(uses_blas ? rough_operations(layout) : 0);
 
   Scores scores;
-  for (const auto& measure : named) scores.measures.push_back(measure->name);
-  for (const Layer& layer : rows) scores.rows.push_back(layer.label);
-  for (const Layer& layer : columns) scores.columns.push_back(layer.label);
-  scores.values.resize(named.size() * rows.size() * columns.size());
+  for (const MeasurePtr& measure : measures) scores.measures.push_back(measure->name);
+  for (const Layer& layer : layout.rows()) scores.rows.push_back(layer.label);
+  for (const Layer& layer : layout.columns()) scores.columns.push_back(layer.label);
+  scores.values.resize(measures.size() * scores.rows.size() * scores.columns.size());
   for (const Group& group : groups) {
     const Context share = context.step(1 / real(groups.size()));
-    record(group, run_group(group, named, layout, details, group.alone ? share.serial() : share),
+    record(group, run_group(group, measures, layout, details, group.alone ? share.serial() : share),
            scores);
   }
   if (groups.size() > 1) {
     std::ranges::stable_sort(scores.undefined, {}, &Remark::measure);
     std::ranges::stable_sort(scores.cautions, {}, &Remark::measure);
   }
-  call.finish();
   return scores;
-}
-
-}  // namespace
-
-Scores pairwise(const std::vector<Layer>& rows, const std::vector<Layer>& columns,
-                const std::vector<std::string>& measures, const Options& options) {
-  return run_grid(rows, columns, measures, nullptr, options);
-}
-
-Details details(const Representation& x, const Representation& y, std::string_view measure,
-                const Options& options) {
-  Details result;
-  result.scores =
-      run_grid({{"X", x}}, {{"Y", y}}, {resolve_measure(measure)->name}, &result.parts, options);
-  if (!result.scores.undefined.empty()) result.parts.clear();
-  return result;
-}
-
-double compare(const Representation& x, const Representation& y, std::string_view measure,
-               const Options& options) {
-  return pairwise({{"X", x}}, {{"Y", y}}, {resolve_measure(measure)->name}, options).values.front();
-}
-
-double compare(const MatrixView& x, const MatrixView& y, std::string_view measure,
-               const Options& options) {
-  return compare(Representation::borrow(x), Representation::borrow(y), measure, options);
 }
 
 }  // namespace similis

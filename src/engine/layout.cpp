@@ -6,6 +6,8 @@ namespace similis {
 
 Layout::Layout(const std::vector<Layer>& rows, const std::vector<Layer>& columns)
     : rows_(rows), columns_(columns) {
+  if (rows.empty() || columns.empty())
+    refuse("there is nothing to compare: a set of inputs is empty");
   inputs_.reserve(rows.size() + columns.size());
   input_of_layer_.reserve(rows.size() + columns.size());
   const auto add = [this](const Layer& layer) {

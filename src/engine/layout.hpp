@@ -11,6 +11,9 @@ class Layout {
  public:
   Layout(const std::vector<Layer>& rows, const std::vector<Layer>& columns);
 
+  [[nodiscard]] const std::vector<Layer>& rows() const { return rows_; }
+  [[nodiscard]] const std::vector<Layer>& columns() const { return columns_; }
+
   /// An input that is listed several times appears once.
   [[nodiscard]] const std::vector<InputPtr>& inputs() const { return inputs_; }
 

@@ -188,13 +188,17 @@ void fill_gaps(const Grid& whole, const std::vector<Demand>& demands, PartialRes
 
 }  // namespace
 
+bool is_single_precision(const Grid& grid, const Context& context) {
+  return context.options().precision == Precision::automatic &&
+         std::ranges::all_of(grid.inputs, [](const InputPtr& input) {
+           return input->single_precision() && input->kind() == Kind::features;
+         });
+}
+
 std::vector<std::vector<Alignment>> align(const Grid& grid, const std::vector<Demand>& demands,
                                           const Context& context) {
   PartialResults results(demands.size(), std::vector<std::optional<Alignment>>(grid.pairs.size()));
-  const bool single = context.options().precision == Precision::automatic &&
-                      std::ranges::all_of(grid.inputs, [](const InputPtr& input) {
-                        return input->single_precision() && input->kind() == Kind::features;
-                      });
+  const bool single = is_single_precision(grid, context);
   if (single) fill_gaps<float>(grid, demands, results, context);
   fill_gaps<double>(grid, demands, results, context.step(single ? 0 : 1));
   std::vector<std::vector<Alignment>> alignments(demands.size());

@@ -43,6 +43,9 @@ struct Demand {
   unsigned sensitivities;  ///< 0 takes whatever the others' passes yield
 };
 
+/// Whether products may run in float32.
+bool is_single_precision(const Grid& grid, const Context& context);
+
 /// For each demand, the alignment of each pair, over all rows at once.
 ///
 /// Single-precision inputs get one pass in float32. The pairs that it leaves in doubt get one in

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "kernels/shuffled.hpp"
 #include "support/text.hpp"
 
 namespace similis {
@@ -68,7 +69,9 @@ Results align_by_batches(const Grid& grid, size_t size, const std::vector<Demand
                          const Context& context) {
   const size_t n = grid.inputs.front()->rows();
   const size_t batches = size == 0 ? 1 : n / size + (n % size >= kLeastBatch ? 1 : 0);
-  if (batches <= 1) return align(grid, demands, context);
+  if (batches <= 1)
+    return (suits_cached_kernels(grid, demands, context) ? align_shuffled : align)(grid, demands,
+                                                                                   context);
   Results totals(demands.size(), std::vector<Alignment>(grid.pairs.size()));
   std::vector<Results> lanes(
       context.lanes(batches, real(demands.size() * grid.pairs.size() * sizeof(Alignment))));

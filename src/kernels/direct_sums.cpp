@@ -81,6 +81,22 @@ DirectSums direct_sums(const CentredKernel& x, const CentredKernel& y, const Ker
   return total;
 }
 
+Matrix centred_matrix(const CentredKernel& x, const Kernel& kernel, Estimator estimator,
+                      const Context& context) {
+  const size_t n = x.input->rows();
+  const Tiling tiling(n, kTileSide);
+  const Gram<double> gram(*x.input, kernel.product(),
+                          choose_storage<double>({x.input}, 1, context)[0], context);
+  CentredTiles tiles(x, gram, kernel, tiling, context);
+  Matrix matrix = Matrix::unfilled(n, n, context);
+  context.for_each(tiling.count(), [&](size_t index, size_t slot) {
+    for_each_entry(tiling[index], tiles.read(tiling[index], slot),
+                   [&](size_t i, size_t j, double entry) { matrix(i, j) = matrix(j, i) = entry; });
+  });
+  for (size_t i = 0; i < n; ++i) matrix(i, i) = keeps_diagonal(estimator) ? tiles.diagonal(i) : 0;
+  return matrix;
+}
+
 double difference_from_features(const CentredKernel& x, const CentredKernel& y,
                                 const Kernel& kernel, Estimator estimator, double weight,
                                 const Context& context) {

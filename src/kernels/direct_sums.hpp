@@ -23,6 +23,10 @@ struct DirectSums {
 DirectSums direct_sums(const CentredKernel& x, const CentredKernel& y, const Kernel& kernel,
                        Estimator estimator, double weight, const Context& context);
 
+/// All of A, up to a factor.
+Matrix centred_matrix(const CentredKernel& x, const Kernel& kernel, Estimator estimator,
+                      const Context& context);
+
 /// ‖A − weight · B‖² of a linear kernel, in time linear in the rows.
 double difference_from_features(const CentredKernel& x, const CentredKernel& y,
                                 const Kernel& kernel, Estimator estimator, double weight,

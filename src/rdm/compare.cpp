@@ -4,12 +4,8 @@
 #include <similis/rdm.hpp>
 
 #include "linalg/serial_blas.hpp"
-#include "rdm/bures.hpp"
-#include "rdm/methods.hpp"
-#include "rdm/riemann.hpp"
+#include "rdm/scorer.hpp"
 #include "rdm/stacks.hpp"
-#include "rdm/whitening.hpp"
-#include "simd/dispatch.hpp"
 #include "support/text.hpp"
 
 namespace similis::rdm {
@@ -24,63 +20,44 @@ Outcome blank_outcome(const Stacks& stacks) {
           {std::vector<double>(first.size(), 1), std::vector<double>(second.size(), 1)}};
 }
 
-SerialBlas hold_blas(const Stacks& stacks) {
-  return SerialBlas(std::pow(real(stacks.conditions.size()), 3));
-}
-
 /// Keeps the smaller stack prepared, and takes the RDMs of the other one at a time.
-/// prepare(side, index, entries) may mark the RDM in the outcome; score(x, y, i, j) gives a cell.
-template <class Prepare, class ScorePair>
-void score_prepared(const Stacks& stacks, Outcome& outcome, const Context& context,
-                    const Prepare& prepare, const ScorePair& score) {
+Outcome score_prepared(const Stacks& stacks, const Method& method,
+                       const ComparisonSettings& settings, const Context& context) {
+  const SerialBlas serial(
+      method.kind == Method::Kind::tau ? 0 : std::pow(real(stacks.conditions.size()), 3));
+  Selection selection;
+  selection.conditions = stacks.conditions;
+  selection.present = stacks.observed;
+  const Scorer scorer(method, selection,
+                      method.reads_sigma() ? read_sigma(settings.sigma_k, stacks.conditions,
+                                                        stacks.all_conditions, context)
+                                           : Matrix(),
+                      context);
+  Outcome outcome = blank_outcome(stacks);
   const size_t kept = stacks.sides[0].size() < stacks.sides[1].size() ? 0 : 1;
-  const auto prepared = [&](size_t side, size_t index) {
-    return prepare(side, index, stacks.sides[side].read(index, context));
+  const auto prepare = [&](size_t side, size_t index) {
+    Prepared rdm = scorer.prepare(stacks.sides[side].read(index, context),
+                                  side == 0 ? Scorer::Role::model : Scorer::Role::data, context,
+                                  1 / stacks.sides[side].scales[index]);
+    if (rdm.degenerate) outcome.selves[side][index] = 0;
+    if (rdm.ordering || rdm.root || side == 1) rdm.summand = {};  // nothing is pooled here
+    return rdm;
   };
-  std::vector<std::optional<decltype(prepared(0, 0))>> held(stacks.sides[kept].size());
-  context.for_each(held.size(),
-                   [&](size_t index, size_t) { held[index].emplace(prepared(kept, index)); });
+  std::vector<Prepared> held(stacks.sides[kept].size());
+  context.for_each(held.size(), [&](size_t index, size_t) { held[index] = prepare(kept, index); });
   context.for_each(stacks.sides[1 - kept].size(), [&](size_t index, size_t) {
-    const auto passing = prepared(1 - kept, index);
+    const Prepared passing = prepare(1 - kept, index);
     // Short RDMs are not worth the hand-over to another thread.
     const bool alone = stacks.sides[1 - kept].size() >= 8 * context.threads();
     (alone ? context.serial() : context).for_each(held.size(), [&](size_t other, size_t) {
       const size_t i = kept == 0 ? other : index;
       const size_t j = kept == 0 ? index : other;
       outcome.pairs[i * stacks.sides[1].size() + j] =
-          kept == 0 ? score(*held[other], passing, i, j) : score(passing, *held[other], i, j);
+          kept == 0 ? scorer.score(held[other], passing, context)
+                    : scorer.score(passing, held[other], context);
     });
     context.advance(1 / real(stacks.sides[1 - kept].size()));
   });
-}
-
-void centre(Buffer<double>& entries) {
-  const double first = entries[0];  // so that a constant becomes exactly 0
-  for (double& value : entries) value -= first;
-  const double mean = simd::loops().sum(entries.data(), entries.size()) / real(entries.size());
-  for (double& value : entries) value -= mean;
-}
-
-Outcome whitened_cosines(const Stacks& stacks, bool centred, const Matrix& sigma,
-                         const Context& context) {
-  const SerialBlas serial = hold_blas(stacks);
-  const auto whitening = make_whitening(sigma, stacks.observed, context);
-  const auto dot = [](const Buffer<double>& a, const Buffer<double>& b) {
-    return simd::typed<double>().dot(a.data(), b.data(), a.size());
-  };
-  Outcome outcome = blank_outcome(stacks);
-  score_prepared(
-      stacks, outcome, context,
-      [&](size_t side, size_t index, Buffer<double> entries) {
-        if (centred) centre(entries);
-        Buffer<double> solved(context.budget(), entries.size());
-        std::ranges::copy(entries, solved.begin());
-        whitening->solve(solved, context);
-        outcome.selves[side][index] = dot(entries, solved);
-        return side == 0 ? std::move(entries) : std::move(solved);
-      },
-      [&](const auto& x, const auto& solved_y, size_t, size_t) { return dot(x, solved_y); });
-  outcome.normalise();
   return outcome;
 }
 
@@ -109,56 +86,6 @@ Outcome rank_correlations(const Stacks& stacks, Method::Kind kind, const Context
   return outcome;
 }
 
-Outcome kendall_correlations(const Stacks& stacks, Tau variant, const Context& context) {
-  Outcome outcome = blank_outcome(stacks);
-  score_prepared(
-      stacks, outcome, context,
-      [&](size_t side, size_t index, const Buffer<double>& entries) {
-        Ordering ordering(entries, context);
-        if (ordering.is_constant()) outcome.selves[side][index] = 0;
-        return ordering;
-      },
-      [&](const Ordering& x, const Ordering& y, size_t, size_t) {
-        return kendall_tau(x, y, variant, context);
-      });
-  return outcome;
-}
-
-Outcome bures_scores(const Stacks& stacks, bool metric, const Context& context) {
-  const SerialBlas serial = hold_blas(stacks);
-  Outcome outcome = blank_outcome(stacks);
-  score_prepared(
-      stacks, outcome, context,
-      [&](size_t side, size_t index, const Buffer<double>& entries) {
-        KernelRoot root(entries, context);
-        if (!metric) outcome.selves[side][index] = root.trace;
-        return root;
-      },
-      [&](const KernelRoot& x, const KernelRoot& y, size_t i, size_t j) {
-        const BuresTerms terms = bures_terms(x, y, context);
-        return metric ? terms.squared_distance(1 / stacks.sides[0].scales[i],
-                                               1 / stacks.sides[1].scales[j])
-                      : terms.similarity();
-      });
-  return outcome;
-}
-
-Outcome riemann_scores(const Stacks& stacks, const Matrix& sigma, const Context& context) {
-  const SerialBlas serial = hold_blas(stacks);
-  const Matrix noise = sigma_contrasts(sigma, context);
-  Outcome outcome = blank_outcome(stacks);
-  context.for_each(stacks.sides[1].size(), [&](size_t j, size_t) {
-    const RiemannTarget target(stacks.sides[1].read(j, context), noise, context);
-    if (!target.is_defined()) outcome.selves[1][j] = 0;
-    context.for_each(stacks.sides[0].size(), [&](size_t i, size_t) {
-      outcome.pairs[i * stacks.sides[1].size() + j] =
-          -target.distance(stacks.sides[0].read(i, context), context);
-      context.advance(1 / real(outcome.pairs.size()));
-    });
-  });
-  return outcome;
-}
-
 Outcome run_method(const SourcePtr& first, const SourcePtr& second, const Method& method,
                    const ComparisonSettings& settings, const Context& context) {
   using Kind = Method::Kind;
@@ -179,18 +106,9 @@ Outcome run_method(const SourcePtr& first, const SourcePtr& second, const Method
     outcome.normalise();
     return outcome;
   }
-  const auto sigma = [&] { return read_sigma(settings.sigma_k, stacks, context); };
-  if (method.kind == Kind::cosine)
-    return whitened_cosines(stacks, method.product.centred, sigma(), context);
-  if (method.kind == Kind::tau) return kendall_correlations(stacks, method.tau, context);
   if (method.kind == Kind::spearman || method.kind == Kind::rho_a)
     return rank_correlations(stacks, method.kind, context);
-  if (!stacks.observed.empty()) {
-    refuse(method.name,
-           " needs complete RDMs: whole conditions may be missing, but no single entries");
-  }
-  if (method.kind == Kind::riemann) return riemann_scores(stacks, sigma(), context);
-  return bures_scores(stacks, method.kind == Kind::bures_metric, context);
+  return score_prepared(stacks, method, settings, context);
 }
 
 }  // namespace
@@ -198,14 +116,7 @@ Outcome run_method(const SourcePtr& first, const SourcePtr& second, const Method
 Comparison compare(const MatrixView& first, const MatrixView& second, std::string_view method,
                    const ComparisonSettings& settings, const Options& options) {
   const Method& chosen = find_method(method);
-  const size_t conditions = count_conditions(first.columns);
-  if (count_conditions(second.columns) != conditions) {
-    refuse("conditions are matched by position, but the first RDMs have ", conditions,
-           " and the second ", count_conditions(second.columns));
-  }
-  if (first.rows == 0 || second.rows == 0)
-    refuse("there is nothing to compare: a stack holds no RDM");
-  if (conditions < 2) refuse("there is nothing to compare: the RDMs have no entries");
+  check_stacks(first, second);
   const double per_entry = chosen.kind == Method::Kind::riemann  ? 1000
                            : chosen.kind == Method::Kind::cosine ? 2
                                                                  : 100;

@@ -23,6 +23,15 @@ void for_each_pair(size_t conditions, const Visit& visit) {
   }
 }
 
+/// The RDM whose condition i is condition order[i] of the one given.
+template <class T>
+void reorder_conditions(const T* entries, std::span<const std::uint32_t> order, T* out) {
+  for_each_pair(order.size(), [&](size_t position, size_t i, size_t j) {
+    out[position] = entries[pair_position(std::min(order[i], order[j]),
+                                          std::max(order[i], order[j]), order.size())];
+  });
+}
+
 /// The symmetric matrix, with a zero diagonal.
 Matrix to_square(std::span<const double> entries, const Context& context);
 

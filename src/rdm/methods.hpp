@@ -22,6 +22,7 @@ struct Method {
   [[nodiscard]] Direction closer() const {
     return kind == Kind::bures_metric ? Direction::lower : Direction::higher;
   }
+  [[nodiscard]] bool reads_sigma() const { return product.whitened || kind == Kind::riemann; }
   /// What is wrong with an RDM that it cannot score, as in "is constant".
   [[nodiscard]] const char* degeneracy() const;
 };

@@ -116,6 +116,17 @@ Buffer<double> Stack::read(size_t rdm, const Context& context) const {
   return values;
 }
 
+void check_stacks(const MatrixView& first, const MatrixView& second) {
+  const size_t conditions = count_conditions(first.columns);
+  if (count_conditions(second.columns) != conditions) {
+    refuse("conditions are matched by position, but the first RDMs have ", conditions,
+           " and the second ", count_conditions(second.columns));
+  }
+  if (first.rows == 0 || second.rows == 0)
+    refuse("there is nothing to compare: a stack holds no RDM");
+  if (conditions < 2) refuse("there is nothing to compare: the RDMs have no entries");
+}
+
 Stacks survey(const SourcePtr& first, const SourcePtr& second, bool drop_missing,
               const Context& context) {
   const Gaps first_gaps = find_gaps(*first, "first", context);
@@ -136,11 +147,9 @@ Stacks survey(const SourcePtr& first, const SourcePtr& second, bool drop_missing
   return stacks;
 }
 
-Matrix read_sigma(const std::optional<MatrixView>& sigma_k, const Stacks& stacks,
-                  const Context& context) {
-  const std::vector<size_t>& kept = stacks.conditions;
-  if (!sigma_k) return Matrix::of(1, kept.size(), context, [](size_t, size_t) { return 1.0; });
-  const size_t n = stacks.all_conditions;
+Matrix read_sigma(const std::optional<MatrixView>& sigma_k, const std::vector<size_t>& kept,
+                  size_t n, const Context& context) {
+  if (!sigma_k) return {};
   if (sigma_k->columns != n || (sigma_k->rows != 1 && sigma_k->rows != n)) {
     refuse("sigma_k must be ", n, " variances or a ", n, " × ", n, " covariance, but it is ",
            sigma_k->rows, " × ", sigma_k->columns);
@@ -164,7 +173,9 @@ Matrix read_sigma(const std::optional<MatrixView>& sigma_k, const Stacks& stacks
     }
     sigma(i, j) = sigma(j, i) = (sigma(i, j) + sigma(j, i)) / 2;
   });
-  for (double& value : sigma) value *= unit_scale(largest);  // no method depends on its scale
+  // No score depends on its scale, but a ridge does, so an ordinary one is kept.
+  const double scale = largest > 1e-30 && largest < 1e30 ? 1 : unit_scale(largest);
+  for (double& value : sigma) value *= scale;
   return sigma;
 }
 

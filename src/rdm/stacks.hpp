@@ -27,13 +27,17 @@ struct Stacks {
   std::vector<bool> observed;
 };
 
+/// Refuses stacks that are empty, or over different numbers of conditions.
+void check_stacks(const MatrixView& first, const MatrixView& second);
+
 /// One pass over both. Refuses infinities, and gaps that differ unless `drop_missing`.
 Stacks survey(const SourcePtr& first, const SourcePtr& second, bool drop_missing,
               const Context& context);
 
-/// Σ over the conditions that remain: one row if it is diagonal, else square.
-Matrix read_sigma(const std::optional<MatrixView>& sigma_k, const Stacks& stacks,
-                  const Context& context);
+/// Σ over those of the n conditions that are kept: one row if it is diagonal, else square, and
+/// empty if there is none.
+Matrix read_sigma(const std::optional<MatrixView>& sigma_k, const std::vector<size_t>& kept,
+                  size_t n, const Context& context);
 
 /// The contrasts of Σ. Refuses one that is not positive definite.
 Matrix sigma_contrasts(const Matrix& sigma, const Context& context);

@@ -37,4 +37,12 @@ ColumnSummary SummariseColumns::compute(const Input& input, const Context& conte
   return summary;
 }
 
+/// Any row of the input will do as the first.
+ColumnSummary SummariseColumns::reorder(const std::shared_ptr<const ColumnSummary>& original,
+                                        const Input& /*shuffled*/, const Context& context) {
+  const auto& budget = context.budget();
+  return {original->first.copy(budget), original->means.copy(budget),
+          original->spreads.copy(budget), original->spread, original->magnitude};
+}
+
 }  // namespace similis

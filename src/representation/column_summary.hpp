@@ -19,6 +19,8 @@ struct ColumnSummary {
 
 struct SummariseColumns {
   [[nodiscard]] static ColumnSummary compute(const Input& input, const Context& context);
+  [[nodiscard]] static ColumnSummary reorder(const std::shared_ptr<const ColumnSummary>& original,
+                                             const Input& shuffled, const Context& context);
   bool operator==(const SummariseColumns&) const = default;
 };
 

@@ -51,6 +51,15 @@ Components Decompose::compute(const Input& input, const Context& context) const 
   return {std::move(svd.left), std::move(svd.values), static_cast<size_t>(rank), frame.scale()};
 }
 
+Components Decompose::reorder(const std::shared_ptr<const Components>& original,
+                              const Input& shuffled, const Context& context) {
+  const Order& order = *shuffled.order();
+  Matrix left = Matrix::unfilled(order.size(), original->left.columns(), context);
+  for (size_t i = 0; i < left.rows(); ++i)
+    std::ranges::copy(original->left.row(order[i]), left.row(i).begin());
+  return {std::move(left), original->values, original->rank, original->scale};
+}
+
 double rounding_floor(const Input& input, size_t rows, const Context& context) {
   return real(std::max(rows, input.columns())) * kEpsilon * true_norm(input, Origin::zero, context);
 }

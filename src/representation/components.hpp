@@ -16,6 +16,8 @@ struct Components {
 struct Decompose {
   Origin origin;
   [[nodiscard]] Components compute(const Input& input, const Context& context) const;
+  [[nodiscard]] static Components reorder(const std::shared_ptr<const Components>& original,
+                                          const Input& shuffled, const Context& context);
   bool operator==(const Decompose&) const = default;
 };
 

@@ -1,6 +1,7 @@
 // What stands behind a Representation: a matrix, what it means, and its cached reductions.
 #pragma once
 
+#include <cstdint>
 #include <stdexcept>
 
 #include <similis/representation.hpp>
@@ -10,6 +11,12 @@
 #include "support/text.hpp"
 
 namespace similis {
+
+class Input;
+using InputPtr = std::shared_ptr<const Input>;
+
+/// Row i of a shuffled input is row order[i] of the original.
+using Order = std::vector<std::uint32_t>;
 
 class Input {
  public:
@@ -27,11 +34,27 @@ class Input {
   /// Whether the caller's numbers were float32 or narrower.
   [[nodiscard]] bool single_precision() const { return single_precision_; }
 
-  /// `reduction.compute(*this, context)`, from the cache if it is there.
+  /// `reduction.compute(*this, context)`, from the cache if it is there. A reduction that has
+  /// `reorder(value, shuffled, context)` makes a shuffled input's value from the original's.
   template <class Reduction>
-  [[nodiscard]] auto get(const Reduction& reduction, const Context& context) const {
+  [[nodiscard]] auto get(const Reduction& reduction, const Context& context) const
+      -> std::shared_ptr<const decltype(reduction.compute(*this, context))> {
+    if constexpr (requires { &Reduction::reorder; }) {
+      if (original_) return cache_->get(Reordered<Reduction>{reduction}, context, *this);
+    }
     return cache_->get(reduction, context, *this);
   }
+
+  /// The same samples in another order.
+  static Input shuffle(InputPtr original, std::shared_ptr<const Order> order) {
+    Input shuffled = original->pick({order->begin(), order->end()});
+    shuffled.original_ = std::move(original);
+    shuffled.order_ = std::move(order);
+    return shuffled;
+  }
+  /// Both are null unless it is shuffled.
+  [[nodiscard]] const InputPtr& original() const { return original_; }
+  [[nodiscard]] const std::shared_ptr<const Order>& order() const { return order_; }
 
   /// An input of the same kind over other numbers, with an empty cache.
   [[nodiscard]] Input over(SourcePtr source) const {
@@ -43,15 +66,29 @@ class Input {
     return over(slice(source_, {rows, kind_ == Kind::features ? Range{0, columns()} : rows}));
   }
 
+  [[nodiscard]] Input pick(const std::vector<size_t>& rows) const {
+    const SourcePtr picked = pick_rows(source_, rows);
+    return over(kind_ == Kind::features ? picked : pick_columns(picked, rows));
+  }
+
  private:
+  template <class Reduction>
+  struct Reordered {
+    Reduction reduction;
+    [[nodiscard]] auto compute(const Input& shuffled, const Context& context) const {
+      return reduction.reorder(shuffled.original_->get(reduction, context), shuffled, context);
+    }
+    bool operator==(const Reordered&) const = default;
+  };
+
+  InputPtr original_;
+  std::shared_ptr<const Order> order_;
   SourcePtr source_;
   Kind kind_;
   bool single_precision_;
   Reuse reuse_;
   std::shared_ptr<Cache> cache_ = std::make_shared<Cache>();
 };
-
-using InputPtr = std::shared_ptr<const Input>;
 
 /// Borrows a matrix of features that the library itself has computed.
 inline Input input_over(const MatrixView& matrix) {

@@ -67,6 +67,11 @@ Shortlists<T> shortlist(const Gram<T>& gram, Nearness nearness, size_t size,
   return lists;
 }
 
+template <class T>
+bool has_tie(std::span<const Candidate<T>> sorted) {
+  return std::ranges::adjacent_find(sorted, {}, &Candidate<T>::key) != sorted.end();
+}
+
 /// The nearness of two rows, in float64.
 class RowJudge {
  public:
@@ -84,7 +89,10 @@ class RowJudge {
       exact_.push_back({key(own, read(candidate.index, 1)), candidate.index});
     std::ranges::sort(exact_, [](const auto& a, const auto& b) { return a.beats(b); });
     for (size_t k = 0; k < close.size(); ++k) close[k].index = exact_[k].index;
+    met_tie = met_tie || has_tie<double>(exact_);
   }
+
+  bool met_tie = false;
 
  private:
   std::span<const double> read(size_t row, size_t place) {
@@ -142,6 +150,7 @@ std::vector<bool> search_in_float32(const Input& input, Nearness nearness, Neigh
   const double underflow = p * 0x1p-120;
   const double longest = std::ranges::max(gram.diagonal());
   std::vector<char> doubtful(strips);
+  std::atomic<bool> tied = false;
   context.for_each(strips, [&](size_t strip, size_t) {
     RowJudge judge(input, nearness, context);
     const Range own = rows.piece(strip, kTileSide);
@@ -153,7 +162,9 @@ std::vector<bool> search_in_float32(const Input& input, Nearness nearness, Neigh
       doubtful[strip] = settle(i, list, result.count, relative * size + underflow, judge) ? 0 : 1;
       record_list(list, i, result);
     }
+    if (judge.met_tie) tied = true;
   });
+  result.tied = tied;
   return {doubtful.begin(), doubtful.end()};
 }
 
@@ -164,9 +175,13 @@ void search_in_float64(const Input& input, Nearness nearness, const std::vector<
                           {nearness == Nearness::euclidean ? Origin::first_row : Origin::zero},
                           Gram<double>::storage_for_one_pass(input, context), context.step(0));
   if (nearness == Nearness::cosine) require_directions(gram.diagonal(), input);
-  Shortlists<double> lists = shortlist(gram, nearness, result.count, wanted, context);
+  Shortlists<double> lists =
+      shortlist(gram, nearness, std::min(result.count + 1, input.rows() - 1), wanted, context);
   for (size_t i = 0; i < input.rows(); ++i) {
-    if (wanted[i / kTileSide]) record_list(lists.close(i), i, result);
+    if (!wanted[i / kTileSide]) continue;
+    const std::span<Candidate<double>> list = lists.close(i);
+    record_list(list, i, result);
+    result.tied = result.tied || has_tie<double>(list);
   }
 }
 
@@ -189,6 +204,20 @@ Neighbours FindNeighbours::compute(const Input& input, const Context& context) c
     search_in_float64(input, input.kind() == Kind::rdm ? Nearness::euclidean : nearness, doubtful,
                       result, context.step(starts_in_float32 ? 0 : 1));
   }
+  return result;
+}
+
+Neighbours FindNeighbours::reorder(const std::shared_ptr<const Neighbours>& original,
+                                   const Input& shuffled, const Context& context) const {
+  // Two inputs that break ties alike look related, and a test must see that in its null too.
+  if (original->tied) return compute(shuffled, context);
+  const Order& order = *shuffled.order();
+  Order places(order.size());
+  for (std::uint32_t i = 0; i < order.size(); ++i) places[order[i]] = i;
+  Neighbours result{{context.budget(), order.size() * count}, count};
+  for (size_t i = 0; i < order.size(); ++i)
+    std::ranges::transform(original->of(order[i], count), &result.lists[i * count],
+                           [&](std::uint32_t row) { return places[row]; });
   return result;
 }
 

@@ -12,6 +12,7 @@ enum class Nearness { inner_product, cosine, euclidean };
 struct Neighbours {
   Buffer<std::uint32_t> lists;
   size_t count;
+  bool tied = false;  ///< whether the order of the rows has decided some list
 
   /// The first k of a row's list, nearest first.
   [[nodiscard]] std::span<const std::uint32_t> of(size_t row, size_t k) const {
@@ -27,6 +28,8 @@ struct FindNeighbours {
 
   /// Throws Undefined.
   [[nodiscard]] Neighbours compute(const Input& input, const Context& context) const;
+  [[nodiscard]] Neighbours reorder(const std::shared_ptr<const Neighbours>& original,
+                                   const Input& shuffled, const Context& context) const;
   bool operator==(const FindNeighbours&) const = default;
 };
 

@@ -156,6 +156,11 @@ struct ApplyStep {
   [[nodiscard]] Input compute(const Input& input, const Context& context) const {
     return input.over(kSteps.at(step).apply(input, context));
   }
+  [[nodiscard]] Input reorder(InputPtr original, const Input& shuffled,
+                              const Context& context) const {
+    return transposes({step}) ? compute(shuffled, context)
+                              : Input::shuffle(std::move(original), shuffled.order());
+  }
   bool operator==(const ApplyStep&) const = default;
 };
 
@@ -183,6 +188,14 @@ unsigned invariances_with_prep(unsigned invariances, const std::vector<size_t>& 
     invariances = kSteps.at(steps[i]).removes | (invariances & kSteps.at(steps[i]).passes);
   }
   return invariances;
+}
+
+bool transposes(const std::vector<size_t>& steps) {
+  return std::ranges::count_if(
+             steps,
+             [](size_t step) { return std::string_view(kSteps.at(step).name) == "transpose"; }) %
+             2 ==
+         1;
 }
 
 }  // namespace similis

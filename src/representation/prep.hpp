@@ -15,6 +15,9 @@ InputPtr apply_prep(InputPtr input, const std::vector<size_t>& steps, const Cont
 
 InputPtr apply_prep(const InputPtr& input, std::string_view step, const Context& context);
 
+/// Whether the steps leave columns where the rows were.
+bool transposes(const std::vector<size_t>& steps);
+
 /// The invariances of a measure that has `invariances` without the steps.
 unsigned invariances_with_prep(unsigned invariances, const std::vector<size_t>& steps);
 

@@ -159,6 +159,23 @@ class PickedRows final : public Source {
   std::vector<size_t> picked_;
 };
 
+class PickedColumns final : public Source {
+ public:
+  PickedColumns(SourcePtr parent, std::vector<size_t> columns)
+      : Source(parent->rows(), columns.size()),
+        parent_(std::move(parent)),
+        picked_(std::move(columns)) {}
+
+  void read(Block block, double* out, size_t stride) const override {
+    for (size_t j = 0; j < block.columns.size; ++j)
+      parent_->read({block.rows, {picked_[block.columns.begin + j], 1}}, out + j, stride);
+  }
+
+ private:
+  SourcePtr parent_;
+  std::vector<size_t> picked_;
+};
+
 }  // namespace
 
 SourcePtr borrow_matrix(const MatrixView& matrix) { return array_source(matrix, false); }
@@ -172,6 +189,10 @@ SourcePtr own_matrix(Matrix matrix) {
 
 SourcePtr pick_rows(SourcePtr source, std::vector<size_t> rows) {
   return std::make_shared<PickedRows>(std::move(source), std::move(rows));
+}
+
+SourcePtr pick_columns(SourcePtr source, std::vector<size_t> columns) {
+  return std::make_shared<PickedColumns>(std::move(source), std::move(columns));
 }
 
 Matrix read_block(const Source& source, Block block, const Context& context) {

@@ -38,6 +38,7 @@ SourcePtr own_matrix(Matrix matrix);
 SourcePtr transpose(SourcePtr source);
 SourcePtr slice(SourcePtr source, Block block);
 SourcePtr pick_rows(SourcePtr source, std::vector<size_t> rows);
+SourcePtr pick_columns(SourcePtr source, std::vector<size_t> columns);
 
 /// Shares no ownership: the object must outlive the result.
 template <class T>

@@ -114,6 +114,13 @@ struct TypedLoops {
   size_t (*find_reaching)(const T* tile, TileShape shape, T sign, const T* row_floors,
                           const T* column_floors, std::uint32_t* found);
 
+  /// Packs kPanelRows rows into a panel. `size` is a whole number of panels.
+  void (*interleave_rows)(const T* const* rows, size_t size, T* panel);
+  /// Line i of `out` becomes line positions[i] of the panel.
+  void (*gather_lines)(const T* panel, const std::uint32_t* positions, size_t size, T* out);
+  /// out[i] = values[positions[i]]
+  void (*gather)(const T* values, const std::uint32_t* positions, size_t size, T* out);
+
   double (*dot)(const T* a, const T* b, size_t size);
   /// Adds the dot product of a[i] and b[j] to sums[4i + j], for i and j below 4.
   void (*dots_4x4)(const T* const* a, const T* const* b, size_t size, double* sums);

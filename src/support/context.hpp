@@ -45,9 +45,12 @@ class Call {
 class Context {
  public:
   explicit Context(Call& call)
-      : call_(&call), threads_(call.team_.threads), allowance_(real(call.budget_->limit())) {}
+      : call_(&call),
+        options_(&call.options_),
+        threads_(call.team_.threads),
+        allowance_(real(call.budget_->limit())) {}
 
-  [[nodiscard]] const Options& options() const { return call_->options_; }
+  [[nodiscard]] const Options& options() const { return *options_; }
   [[nodiscard]] const std::shared_ptr<Budget>& budget() const { return call_->budget_; }
   [[nodiscard]] size_t threads() const { return threads_; }
 
@@ -65,6 +68,13 @@ class Context {
     Context alone = *this;
     alone.threads_ = 1;
     return alone;
+  }
+
+  /// With other options, which must outlive it. Threads, memory and progress stay the call's.
+  [[nodiscard]] Context with(const Options& options) const {
+    Context other = *this;
+    other.options_ = &options;
+    return other;
   }
 
   /// For each of `tasks` tasks that plan their own memory and may run at once.
@@ -119,6 +129,7 @@ class Context {
 
  private:
   Call* call_;
+  const Options* options_;
   size_t threads_;
   double allowance_;
   double progress_share_ = 1;

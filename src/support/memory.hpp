@@ -75,6 +75,12 @@ class Buffer {
     std::fill_n(data(), size, value);
   }
 
+  [[nodiscard]] Buffer copy(const std::shared_ptr<Budget>& budget) const {
+    Buffer other(budget, size_);
+    std::copy_n(data(), size_, other.data());
+    return other;
+  }
+
   [[nodiscard]] size_t size() const { return size_; }
   [[nodiscard]] T* data() { return static_cast<T*>(allocation_.data()); }
   [[nodiscard]] const T* data() const { return static_cast<const T*>(allocation_.data()); }

@@ -117,6 +117,30 @@ TYPED_TEST(Simd, FindsTheEntriesThatReachAFloor) {
   }
 }
 
+TYPED_TEST(Simd, GathersMatchPlainLoops) {
+  using T = TypeParam;
+  constexpr size_t kRows = simd::kPanelRows<T>;
+  constexpr size_t kSize = 3 * kRows;
+  const std::vector<T> values = random_values<T>(kRows * kSize, 12);
+  const std::vector<std::uint32_t> positions = {5, 0, kSize - 1, 5, 17};
+  std::vector<const T*> rows;
+  for (size_t i = 0; i < kRows; ++i) rows.push_back(&values[(kRows - 1 - i) * kSize]);
+  for (const simd::Loops* table : simd::supported_loops()) {
+    std::vector<T> panel(values.size());
+    std::vector<T> lines(positions.size() * kRows);
+    std::vector<T> entries(positions.size());
+    simd::typed<T>(*table).interleave_rows(rows.data(), kSize, panel.data());
+    simd::typed<T>(*table).gather_lines(panel.data(), positions.data(), positions.size(),
+                                        lines.data());
+    simd::typed<T>(*table).gather(values.data(), positions.data(), positions.size(),
+                                  entries.data());
+    for (size_t k = 0; k < lines.size(); ++k)
+      ASSERT_EQ(lines[k], rows[k % kRows][positions[k / kRows]]) << table->name;
+    for (size_t k = 0; k < entries.size(); ++k)
+      ASSERT_EQ(entries[k], values[positions[k]]) << table->name;
+  }
+}
+
 TEST(Simd, PathSearchLoopsMatchPlainOnes) {
   for (const simd::Loops* table : simd::supported_loops()) {
     for (const size_t size : {1, 7, 16, 53}) {

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 import similis
-from similis.cli import rdm_calc, rdm_compare
+from similis.cli import rdm_calc, rdm_compare, rdm_evaluate, rdm_searchlight
 from similis.cli.compare import compare
 from similis.cli.convert import convert
 from similis.cli.explain import explain
@@ -16,6 +16,7 @@ from similis.cli.identify import identify
 from similis.cli.listing import list_families
 from similis.cli.output import tell
 from similis.cli.study import study
+from similis.io.files import MissingExtraError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command("compare")(compare)
@@ -24,9 +25,13 @@ app.command("explain")(explain)
 app.command("convert", context_settings={"ignore_unknown_options": True})(convert)  # for -0.5
 app.command("identify")(identify)
 app.command("study")(study)
-rdm = typer.Typer(no_args_is_help=True, help="Estimate and compare dissimilarity matrices.")
+rdm = typer.Typer(
+    no_args_is_help=True, help="Estimate, compare and evaluate dissimilarity matrices."
+)
 rdm.command("calc")(rdm_calc.calc)
 rdm.command("compare")(rdm_compare.compare)
+rdm.command("evaluate")(rdm_evaluate.evaluate)
+rdm.command("searchlight")(rdm_searchlight.searchlight)
 app.add_typer(rdm, name="rdm")
 
 
@@ -53,7 +58,7 @@ def main() -> None:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: tell("warning", str(message))
             app(prog_name="similis")
-    except (ValueError, FileNotFoundError, IsADirectoryError) as error:
+    except (ValueError, FileNotFoundError, IsADirectoryError, MissingExtraError) as error:
         tell("error", _cause(error))
         sys.exit(2)
     except (MemoryError, OSError) as error:

@@ -13,7 +13,7 @@ from similis._compare import checked_names
 from similis._options import Precision
 from similis._scores import direction_of, require_distance
 from similis._warnings import ScoreWarning
-from similis.cli.options import AsJson, PlotPath, ScoresPath, Threads, UserCode, check_outputs
+from similis.cli.options import AsJson, PlotPath, ScoresPath, Seed, Threads, UserCode, check_outputs
 from similis.cli.output import tell
 from similis.cli.results import deliver
 from similis.cli.user_code import run_file
@@ -35,8 +35,12 @@ def compare(
     map_path: Annotated[
         Path | None, typer.Option("--map", help="Draw the layers of one file by their distances.")
     ] = None,
+    permutations: Annotated[
+        int, typer.Option(min=0, help="Add p-values from this many shuffles, such as 999.")
+    ] = 0,
+    seed: Seed = 0,
     groups: Annotated[
-        Path | None, typer.Option(help="A .npy or text file with a label for each row, for folds.")
+        Path | None, typer.Option(help="A .npy or text file with a label for each row.")
     ] = None,
     json: AsJson = False,
     extra_axes: Annotated[
@@ -68,6 +72,8 @@ def compare(
             layers[0],
             layers[-1],
             names,
+            permutations=permutations,
+            seed=seed,
             groups=labels,
             threads=threads,
             precision=precision,

@@ -17,6 +17,7 @@ UserCode = Annotated[
     list[Path] | None,
     typer.Option("--register", help="Run this .py file, which registers measures."),
 ]
+Seed = Annotated[int, typer.Option(min=0, help="Of the random draws.")]
 Threads = Annotated[int | None, typer.Option(min=1, help="Default: all usable cores.")]
 
 

@@ -25,11 +25,15 @@ def deliver(
         print(as_json(scores))
     else:
         print(printable(f"rows: {row_title}   columns: {column_title}"))
-        for name, values in zip(scores.measures, scores.values, strict=True):
+        for k, (name, values) in enumerate(zip(scores.measures, scores.values, strict=True)):
             print()
             print_table(
                 f"{name} ({scores.directions[name]} is closer)", values, scores.rows, scores.columns
             )
+            if scores.corrected_p_values is not None:
+                title = f"p, from {scores.permutations} permutations and corrected over the grid"
+                print()
+                print_table(title, scores.corrected_p_values[k], scores.rows, scores.columns)
     sys.stdout.flush()
     for line in summarise(scores.undefined):
         tell("undefined", line)

@@ -1,10 +1,12 @@
 """What every reader and writer needs: a checked suffix, a named cause, and whole-file writes."""
 
 import contextlib
+import importlib
 import os
 import secrets
 from collections.abc import Collection, Iterator
 from pathlib import Path
+from typing import Any
 
 PathLike = str | os.PathLike[str]
 
@@ -13,6 +15,20 @@ FIGURE_SUFFIXES = (".png", ".pdf", ".svg", ".jpg", ".jpeg")
 
 class UnreadableFileError(ValueError):
     """Its message names the file."""
+
+
+class MissingExtraError(ImportError):
+    """Its message says what to install."""
+
+
+def extra(module: str, name: str, purpose: str) -> Any:
+    """An optional dependency."""
+    try:
+        return importlib.import_module(module)
+    except ImportError as error:
+        raise MissingExtraError(
+            f"{purpose} needs {module}: pip install 'similis[{name}]'"
+        ) from error
 
 
 def suffix_among(path: PathLike, known: Collection[str]) -> str:
@@ -41,7 +57,13 @@ def reading(name: PathLike) -> Iterator[None]:
     """Turns whatever a parser raises at a damaged file into a ValueError that names the file."""
     try:
         yield
-    except (FileNotFoundError, IsADirectoryError, PermissionError, UnreadableFileError):
+    except (
+        FileNotFoundError,
+        IsADirectoryError,
+        PermissionError,
+        UnreadableFileError,
+        MissingExtraError,
+    ):
         raise
     except Exception as error:
         cause = f"it has no entry {error}" if isinstance(error, KeyError) else error
@@ -52,7 +74,7 @@ def reading(name: PathLike) -> Iterator[None]:
 def replacing(path: PathLike) -> Iterator[Path]:
     """A temporary path that takes the place of `path` only if the block succeeds."""
     target = Path(path).resolve()
-    temporary = target.with_name(f".{secrets.token_hex(8)}{target.suffix}")
+    temporary = target.with_name(f".{secrets.token_hex(8)}{''.join(target.suffixes[-2:])}")
     try:
         yield temporary
         with temporary.open("rb") as written:

@@ -3,7 +3,7 @@
 import itertools
 import json
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +17,7 @@ from similis.io.tables import from_text_cell, parse_number, read_table, write_ta
 
 FORMAT_VERSION = 1
 SUFFIXES = (".csv", ".tsv", ".json")
+_NUMBERS = ("value", "p_value", "corrected_p_value")
 _REQUIRED = ("measure", "row", "column", "value")
 
 
@@ -37,16 +38,21 @@ def as_json(scores: Scores) -> str:
         "undefined": [remark._asdict() for remark in scores.undefined],
         "cautions": [remark._asdict() for remark in scores.cautions],
     }
+    if scores.permutations:
+        document["permutations"] = scores.permutations
+        document |= {f"{key}s": json_numbers(array) for key, array in scores.arrays().items()}
     return json.dumps(document, allow_nan=False)
 
 
 def _lines(scores: Scores) -> Iterator[list[object]]:
-    notes = {remark[:3]: remark.reason for remark in scores.undefined + scores.cautions}
+    notes = {remark[:3]: remark.reason for remark in scores.cautions + scores.undefined}
     cells = itertools.product(scores.measures, scores.rows, scores.columns)
-    stamp = [_core.version(), FORMAT_VERSION]
-    yield [*_REQUIRED, "closer", "note", "version", "format"]
-    for cell, value in zip(cells, scores.values.ravel().tolist(), strict=True):
-        yield [*cell, value, scores.directions[cell[0]], notes.get(cell, ""), *stamp]
+    arrays = scores.arrays()
+    stamp = {"permutations": scores.permutations} if scores.permutations else {}
+    ending = [*stamp.values(), _core.version(), FORMAT_VERSION]
+    yield [*_REQUIRED[:3], *arrays, "closer", "note", *stamp, "version", "format"]
+    for cell, *numbers in zip(cells, *(a.ravel().tolist() for a in arrays.values()), strict=True):
+        yield [*cell, *numbers, scores.directions[cell[0]], notes.get(cell, ""), *ending]
 
 
 def save_scores(scores: Scores, path: PathLike) -> None:
@@ -67,12 +73,23 @@ def _read_json(path: Path) -> Scores:
     document = json.loads(path.read_bytes())
     _check_format(document["format"])
     measures, rows, columns = (document[key] for key in ("measures", "rows", "columns"))
-    values = np.array(document["values"], dtype=np.float64)
-    if values.shape != (len(measures), len(rows), len(columns)):
+    keys = (f"{key}s" for key in _NUMBERS if key == "value" or "permutations" in document)
+    values, *tests = arrays = [np.array(document[key], dtype=np.float64) for key in keys]
+    if any(array.shape != (len(measures), len(rows), len(columns)) for array in arrays):
         raise ValueError(f"values of shape {values.shape} do not fit its measures and labels")
     undefined, cautions = ([Remark(**r) for r in document[k]] for k in ("undefined", "cautions"))
     directions = dict(zip(measures, document["closer"], strict=True))
-    return Scores(values, measures, rows, columns, undefined, cautions, directions)
+    scores = Scores(values, measures, rows, columns, undefined, cautions, directions)
+    return _with_tests(scores, tests, document.get("permutations", 0))
+
+
+def _with_tests(
+    scores: Scores, tests: Sequence[NDArray[np.float64]], permutations: float
+) -> Scores:
+    if permutations > 0:
+        scores.p_values, scores.corrected_p_values = tests
+        scores.permutations = int(permutations)
+    return scores
 
 
 def _field_names(cells: list[str]) -> list[str]:
@@ -91,13 +108,15 @@ def _measure_name(fields: dict[str, str], directions: dict[str, str]) -> str:
         return typed
 
 
-def _read_cells(path: Path, directions: dict[str, str]) -> dict[tuple[str, ...], tuple[float, str]]:
-    """The value and note of each (measure, row, column). Adds unknown measures' directions."""
+def _read_cells(
+    path: Path, directions: dict[str, str]
+) -> dict[tuple[str, ...], tuple[list[float], str]]:
+    """The numbers and note of each (measure, row, column). Adds unknown measures' directions."""
     lines = read_table(path, lambda cells: set(_REQUIRED) <= set(_field_names(cells)))
     if len(lines) < 2:
         raise ValueError(f"it has no scores under a header of {', '.join(_REQUIRED)}")
     header = _field_names(lines[0][1])
-    found: dict[tuple[str, ...], tuple[float, str]] = {}
+    found: dict[tuple[str, ...], tuple[list[float], str]] = {}
     for number, cells in lines[1:]:
         fields = dict(zip(header, cells, strict=False))
         if not fields.keys() >= set(_REQUIRED) or any(cells[len(header) :]):
@@ -107,7 +126,8 @@ def _read_cells(path: Path, directions: dict[str, str]) -> dict[tuple[str, ...],
         key = (measure, from_text_cell(fields["row"]), from_text_cell(fields["column"]))
         if key in found:
             raise ValueError(f"line {number} repeats the score of {key}")
-        found[key] = parse_number(fields["value"], number), from_text_cell(fields.get("note", ""))
+        numbers = [parse_number(fields.get(k, ""), number) for k in (*_NUMBERS, "permutations")]
+        found[key] = numbers, from_text_cell(fields.get("note", ""))
     return found
 
 
@@ -115,18 +135,19 @@ def _read_table(path: Path) -> Scores:
     directions: dict[str, str] = {}
     found = _read_cells(path, directions)
     measures, rows, columns = (list(dict.fromkeys(axis)) for axis in zip(*found, strict=True))
-    values: list[float] = []
+    lines: list[list[float]] = []
     undefined: list[Remark] = []
     cautions: list[Remark] = []
     for key in itertools.product(measures, rows, columns):
         if key not in found:
             raise ValueError(f"it has no line for {key}")
-        value, note = found[key]
-        values.append(value)
+        numbers, note = found[key]
+        lines.append(numbers)
         if note:
-            (undefined if math.isnan(value) else cautions).append(Remark(*key, note))
-    table = np.reshape(values, (len(measures), len(rows), len(columns)))
-    return Scores(table, measures, rows, columns, undefined, cautions, directions)
+            (undefined if math.isnan(numbers[0]) else cautions).append(Remark(*key, note))
+    values, *tests, counts = np.transpose(lines).reshape(-1, len(measures), len(rows), len(columns))
+    scores = Scores(values, measures, rows, columns, undefined, cautions, directions)
+    return _with_tests(scores, tests, counts.flat[0])
 
 
 def load_scores(path: PathLike) -> Scores:

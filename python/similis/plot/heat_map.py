@@ -27,35 +27,48 @@ def draw_heat_map(
     columns: list[str],
     title: str,
     closer: str,
+    marked: NDArray[np.bool_] | None = None,
 ) -> None:
     """Bright is closer, whichever way the numbers point, and grey is undefined."""
     colours = colormaps["magma" if closer == "higher" else "magma_r"].with_extremes(bad="0.8")
     image = axes.imshow(values, cmap=colours, aspect="auto", interpolation="nearest")
     legend = f"{closer} is closer" + ("; grey is undefined" if np.isnan(values).any() else "")
+    legend += "" if marked is None else "\n• p ≤ 0.05, corrected over the grid"
     axes.figure.colorbar(image, ax=axes, label=legend)
     axes.set_title(textwrap.fill(title, 52), fontsize=10, parse_math=False)
     label_ticks(axes.yaxis, rows)
     label_ticks(axes.xaxis, columns)
     for label in axes.get_xticklabels():
         label.set(rotation=45, horizontalalignment="right", rotation_mode="anchor")
-    if max(values.shape) > _MOST_ANNOTATED:
+    is_dark = np.asarray(image.to_rgba(values))[..., :3].sum(axis=-1) < 1.6
+    colours_of_text = np.where(is_dark, "white", "black")
+    is_annotated = max(values.shape) <= _MOST_ANNOTATED
+    if marked is not None:
+        down, across = np.nonzero(marked)
+        size = min(9, 4000 / max(values.shape) ** 2)
+        axes.scatter(
+            across, down - 0.3 * is_annotated, size, colours_of_text[marked].tolist(), linewidths=0
+        )
+    if not is_annotated:
         return
-    shades = np.asarray(image.to_rgba(values))
     for (i, j), value in np.ndenumerate(values):
         if np.isfinite(value):
-            is_dark = shades[i, j, :3].sum() < 1.6
             text = f"{value:.2f}" if 0.005 <= np.nanmax(abs(values)) < 100 else f"{value:.2g}"
-            colour = "white" if is_dark else "black"
-            axes.text(j, i, text, ha="center", va="center", fontsize=8, color=colour)
+            axes.text(j, i, text, ha="center", va="center", fontsize=8, color=colours_of_text[i, j])
 
 
 def plot_scores(scores: Scores, path: PathLike | None, row_title: str, column_title: str) -> Figure:
     size = panel_size(len(scores.rows), len(scores.columns))
     figure, panels = make_panels(len(scores.measures), size, path is not None)
-    for axes, name, values in zip(panels, scores.measures, scores.values, strict=True):
-        closer = scores.directions[name]
+    for k, (axes, name) in enumerate(zip(panels, scores.measures, strict=True)):
         draw_heat_map(
-            axes, values, rows=scores.rows, columns=scores.columns, title=name, closer=closer
+            axes,
+            scores.values[k],
+            rows=scores.rows,
+            columns=scores.columns,
+            title=name,
+            closer=scores.directions[name],
+            marked=scores.significant()[k] if scores.permutations else None,
         )
         axes.set_ylabel(row_title, parse_math=False)
         axes.set_xlabel(column_title, parse_math=False)

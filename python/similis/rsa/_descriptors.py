@@ -81,6 +81,11 @@ def group_numbers(groups: Mapping[Any, list[int]]) -> list[int]:
     return [numbers[position] for position in range(len(numbers))]
 
 
+def numbers_of(descriptors: Descriptors, by: str | None) -> list[int]:
+    """For each position, the number of its value, in order of first appearance."""
+    return group_numbers(groups_of(descriptors, by))
+
+
 def matching(descriptors: Descriptors, by: str | None, value: Any) -> list[int]:
     """The positions of one value, or of each of several in turn, with repeats."""
     groups = groups_of(descriptors, by)

@@ -1,5 +1,7 @@
 #include "measures/geometry/rdm_choice.hpp"
 
+#include "rdm/condensed.hpp"
+
 #include <cmath>
 #include <utility>
 
@@ -108,6 +110,13 @@ Dissimilarities RdmChoice::compute(const Input& input, const Context& context) c
     for (double& entry : result.entries) entry = -std::expm1(-entry / mean);
     result.unit = 1;
   }
+  return result;
+}
+
+Dissimilarities RdmChoice::reorder(const std::shared_ptr<const Dissimilarities>& original,
+                                   const Input& shuffled, const Context& context) {
+  Dissimilarities result{{context.budget(), original->entries.size()}, original->unit};
+  rdm::reorder_conditions(original->entries.data(), *shuffled.order(), result.entries.data());
   return result;
 }
 

@@ -31,6 +31,9 @@ struct RdmChoice {
 
   /// Throws Undefined.
   [[nodiscard]] rdm::Dissimilarities compute(const Input& input, const Context& context) const;
+  [[nodiscard]] static rdm::Dissimilarities reorder(
+      const std::shared_ptr<const rdm::Dissimilarities>& original, const Input& shuffled,
+      const Context& context);
 
   /// Points whose squared distances, times a factor, are the RDM.
   struct Embedding {

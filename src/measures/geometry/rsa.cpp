@@ -25,6 +25,13 @@ struct RankRdm {
     Sorter(ranks.size(), context).centred_ranks(rdm->entries, ranks.data());
     return ranks;
   }
+  [[nodiscard]] static Buffer<std::int32_t> reorder(
+      const std::shared_ptr<const Buffer<std::int32_t>>& original, const Input& shuffled,
+      const Context& context) {
+    Buffer<std::int32_t> ranks(context.budget(), original->size());
+    rdm::reorder_conditions(original->data(), *shuffled.order(), ranks.data());
+    return ranks;
+  }
   bool operator==(const RankRdm&) const = default;
 };
 

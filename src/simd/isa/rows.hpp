@@ -1,6 +1,8 @@
 // Converting, centring and packing rows of an input.
 #pragma once
 
+#include <utility>
+
 #include "simd/isa/vector.hpp"
 
 namespace similis::simd {
@@ -75,6 +77,58 @@ inline void centre_columns(double* __restrict values, Extent extent, const doubl
     double* row = values + i * extent.stride;
     for (size_t j = 0; j < extent.columns; ++j) row[j] = ((row[j] - first[j]) - means[j]) * scale;
   }
+}
+
+/// Alternate lanes of a and b, from lane kFirst on.
+template <class T, size_t kFirst, size_t... kLane>
+Vector<T> zip(Vector<T> a, Vector<T> b, std::index_sequence<kLane...> /*lanes*/) {
+  return __builtin_shufflevector(a, b, (kFirst + kLane / 2 + kLane % 2 * kLanes<T>)...);
+}
+
+/// A square of vectors is transposed by zipping its halves once for each bit of its side.
+template <class T>
+void interleave_rows(const T* const* rows, size_t size, T* panel) {
+  constexpr size_t kSide = kLanes<T>;
+  for (size_t j = 0; j < size; j += kSide) {
+    for (size_t first = 0; first < kPanelRows<T>; first += kSide) {
+      Vector<T> square[kSide];
+#pragma GCC unroll 16
+      for (size_t i = 0; i < kSide; ++i) {
+        square[i] = load(rows[first + i] + j);
+        __builtin_prefetch(rows[first + i] + j + 4 * kPanelRows<T>);
+      }
+#pragma GCC unroll 4
+      for (size_t bit = 1; bit < kSide; bit *= 2) {
+        Vector<T> zipped[kSide];
+#pragma GCC unroll 8
+        for (size_t i = 0; i < kSide / 2; ++i) {
+          zipped[2 * i] =
+              zip<T, 0>(square[i], square[i + kSide / 2], std::make_index_sequence<kSide>());
+          zipped[2 * i + 1] = zip<T, kSide / 2>(square[i], square[i + kSide / 2],
+                                                std::make_index_sequence<kSide>());
+        }
+#pragma GCC unroll 16
+        for (size_t i = 0; i < kSide; ++i) square[i] = zipped[i];
+      }
+#pragma GCC unroll 16
+      for (size_t i = 0; i < kSide; ++i) store(panel + (j + i) * kPanelRows<T> + first, square[i]);
+    }
+  }
+}
+
+template <class T>
+void gather_lines(const T* panel, const std::uint32_t* positions, size_t size, T* out) {
+  constexpr size_t kLine = kPanelRows<T>;
+  for (size_t i = 0; i < size; ++i) {
+    for (size_t k = 0; k < kLine; k += kLanes<T>)
+      store(out + i * kLine + k, load(panel + positions[i] * kLine + k));
+  }
+}
+
+template <class T>
+void gather(const T* __restrict values, const std::uint32_t* __restrict positions, size_t size,
+            T* __restrict out) {
+  for (size_t i = 0; i < size; ++i) out[i] = values[positions[i]];
 }
 
 }  // namespace

@@ -20,6 +20,9 @@ constexpr TypedLoops<T> kTypedLoops = {
     .squared_distances = squared_distances<T>,
     .map_entries = map_entries<T>,
     .find_reaching = find_reaching<T>,
+    .interleave_rows = interleave_rows<T>,
+    .gather_lines = gather_lines<T>,
+    .gather = gather<T>,
     .dot = dot<T>,
     .dots_4x4 = dots_4x4<T>,
 };

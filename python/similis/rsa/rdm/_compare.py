@@ -15,15 +15,19 @@ from similis.rsa.rdm._layout import as_vectors
 Table = NDArray[np.float64]
 
 
+def as_sigma(sigma_k: Any) -> Table | None:
+    if np.ndim(sigma_k) > 2:
+        raise ValueError(f"sigma_k must be a vector or a matrix, not of shape {np.shape(sigma_k)}")
+    return None if sigma_k is None else np.atleast_2d(as_float64(sigma_k, "sigma_k"))
+
+
 def compare_with_faults(
     rdm1: Any, rdm2: Any, method: str, sigma_k: Any, drop_missing: bool, threads: int | None
 ) -> tuple[Table, list[_core.Degenerate]]:
-    if sigma_k is not None:
-        sigma_k = np.atleast_2d(as_float64(sigma_k, "sigma_k"))
-        if sigma_k.ndim > 2:
-            raise ValueError(f"sigma_k must be a vector or a matrix, not of shape {sigma_k.shape}")
     first, second = as_vectors(rdm1, "rdm1"), as_vectors(rdm2, "rdm2")
-    return _core.compare_rdms(first, second, method, sigma_k, drop_missing, make_options(threads))
+    return _core.compare_rdms(
+        first, second, method, as_sigma(sigma_k), drop_missing, make_options(threads)
+    )
 
 
 def compare(

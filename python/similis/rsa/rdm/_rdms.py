@@ -224,6 +224,11 @@ def altered(rdms: RDMs, **changes: Any) -> RDMs:
     return rdms_from_dict({field: getattr(rdms, field) for field in _FIELDS} | changes)
 
 
+def as_rdms(data: Any) -> RDMs:
+    """Ours or rsatoolbox's as they are, and an array as new ones."""
+    return altered(data) if hasattr(data, "get_vectors") else RDMs(data)
+
+
 def check_alike(first: RDMs, other: RDMs) -> None:
     for field in ("n_cond", "dissimilarity_measure"):
         if getattr(first, field) != getattr(other, field):

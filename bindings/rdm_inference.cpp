@@ -1,0 +1,157 @@
+// Ceilings, fits, evaluations and the searchlight.
+#include <algorithm>
+
+#include "bindings.hpp"
+
+namespace similis::python {
+namespace {
+
+using Positions = std::vector<size_t>;
+using Sigma = std::optional<Matrix>;
+using HeldModel = std::tuple<Matrix, rdm::Model::Fit, double>;
+using Mask = nb::ndarray<const bool, nb::ndim<3>, nb::c_contig, nb::device::cpu>;
+
+rdm::Model model_of(const HeldModel& model) {
+  return {view_of(std::get<0>(model)), std::get<1>(model), std::get<2>(model)};
+}
+
+Array pool_rdms(const Matrix& data, const std::string& method, const Sigma& sigma_k) {
+  return to_numpy(released({}, [&](const Options&) {
+    return rdm::pool(view_of(data), method, comparison_of(sigma_k, false));
+  }));
+}
+
+std::pair<double, double> find_ceiling(const Matrix& data, const std::string& method,
+                                       const Positions& groups, const Sigma& sigma_k) {
+  const rdm::Ceiling found = released({}, [&](const Options&) {
+    return rdm::noise_ceiling(view_of(data), method, groups, comparison_of(sigma_k, false));
+  });
+  return {found.lower, found.upper};
+}
+
+Array fit_model(const HeldModel& model, const Matrix& data, const std::string& method,
+                const Positions& conditions, const Sigma& sigma_k) {
+  return to_numpy(released({}, [&](const Options&) {
+    return rdm::fit(model_of(model), view_of(data), method, conditions,
+                    comparison_of(sigma_k, false));
+  }));
+}
+
+rdm::Evaluation evaluate_models(const std::vector<HeldModel>& held, const Matrix& data,
+                                const std::string& method, rdm::EvaluationSettings settings,
+                                const Sigma& sigma_k, bool drop_missing, const Options& options,
+                                nb::handle progress) {
+  std::vector<rdm::Model> models;
+  std::ranges::transform(held, std::back_inserter(models), model_of);
+  settings.comparison = comparison_of(sigma_k, drop_missing);
+  return released(
+      options,
+      [&](const Options& polling) {
+        return rdm::evaluate(models, view_of(data), method, settings, polling);
+      },
+      progress);
+}
+
+std::tuple<Array, Array, Array, bool> test_conditions(const Matrix& models, const Matrix& data,
+                                                      const std::string& method, size_t count,
+                                                      std::uint64_t seed, const Sigma& sigma_k,
+                                                      const std::vector<Positions>& orders,
+                                                      const Options& options) {
+  rdm::ConditionTest test = released(options, [&](const Options& polling) {
+    return rdm::permutation_test(view_of(models), view_of(data), method, {count, seed},
+                                 comparison_of(sigma_k, false), orders, polling);
+  });
+  return {to_numpy(std::move(test.observed)), to_numpy(std::move(test.null)),
+          to_numpy(std::move(test.p_values)), test.exact};
+}
+
+void make_searchlight(rdm::Searchlight* self, const Mask& mask, double radius, double threshold,
+                      bool truncate) {
+  new (self) rdm::Searchlight{{mask.shape(0), mask.shape(1), mask.shape(2)},
+                              std::vector<bool>(mask.data(), mask.data() + mask.size()),
+                              radius,
+                              threshold,
+                              truncate};
+}
+
+Array estimate_spheres(const Matrix& data, const std::vector<Positions>& spheres,
+                       const std::string& method, const rdm::Design& design,
+                       const Options& options) {
+  return to_numpy(released(options, [&](const Options& polling) {
+    return rdm::sphere_rdms(view_of(data), spheres, method, design, polling);
+  }));
+}
+
+Array score_spheres(const Matrix& data, const rdm::Searchlight& searchlight,
+                    const Positions& centres, const std::string& method, const rdm::Design& design,
+                    const Matrix& models, const std::string& comparison, const Options& options,
+                    nb::handle progress) {
+  return to_numpy(released(
+      options,
+      [&](const Options& polling) {
+        return rdm::searchlight_scores(view_of(data), searchlight, centres, method, design,
+                                       view_of(models), comparison, polling);
+      },
+      progress));
+}
+
+void bind_evaluation(nb::module_& module) {
+  using Settings = rdm::EvaluationSettings;
+  using rdm::Evaluation;
+  nb::enum_<rdm::Model::Fit>(module, "Fit")
+      .value("none", rdm::Model::Fit::none)
+      .value("select", rdm::Model::Fit::select)
+      .value("weights", rdm::Model::Fit::weights)
+      .value("nonnegative", rdm::Model::Fit::nonnegative);
+  nb::enum_<Settings::Over>(module, "Over")
+      .value("nothing", Settings::Over::nothing)
+      .value("subjects", Settings::Over::subjects)
+      .value("conditions", Settings::Over::conditions)
+      .value("both", Settings::Over::both)
+      .value("dual", Settings::Over::dual);
+  nb::class_<Settings>(module, "EvaluationSettings")
+      .def(nb::init<Settings::Over, size_t, std::uint64_t, Positions, Positions, size_t, size_t,
+                    size_t, bool, std::vector<Positions>, std::vector<Positions>>(),
+           "over"_a, "draws"_a, "seed"_a, "subject_groups"_a, "condition_groups"_a,
+           "subject_folds"_a, "condition_folds"_a, "splits"_a, "resample_ceiling"_a,
+           "subject_draws"_a, "condition_draws"_a);
+  nb::class_<rdm::Tests>(module, "Tests")
+      .def("pairwise", as_array(&rdm::Tests::pairwise))
+      .def("zero", as_array(&rdm::Tests::zero))
+      .def("noise", as_array(&rdm::Tests::noise));
+  nb::class_<Evaluation>(module, "Evaluation")
+      .def("scores", as_array(&Evaluation::scores))
+      .def("ceilings", as_array(&Evaluation::ceilings))
+      .def("means", as_array(&Evaluation::means))
+      .def("variances", as_array(&Evaluation::variances))
+      .def("pair_variances", as_array(&Evaluation::pair_variances))
+      .def("ceiling_variances", as_array(&Evaluation::ceiling_variances))
+      .def_ro("degrees_of_freedom", &Evaluation::degrees_of_freedom)
+      .def_ro("dropped", &Evaluation::dropped)
+      .def_ro("t_tests", &Evaluation::t_tests)
+      .def_ro("other_tests", &Evaluation::other_tests);
+  module.def("evaluate", evaluate_models, "models"_a, "data"_a, "method"_a, "settings"_a,
+             "sigma_k"_a.none(), "drop_missing"_a, "options"_a, "progress"_a.none());
+  module.def("interval_reach", rdm::interval_reach, "level"_a, "degrees_of_freedom"_a);
+}
+
+}  // namespace
+
+void bind_rdm_inference(nb::module_& module) {
+  bind_evaluation(module);
+  module.def("pool", pool_rdms, "data"_a, "method"_a, "sigma_k"_a.none());
+  module.def("noise_ceiling", find_ceiling, "data"_a, "method"_a, "groups"_a, "sigma_k"_a.none());
+  module.def("fit", fit_model, "model"_a, "data"_a, "method"_a, "conditions"_a, "sigma_k"_a.none());
+  module.def("test_conditions", test_conditions, "models"_a, "data"_a, "method"_a, "count"_a,
+             "seed"_a, "sigma_k"_a.none(), "orders"_a, "options"_a);
+  nb::class_<rdm::Searchlight>(module, "Searchlight")
+      .def("__init__", make_searchlight, "mask"_a, "radius"_a, "threshold"_a, "truncate"_a);
+  module.def("find_centres", rdm::find_centres, "searchlight"_a);
+  module.def("find_spheres", rdm::find_spheres, "searchlight"_a, "centres"_a);
+  module.def("sphere_rdms", estimate_spheres, "data"_a, "spheres"_a, "method"_a, "design"_a,
+             "options"_a);
+  module.def("searchlight_scores", score_spheres, "data"_a, "searchlight"_a, "centres"_a,
+             "method"_a, "design"_a, "models"_a, "comparison"_a, "options"_a, "progress"_a.none());
+}
+
+}  // namespace similis::python

@@ -1,0 +1,122 @@
+"""similis rdm evaluate"""
+
+import itertools
+from json import dumps
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import typer
+
+import similis
+from similis.cli.options import AsJson, PlotPath, Seed, Threads, check_outputs
+from similis.cli.output import print_table, printable
+from similis.cli.rdm_inputs import (
+    METHODS,
+    DropMissing,
+    ModelsFile,
+    SigmaPath,
+    note_different_labels,
+    read_covariance,
+    read_rdms,
+)
+from similis.io.files import check_target
+from similis.io.scores import json_numbers
+from similis.io.tables import write_table
+from similis.rsa import inference
+from similis.rsa.inference._evaluate import as_models
+
+_BOOTSTRAPS: dict[str, Any] = {
+    "subjects": inference.eval_bootstrap_rdm,
+    "conditions": inference.eval_bootstrap_pattern,
+    "both": inference.eval_bootstrap,
+    "dual": inference.eval_dual_bootstrap,
+}
+
+
+def evaluate(
+    models: ModelsFile,
+    data: Annotated[str, typer.Argument(help="An RDM for each subject.")],
+    method: Annotated[str, typer.Option("--method", "-m", help=f"{METHODS}.")] = "cosine",
+    bootstrap: Annotated[
+        Literal["subjects", "conditions", "both", "dual"] | None,
+        typer.Option(
+            help="What to resample; dual is both, corrected. Default: t-tests of subjects."
+        ),
+    ] = None,
+    draws: Annotated[int, typer.Option(min=2, help="Of the bootstrap.")] = 1000,
+    rdm_descriptor: Annotated[
+        str, typer.Option(help="What names the subject of each RDM, for a bootstrap.")
+    ] = "index",
+    seed: Seed = 0,
+    sigma_k: SigmaPath = None,
+    drop_missing: DropMissing = False,
+    out: Annotated[Path | None, typer.Option(help="Save the table as .csv.")] = None,
+    plot: PlotPath = None,
+    json: AsJson = False,
+    threads: Threads = None,
+) -> None:
+    """Score model RDMs on subjects' RDMs, with standard errors, tests and the noise ceiling."""
+    check_outputs(None, plot)
+    if out is not None:
+        check_target(out, [".csv"])
+    if bootstrap is None and rdm_descriptor != "index":
+        raise ValueError(
+            "--rdm-descriptor needs --bootstrap; the t-tests take each RDM as a subject"
+        )
+    stacks = read_rdms(models), read_rdms(data)
+    note_different_labels(*stacks)
+    listed = as_models(stacks[0])
+    for model in listed:
+        model.name = printable(model.name)
+    settings: dict[str, Any] = {
+        "method": method,
+        "seed": seed,
+        "drop_missing": drop_missing,
+        "threads": threads,
+        "sigma_k": sigma_k and read_covariance(sigma_k),
+    }
+    if bootstrap is None:
+        result = inference.eval_fixed(listed, stacks[1], **settings)
+    else:
+        result = _BOOTSTRAPS[bootstrap](
+            listed, stacks[1], N=draws, rdm_descriptor=rdm_descriptor, **settings
+        )
+    names = [model.name for model in listed]
+    pairwise, zero, noise = result.test_all()
+    columns = {
+        "score": result.get_means(),
+        "sem": result.get_sem(),
+        "p_zero": zero,
+        "p_ceiling": noise,
+    }
+    about = {
+        "method": result.method,
+        "evaluation": result.cv_method,
+        "version": similis.__version__,
+    }
+    if out is not None:
+        ceiling = result.get_mean_ceiling().tolist()
+        lines = (
+            [*line, *ceiling, *about.values()]
+            for line in zip(names, *(c.tolist() for c in columns.values()), strict=True)
+        )
+        write_table(
+            out,
+            itertools.chain([["model", *columns, "lower_ceiling", "upper_ceiling", *about]], lines),
+        )
+    if plot is not None:
+        result.plot(plot)
+    if json:
+        arrays = columns | {"p_pairwise": pairwise, "noise_ceiling": result.get_mean_ceiling()}
+        print(
+            dumps(
+                about
+                | {"models": names, "dof": result.dof, "dropped": result.dropped}
+                | {k: json_numbers(a) for k, a in arrays.items()}
+            )
+        )
+        return
+    print(result)
+    if len(names) > 1:
+        print()
+        print_table("p of each difference, not corrected", pairwise, names, names)

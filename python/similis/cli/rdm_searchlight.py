@@ -1,0 +1,92 @@
+"""similis rdm searchlight"""
+
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import numpy as np
+import typer
+
+import similis
+from similis.cli.options import Threads
+from similis.cli.output import print_columns
+from similis.cli.rdm_inputs import METHODS, ModelsFile, read_rdms
+from similis.io.labels import read_labels
+from similis.io.nifti import check_nifti_target, read_volume, write_volume
+from similis.io.tables import is_number
+from similis.rsa.rdm._rdms import RDMs, display_names
+from similis.rsa.searchlight import get_centers, score
+
+
+def searchlight(
+    data: Annotated[Path, typer.Argument(help="A 4-D NIfTI, with a volume for each observation.")],
+    mask: Annotated[Path, typer.Argument(help="A 3-D NIfTI.")],
+    events: Annotated[Path, typer.Argument(help="Text or .npy: each observation's condition.")],
+    models: ModelsFile,
+    out: Annotated[Path, typer.Option(help="The NIfTI to write, with a volume for each model.")],
+    radius: Annotated[float, typer.Option(help="A sphere holds the voxels nearer than this.")] = 2,
+    threshold: Annotated[float, typer.Option(help="The share of a sphere inside the mask.")] = 1.0,
+    truncate: Annotated[
+        bool, typer.Option("--truncate", help="Use no voxel outside the mask.")
+    ] = False,
+    method: Annotated[
+        str, typer.Option(help="How RDMs are estimated, as in rdm calc.")
+    ] = "correlation",
+    compare: Annotated[str, typer.Option("--compare", "-m", help=f"{METHODS}.")] = "corr",
+    folds: Annotated[
+        Path | None, typer.Option(help="Each observation's fold, for crossnobis.")
+    ] = None,
+    threads: Threads = None,
+) -> None:
+    """Score model RDMs in a sphere around each voxel. Other voxels are NaN."""
+    check_nifti_target(out)
+    (volumes, affine), (inside, mask_affine) = read_volume(data, 4), read_volume(mask, 3)
+    if volumes.shape[:3] != inside.shape or not np.allclose(affine, mask_affine, atol=1e-3):
+        raise ValueError(f"{data} and {mask} differ in shape or affine; resample one to the other")
+    rdms = read_rdms(models)
+    scores = score(
+        np.moveaxis(volumes, 3, 0),
+        inside,
+        _as_conditions(read_labels(events, volumes.shape[3]), rdms),
+        rdms,
+        radius=radius,
+        threshold=threshold,
+        truncate_at_boundary=truncate,
+        method=method,
+        compare=compare,
+        folds=folds and read_labels(folds, volumes.shape[3]),
+        threads=threads,
+        progress=sys.stderr.isatty(),
+    )
+    centres = get_centers(inside, radius, threshold)
+    maps = np.full((inside.size, len(scores)), np.nan, np.float32)
+    maps[centres] = scores.T
+    write_volume(
+        out,
+        maps.reshape(*inside.shape, -1),
+        affine,
+        f"similis {similis.__version__}: {compare} of {method} RDMs",
+    )
+    lines = [["volume", "model", f"highest {compare}", "at voxel"]]
+    for k, (name, values) in enumerate(
+        zip(display_names(rdms.rdm_descriptors), scores, strict=True)
+    ):
+        peak = np.nan_to_num(values, nan=-np.inf).argmax()
+        lines.append(
+            [
+                str(k),
+                name,
+                f"{values[peak]:.4f}",
+                ", ".join(map(str, np.unravel_index(centres[peak], inside.shape))),
+            ]
+        )
+    print(f"{len(centres)} centres")
+    print_columns(lines)
+
+
+def _as_conditions(events: list[Any], models: RDMs) -> list[Any]:
+    """In the models' order if those name the same conditions; otherwise numbers sort as numbers."""
+    names = display_names(models.pattern_descriptors)
+    if set(names) == set(map(str, events)):
+        return [names.index(str(event)) for event in events]
+    return [float(e) for e in events] if all(is_number(str(e)) for e in events) else events

@@ -1,0 +1,180 @@
+"""An RDM for the sphere around each voxel. Voxels are flat indices, in C order, into the mask."""
+
+import warnings
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from similis import _core
+from similis._arrays import as_matrix, as_numbers
+from similis._options import Progress, make_options, reporter
+from similis._warnings import UndefinedWarning
+from similis.rsa._descriptors import group_numbers, sorted_groups
+from similis.rsa.inference._evaluate import eval_fixed, predictions_of
+from similis.rsa.rdm._layout import as_vectors
+from similis.rsa.rdm._rdms import RDMs, rdms_from_dict
+
+Indices = NDArray[np.intp]
+
+
+def _as_mask(mask: Any) -> NDArray[np.bool_]:
+    values = as_numbers(mask, "the mask").decoded()
+    if values.ndim != 3:
+        raise ValueError(f"the mask must have 3 axes, but its shape is {values.shape}")
+    return np.ascontiguousarray(np.nan_to_num(values) != 0)
+
+
+def _design(events: Any, folds: Any, rows: int) -> tuple[_core.Design, list[Any]]:
+    given = {"events": list(events), "folds": [] if folds is None else list(folds)}
+    for name, labels in given.items():
+        if len(labels) != rows and (labels or name == "events"):
+            raise ValueError(f"{name} has {len(labels)} labels, but there are {rows} observations")
+    a, b = (sorted_groups(given, name) for name in given)
+    return _core.Design(group_numbers(a), group_numbers(b), [*map(str, a)], [*map(str, b)]), list(a)
+
+
+def _warn_of_gaps(scores: NDArray[np.float64]) -> NDArray[np.float64]:
+    if count := np.isnan(scores).all(axis=0).sum():
+        reason = "their spheres hold NaN or a flat pattern, or give an RDM that cannot be scored"
+        warnings.warn(
+            f"{count} of {scores.shape[1]} centres are undefined: {reason}",
+            UndefinedWarning,
+            stacklevel=3,
+        )
+    return scores
+
+
+def get_centers(mask: Any, radius: float = 2, threshold: float = 1.0) -> Indices:
+    """The voxels of the mask that have at least the share `threshold` of their sphere in it.
+
+    A sphere holds the voxels of the array at a distance strictly below `radius`, in voxels.
+    """
+    return np.array(
+        _core.find_centres(_core.Searchlight(_as_mask(mask), radius, threshold, False)), np.intp
+    )
+
+
+def get_volume_searchlight(
+    mask: Any, radius: float = 2, threshold: float = 1.0, truncate_at_boundary: bool = False
+) -> tuple[Indices, list[Indices]]:
+    """The centres and their spheres. `truncate_at_boundary` drops the voxels outside the mask."""
+    searchlight = _core.Searchlight(_as_mask(mask), radius, threshold, truncate_at_boundary)
+    centres = _core.find_centres(searchlight)
+    return np.array(centres, np.intp), [
+        np.array(s, np.intp) for s in _core.find_spheres(searchlight, centres)
+    ]
+
+
+def get_searchlight_RDMs(
+    data_2d: Any,
+    centers: Any,
+    neighbors: Any,
+    events: Any,
+    method: str = "correlation",
+    verbose: bool = False,
+    *,
+    folds: Any = None,
+    threads: int | None = None,
+) -> RDMs:
+    """`calc_rdm` of each sphere's columns of observations × voxels. `score` needs far less memory.
+
+    Args:
+        events, folds: For each observation its condition, and its fold for cross-validation.
+    """
+    data = as_matrix(data_2d, "the data").decoded()
+    design, conditions = _design(events, folds, len(data))
+    vectors = _core.sphere_rdms(
+        data, [np.asarray(s).tolist() for s in neighbors], method, design, make_options(threads)
+    )
+    return rdms_from_dict(
+        {
+            "dissimilarities": vectors,
+            "dissimilarity_measure": method,
+            "descriptors": {},
+            "rdm_descriptors": {"voxel_index": centers},
+            "pattern_descriptors": {"events": conditions},
+        }
+    )
+
+
+def evaluate_models_searchlight(
+    sl_RDM: Any,
+    models: Any,
+    eval_function: Any = eval_fixed,
+    method: str = "corr",
+    theta: Any = None,
+    n_jobs: int | None = None,
+) -> NDArray[np.float64]:
+    """Models × centres. A centre whose RDM cannot be scored is NaN."""
+    if getattr(eval_function, "__name__", None) != "eval_fixed":
+        results = (eval_function(models, rdm, method=method, theta=theta) for rdm in sl_RDM)
+        return np.array([result.get_means() for result in results]).T
+    vectors, predictions = as_vectors(sl_RDM, "sl_RDM"), predictions_of(models, theta)
+    usable = np.flatnonzero(np.isfinite(vectors).all(axis=1))
+    scores = np.full((len(predictions), len(vectors)), np.nan)
+    if len(usable):
+        scores[:, usable], faults = _core.compare_rdms(
+            predictions,
+            vectors[usable],
+            method,
+            None,
+            True,
+            make_options(n_jobs if n_jobs and n_jobs > 0 else None),
+        )
+        scores[:, usable[[fault.index for fault in faults if fault.stack == 1]]] = np.nan
+    return _warn_of_gaps(scores)
+
+
+def score(
+    data: Any,
+    mask: Any,
+    events: Any,
+    models: Any,
+    *,
+    radius: float = 2,
+    threshold: float = 1.0,
+    truncate_at_boundary: bool = False,
+    method: str = "correlation",
+    compare: str = "corr",
+    folds: Any = None,
+    theta: Any = None,
+    threads: int | None = None,
+    memory_limit: float | str | None = None,
+    progress: Progress = None,
+) -> NDArray[np.float64]:
+    """Score models at each of `get_centers`, comparing each RDM as it is made and storing none.
+
+    Args:
+        data: Observations × voxels, or observations × the shape of the mask.
+        events, folds: For each observation its condition, and its fold for cross-validation.
+            Conditions are sorted by label, and models must have them in that order.
+        models: Models, `RDMs` or an array of RDMs.
+        method, compare: How an RDM is estimated, as in `calc_rdm`, and how it is compared.
+
+    Returns:
+        Models × centres. A centre that cannot be scored is NaN, and one warning counts those.
+    """
+    volume = _as_mask(mask)
+    if np.ndim(data) > 2 and np.shape(data)[1:] != volume.shape:
+        raise ValueError(f"the data must be observations × {volume.shape}, not {np.shape(data)}")
+    measurements = as_matrix(data, "the data").decoded()
+    searchlight = _core.Searchlight(volume, radius, threshold, truncate_at_boundary)
+    centres = _core.find_centres(searchlight)
+    if not centres:
+        raise ValueError(f"no sphere of radius {radius} has {threshold:.0%} of it in the mask")
+    design, _ = _design(events, folds, len(measurements))
+    options = make_options(threads, memory_limit=memory_limit)
+    with reporter(progress) as report:
+        scores = _core.searchlight_scores(
+            measurements,
+            searchlight,
+            centres,
+            method,
+            design,
+            predictions_of(models, theta),
+            compare,
+            options,
+            report,
+        )
+    return _warn_of_gaps(scores)

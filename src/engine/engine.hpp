@@ -1,0 +1,24 @@
+// Runs a grid of inputs × inputs × measures.
+#pragma once
+
+#include "engine/layout.hpp"
+#include "measures/table.hpp"
+
+namespace similis {
+
+using Measures = std::vector<MeasurePtr>;
+
+/// Without repeats, and with "all" spelt out.
+Measures find_measures(const std::vector<std::string>& names, const Layout& layout);
+
+/// About how many multiplications a grid takes.
+double rough_operations(const Layout& layout);
+
+/// Throws std::invalid_argument for an input that some measure cannot take.
+void check_inputs(const Layout& layout, const Measures& measures, const Context& context);
+
+/// For inputs that have passed that check.
+Scores score_grid(const Layout& layout, const Measures& measures, const Context& context,
+                  std::vector<Detail>* details = nullptr);
+
+}  // namespace similis

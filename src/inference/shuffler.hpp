@@ -1,0 +1,37 @@
+// The permutations of a test, each of which can be made by itself.
+#pragma once
+
+#include <similis/inference.hpp>
+
+#include "representation/input.hpp"
+
+namespace similis {
+
+/// The rows of each label, in order of first appearance. Without labels, each row is a group.
+std::vector<std::vector<size_t>> rows_of_groups(const std::vector<size_t>& labels, size_t rows);
+
+Range share_of(size_t total, Part part);
+
+class Shuffler {
+ public:
+  /// With `groups`, a row stays among those of its label.
+  Shuffler(size_t rows, const std::vector<size_t>& groups, const Permutations& permutations);
+
+  [[nodiscard]] size_t count() const { return count_; }
+  /// Whether these are all that exist, the identity among them.
+  [[nodiscard]] bool is_exact() const { return exact_; }
+  [[nodiscard]] Order operator[](size_t draw) const;
+
+ private:
+  size_t rows_;
+  std::vector<std::vector<size_t>> groups_;
+  std::uint64_t seed_;
+  size_t count_;
+  bool exact_;
+};
+
+inline double p_value_of(double reached, double draws, bool exact) {
+  return draws == 0 ? kNaN : exact ? reached / draws : (reached + 1) / (draws + 1);
+}
+
+}  // namespace similis

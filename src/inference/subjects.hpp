@@ -1,0 +1,61 @@
+// Data RDMs on some conditions, prepared once for every model, pool and fit.
+#pragma once
+
+#include <similis/rdm_inference.hpp>
+
+#include "rdm/scorer.hpp"
+
+namespace similis::rdm {
+
+/// How often each subject, or each condition, is drawn.
+using Counts = std::vector<size_t>;
+
+/// The checked inputs of an evaluation.
+struct Problem {
+  /// Refuses infinities, and gaps that differ unless `settings` allows that.
+  Problem(const std::vector<MatrixView>& bases, const MatrixView& data, std::string_view method,
+          const ComparisonSettings& settings, const Context& context);
+
+  const Method& method;
+  const ComparisonSettings& settings;
+  size_t conditions;
+  Matrix data;
+  std::vector<Matrix> bases;
+  std::vector<bool> observed;  ///< empty if all entries are
+};
+
+class Subjects {
+ public:
+  /// Only those with a count in `wanted` are prepared.
+  Subjects(const Problem& problem, const Counts& conditions, const Counts& wanted,
+           const Context& context);
+  Subjects(const Subjects&) = delete;
+  Subjects& operator=(const Subjects&) = delete;
+
+  [[nodiscard]] const Selection& selection() const { return selection_; }
+  [[nodiscard]] const Scorer& scorer() const { return *scorer_; }
+  [[nodiscard]] const Prepared& operator[](size_t subject) const { return data_[subject]; }
+
+  /// A model's comparison with each subject that was wanted.
+  [[nodiscard]] std::vector<double> scores(const Prepared& model, const Context& context) const;
+  [[nodiscard]] double mean_score(const Prepared& model, const Counts& counts,
+                                  const Context& context) const;
+
+  /// The sum of their summands.
+  [[nodiscard]] Buffer<double> pool(const Counts& counts, const Context& context) const;
+
+  /// The mean over the groups in `tested`. The lower pool is that of the subjects in `all` that are
+  /// not tested or, if all are, that are outside the group.
+  [[nodiscard]] Ceiling ceiling(const Counts& all, const Counts& tested,
+                                const std::vector<std::vector<size_t>>& groups,
+                                const Context& context) const;
+
+ private:
+  Selection selection_;
+  std::optional<Scorer> scorer_;
+  std::vector<Prepared> data_;
+};
+
+double weighted_mean(std::span<const double> values, const Counts& counts);
+
+}  // namespace similis::rdm

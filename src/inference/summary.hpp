@@ -1,0 +1,29 @@
+// From the scores of subjects or of draws to variances and tests.
+#pragma once
+
+#include <similis/rdm_inference.hpp>
+
+namespace similis::rdm {
+
+/// Scores with a row for each draw, and a column for each model and then for the two ceilings.
+/// There is one table for each split into folds.
+using Drawn = std::vector<Table>;
+
+struct Bootstrap {
+  Drawn drawn;
+  Drawn subjects_only = {};  ///< these two only for Over::dual
+  Drawn conditions_only = {};
+  EvaluationSettings::Over over;
+  size_t subjects;
+  size_t conditions;
+};
+
+/// Such a table with a row for each subject. With one row, there is no variance and no test.
+Evaluation summarise_subjects(const Table& table);
+
+Evaluation summarise_bootstrap(const Bootstrap& bootstrap);
+
+/// Entry by entry.
+Table mean_over_splits(const Drawn& drawn);
+
+}  // namespace similis::rdm

@@ -1,0 +1,18 @@
+// Alignments of shuffled inputs. A shuffle leaves each kernel matrix's centring and norm as they
+// are, so only the product of the two cached matrices is taken again.
+#pragma once
+
+#include "kernels/alignment.hpp"
+
+namespace similis {
+
+/// Whether some input is shuffled, and whole matrices fit and beat the ordinary routes.
+bool suits_cached_kernels(const Grid& grid, const std::vector<Demand>& demands,
+                          const Context& context);
+
+/// As `align`, but a cosine near 1 keeps only the digits of the cosine itself.
+std::vector<std::vector<Alignment>> align_shuffled(const Grid& grid,
+                                                   const std::vector<Demand>& demands,
+                                                   const Context& context);
+
+}  // namespace similis

@@ -1,0 +1,81 @@
+// One comparison method on a fixed choice of entries, as two steps: prepare each RDM, then score
+// pairs.
+#pragma once
+
+#include <optional>
+
+#include "rdm/bures.hpp"
+#include "rdm/methods.hpp"
+#include "rdm/riemann.hpp"
+#include "rdm/whitening.hpp"
+
+namespace similis::rdm {
+
+/// Some entries of an RDM, as one over other conditions.
+struct Selection {
+  /// Condition i appears counts[i] times; there is no entry between two copies. `observed` says
+  /// which entries the RDMs have, or is empty if they have all.
+  Selection(const Method& method, const std::vector<size_t>& counts,
+            const std::vector<bool>& observed);
+  Selection() = default;
+
+  std::vector<size_t> positions;   ///< in the RDM
+  std::vector<double> weights;     ///< how often each counts; empty if `positions` repeat instead
+  std::vector<size_t> conditions;  ///< that have an entry
+  std::vector<bool> present;       ///< for each pair of those; empty if all are
+
+  [[nodiscard]] Buffer<double> take(std::span<const double> rdm, const Context& context) const;
+};
+
+/// An RDM, ready to be scored.
+struct Prepared {
+  /// What a pool adds up: the entries at unit norm, or their centred ranks, or they themselves.
+  Buffer<double> summand;
+  Buffer<double> dual;  ///< of data: its dot product with a model's summand is their product
+  double scale = 1;     ///< on that product
+  double norm = 1;      ///< that a cosine took out
+  bool degenerate = false;
+  std::optional<Ordering> ordering;
+  std::optional<KernelRoot> root;
+  std::optional<RiemannTarget> target;
+};
+
+/// It serves several threads.
+class Scorer {
+ public:
+  enum class Role { model, data };
+
+  /// The selection must outlive it. `sigma` is one row of variances or a covariance, over the
+  /// selection's conditions; if it is empty, Σ = I.
+  Scorer(const Method& method, const Selection& selection, const Matrix& sigma,
+         const Context& context);
+
+  /// From the selected entries. `unit` is a factor that has been taken out of them.
+  [[nodiscard]] Prepared prepare(Buffer<double> entries, Role role, const Context& context,
+                                 double unit = 1) const;
+
+  /// From a whole RDM.
+  [[nodiscard]] Prepared select(std::span<const double> rdm, Role role,
+                                const Context& context) const {
+    return prepare(selection_->take(rdm, context), role, context);
+  }
+
+  [[nodiscard]] double score(const Prepared& model, const Prepared& data,
+                             const Context& context) const;
+
+  /// Whether a score is the scaled dot product of summand and dual.
+  [[nodiscard]] bool is_bilinear() const;
+  [[nodiscard]] const Method& method() const { return *method_; }
+
+ private:
+  void normalise(Prepared& rdm, const Context& context) const;
+  void rank(Prepared& rdm, const Context& context) const;
+  [[nodiscard]] Buffer<double> dual_of(const Buffer<double>& entries, const Context& context) const;
+
+  const Method* method_;
+  const Selection* selection_;
+  std::unique_ptr<Whitening> whitening_;
+  Matrix noise_;
+};
+
+}  // namespace similis::rdm
