@@ -1,4 +1,4 @@
-"""Runs the workloads whose names contain one of the arguments, or all of them."""
+"""Runs the workloads whose names contain one of the arguments, or else all the quick ones."""
 
 import sys
 
@@ -8,23 +8,33 @@ import inference
 import kernels
 import limits
 import rdms
+import scale
 import similis
 from harness import measure
+
+# These take minutes each, and run only when they are named.
+SLOW_REPORTS = {
+    "calibration": calibration.report,
+    "files": scale.large_files,
+    "volume": scale.large_searchlight,
+    "growth": scale.growth,
+    "dask": scale.cluster,
+}
 
 
 def main(words: list[str]) -> int:
     print(f"similis {similis.__version__}, {similis.simd_level()}\n")
-    print("| workload | similis | peer | its time | ratio | target |\n|---|---|---|---|---|---|")
-    chosen = [
-        w
-        for w in kernels.WORKLOADS + families.WORKLOADS + rdms.WORKLOADS + inference.WORKLOADS
-        if any(word in w.__name__ for word in words or [""])
-    ]
+    everything = kernels.WORKLOADS + families.WORKLOADS + rdms.WORKLOADS + inference.WORKLOADS
+    chosen = [w for w in everything if any(word in w.__name__ for word in words or [""])]
+    if chosen:
+        print(
+            "| workload | similis | peer | its time | ratio | target |\n|---|---|---|---|---|---|"
+        )
     reached = [measure(workload) for workloads in chosen for workload in workloads()]
     if not words or "limits" in words:
         limits.report()
-    if "calibration" in words:
-        calibration.report()
+    for word in SLOW_REPORTS.keys() & words:
+        SLOW_REPORTS[word]()
     return 0 if all(reached) else 1
 
 

@@ -103,6 +103,7 @@ void bind_compare(nb::module_& module);
 void bind_describe(nb::module_& module);
 void bind_catalog(nb::module_& module);
 void bind_identify(nb::module_& module);
+void bind_scale(nb::module_& module);
 void bind_rdm(nb::module_& module);
 void bind_inference(nb::module_& module);
 void bind_rdm_inference(nb::module_& module);

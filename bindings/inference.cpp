@@ -6,16 +6,12 @@ namespace {
 
 using Names = std::vector<std::string>;
 
-PermutationTest run_test(const HeldInput& x, const HeldInput& y, const std::string& measure,
-                         size_t count, std::uint64_t seed, double alpha, const Options& options,
-                         nb::handle progress) {
-  return released(
-      options,
-      [&](const Options& polling) {
-        return permutation_test(x.representation, y.representation, measure, {count, seed}, alpha,
-                                polling);
-      },
-      progress);
+std::pair<double, double> run_calibrate(const std::string& measure, double observed,
+                                        const Vector& null, bool exact, double rounding,
+                                        double alpha) {
+  const Calibration found = calibrate(
+      measure, observed, {{}, {}, {1, null.size(), values_of(null)}, exact, rounding}, alpha);
+  return {found.threshold, found.score};
 }
 
 /// Reached, defined, extremes, exact and rounding.
@@ -61,13 +57,6 @@ Interval run_interval(const HeldInput& x, const HeldInput& y, const std::string&
 }  // namespace
 
 void bind_inference(nb::module_& module) {
-  nb::class_<PermutationTest>(module, "PermutationTest")
-      .def_ro("scores", &PermutationTest::scores)
-      .def_ro("p_value", &PermutationTest::p_value)
-      .def("null", as_array(&PermutationTest::null))
-      .def_ro("threshold", &PermutationTest::threshold)
-      .def_ro("calibrated", &PermutationTest::calibrated)
-      .def_ro("exact", &PermutationTest::exact);
   nb::class_<Interval>(module, "Interval")
       .def_ro("scores", &Interval::scores)
       .def_ro("score", &Interval::score)
@@ -75,8 +64,8 @@ void bind_inference(nb::module_& module) {
       .def_ro("high", &Interval::high)
       .def_ro("standard_error", &Interval::standard_error)
       .def_ro("dropped", &Interval::dropped);
-  module.def("permutation_test", run_test, "x"_a, "y"_a, "measure"_a, "count"_a, "seed"_a,
-             "alpha"_a, "options"_a, "progress"_a.none());
+  module.def("calibrate", run_calibrate, "measure"_a, "observed"_a, "null"_a, "exact"_a,
+             "rounding"_a, "alpha"_a);
   module.def("tally_null", run_tally, "rows"_a, "columns"_a, "measures"_a, "observed"_a, "count"_a,
              "seed"_a, "part"_a, "options"_a, "progress"_a.none());
   module.def("p_values", run_p_values, "measures"_a, "observed"_a, "reached"_a, "defined"_a,

@@ -14,6 +14,7 @@ NB_MODULE(_core, module) {
   bind_describe(module);
   bind_catalog(module);
   bind_identify(module);
+  bind_scale(module);
   bind_rdm(module);
   bind_inference(module);
   bind_rdm_inference(module);

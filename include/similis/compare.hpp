@@ -17,6 +17,22 @@ struct Layer {
   Representation representation;
 };
 
+struct Cost {
+  const char* route;
+  double bytes;       ///< the least that it can run in, beyond the inputs; more may make it faster
+  double operations;  ///< about how many multiplications
+};
+
+struct Plan {
+  std::string measure;
+  Cost cost;  ///< the route and bytes of the most demanding pair, and the operations of all
+  std::string refusal;  ///< empty if it fits the memory limit
+};
+
+/// What `pairwise` would do for inputs of these shapes. Work that pairs share is counted for each.
+std::vector<Plan> plan(const std::vector<Shape>& rows, const std::vector<Shape>& columns,
+                       const std::vector<std::string>& measures, const Options& options = {});
+
 double compare(const Representation& x, const Representation& y, std::string_view measure = "cka",
                const Options& options = {});
 double compare(const MatrixView& x, const MatrixView& y, std::string_view measure = "cka",

@@ -21,7 +21,8 @@ struct Description {
   double high = 0;
   Direction closer = Direction::higher;
   bool symmetric = true;
-  bool metric = false;  ///< obeys the triangle inequality; different inputs may be 0 apart
+  bool metric = false;     ///< obeys the triangle inequality; different inputs may be 0 apart
+  bool pairs_rows = true;  ///< whether row i of X and row i of Y must be the same sample
   /// Changes of X that it ignores; of Y under `reverse`, and of both if it is symmetric.
   std::vector<std::string> invariances;
   std::string source;

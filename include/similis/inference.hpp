@@ -18,15 +18,19 @@ struct Permutations {
   std::uint64_t seed = 0;
 };
 
+struct Calibration {
+  double threshold;  ///< the critical value at level alpha
+  /// How far the score lies beyond the threshold, or 0: as a share of the way to the best possible
+  /// value if there is one, and otherwise in the measure's own unit.
+  double score;
+};
+
 struct PermutationTest {
   Scores scores;  ///< of the one pair
   /// (1 + the draws that are as close) / (1 + the draws); if `exact`, their plain share.
   double p_value;
   std::vector<double> null;
-  double threshold;  ///< the critical value at level alpha
-  /// How far the score lies beyond the threshold, or 0: as a share of the way to the best possible
-  /// value if there is one, and otherwise in the measure's own unit.
-  double calibrated;
+  Calibration calibration;
   bool exact;
 };
 
@@ -66,6 +70,10 @@ struct PValues {
 
 PValues p_values(const std::vector<std::string>& measures, const std::vector<double>& observed,
                  const NullTally& tally);
+
+/// From the tally of one score.
+Calibration calibrate(std::string_view measure, double observed, const NullTally& tally,
+                      double alpha);
 
 /// Why a permutation test means nothing for a measure; empty if it does.
 std::string why_untestable(std::string_view measure);

@@ -26,6 +26,12 @@ constexpr Element element_of() {
   }
 }
 
+struct Shape {
+  std::size_t rows;
+  std::size_t columns;
+  bool operator==(const Shape&) const = default;
+};
+
 /// Rows are samples. Strides count elements, and may be negative or zero.
 struct MatrixView {
   MatrixView(const void* data, Element element, std::size_t rows, std::size_t columns,

@@ -25,7 +25,7 @@ struct Options {
   /// 0 takes SIMILIS_NUM_THREADS, else OMP_NUM_THREADS, else the cores of the affinity mask.
   std::size_t threads = 0;
   Precision precision = Precision::automatic;
-  /// Bytes beyond the inputs. 0 takes half of the physical memory.
+  /// Bytes beyond the inputs. 0 takes `default_memory_limit()`.
   std::size_t memory_limit = 0;
   Route route = Route::automatic;
   /// A label for each row, such as its run, or none. No split puts one label on both of its sides.
@@ -36,6 +36,9 @@ struct Options {
   /// end. An exception that it throws stops the call and reaches the caller.
   std::function<void(double)> progress = nullptr;
 };
+
+/// Half of the memory that is available now, within any container's or batch job's limit.
+std::size_t default_memory_limit();
 
 /// No plan fits into `Options::memory_limit`.
 class MemoryLimitError : public std::runtime_error {

@@ -1,6 +1,7 @@
 // The whole public interface.
 #pragma once
 
+#include <similis/accumulator.hpp>
 #include <similis/build_info.hpp>
 #include <similis/catalog.hpp>
 #include <similis/compare.hpp>

@@ -1,7 +1,8 @@
 """Compare representations: network layers, brain recordings and dissimilarity matrices."""
 
-from similis import _blas, _core, conventions, rsa
-from similis._compare import compare, pairwise
+from similis import _blas, _core, conventions, models, rsa
+from similis._accumulator import Accumulator
+from similis._compare import compare, pairwise, plan
 from similis._core import (
     Description,
     FamilyDescription,
@@ -17,7 +18,13 @@ from similis._inference import Interval, PermutationTest, interval, permutation_
 from similis._map import Map
 from similis._representation import Precomputed, Representation
 from similis._scores import Remark, Scores
-from similis._warnings import CatalogWarning, ScoreWarning, TrivialScoreWarning, UndefinedWarning
+from similis._warnings import (
+    CatalogWarning,
+    ScoreWarning,
+    SkippedWarning,
+    TrivialScoreWarning,
+    UndefinedWarning,
+)
 from similis.catalog.convert import convert
 from similis.catalog.registry import (
     all_measures,
@@ -32,6 +39,7 @@ from similis.io.arrays import load
 
 __version__ = _core.version()
 __all__ = [
+    "Accumulator",
     "CatalogWarning",
     "Description",
     "Details",
@@ -47,6 +55,7 @@ __all__ = [
     "Representation",
     "ScoreWarning",
     "Scores",
+    "SkippedWarning",
     "TrivialScoreWarning",
     "UndefinedWarning",
     "Validation",
@@ -64,8 +73,10 @@ __all__ = [
     "load",
     "make",
     "match",
+    "models",
     "pairwise",
     "permutation_test",
+    "plan",
     "register",
     "rsa",
     "simd_level",

@@ -24,8 +24,25 @@ class Numbers(NamedTuple):
         return (self.array.astype(np.uint32) << 16).view(np.float32)
 
 
+class LabelledArray(np.ndarray[Any, Any]):
+    """An array with a label for each row, in `samples`. What is computed from it has none."""
+
+    samples: list[str] | None = None
+
+    @classmethod
+    def of(cls, array: NDArray[Any], samples: list[str]) -> "LabelledArray":
+        labelled = array.view(cls)
+        labelled.samples = samples
+        return labelled
+
+    def __array_wrap__(self, array: Any, context: Any = None, scalar: bool = False) -> Any:
+        return array[()] if scalar else np.asarray(array)
+
+
 def as_numbers(data: Any, name: str) -> Numbers:
     """`name` says in messages which input is meant."""
+    if isinstance(data, Numbers):
+        return data
     torch = sys.modules.get("torch")
     if torch is not None and isinstance(data, torch.Tensor):
         if data.dtype == torch.bfloat16:
@@ -66,25 +83,35 @@ def as_score(result: Any) -> float:
     raise ValueError(f"a measure must return one number, not a {type(result).__name__}{shape}")
 
 
+def matrix_shape(
+    shape: tuple[int, ...], name: str, extra_axes: ExtraAxes = "flatten", feature_axis: int = -1
+) -> tuple[int, int]:
+    """That of `as_matrix` of such an array."""
+    if extra_axes not in get_args(ExtraAxes):
+        raise ValueError(f"extra_axes must be one of {get_args(ExtraAxes)}, not {extra_axes!r}")
+    if not shape:
+        raise ValueError(f"{name} must have a row for each sample, but is a single number")
+    if len(shape) <= 2 or extra_axes == "flatten":
+        return shape[0], math.prod(shape[1:])
+    if feature_axis == 0 or abs(feature_axis) >= len(shape):
+        raise ValueError(
+            f"{name} has shape {shape} with samples first, "
+            f"so the feature axis cannot be {feature_axis}"
+        )
+    positions = math.prod(side for k, side in enumerate(shape) if k != feature_axis % len(shape))
+    return positions if extra_axes == "samples" else shape[0], shape[feature_axis]
+
+
 def as_matrix(
     data: Any, name: str, extra_axes: ExtraAxes = "flatten", feature_axis: int = -1
 ) -> Numbers:
     """Samples × features. A vector is one feature."""
-    if extra_axes not in get_args(ExtraAxes):
-        raise ValueError(f"extra_axes must be one of {get_args(ExtraAxes)}, not {extra_axes!r}")
     numbers = as_numbers(data, name)
     array = numbers.array
-    if array.ndim == 0:
-        raise ValueError(f"{name} must have a row for each sample, but is a single number")
+    shape = matrix_shape(array.shape, name, extra_axes, feature_axis)
     if array.ndim <= 2 or extra_axes == "flatten":
-        return numbers._replace(array=array.reshape(len(array), math.prod(array.shape[1:])))
-    if feature_axis == 0 or abs(feature_axis) >= array.ndim:
-        raise ValueError(
-            f"{name} has shape {array.shape} with samples first, "
-            f"so the feature axis cannot be {feature_axis}"
-        )
+        return numbers._replace(array=array.reshape(shape))
     if extra_axes == "samples":
-        array = np.moveaxis(array, feature_axis, -1)
-        return numbers._replace(array=array.reshape(math.prod(array.shape[:-1]), array.shape[-1]))
+        return numbers._replace(array=np.moveaxis(array, feature_axis, -1).reshape(shape))
     array = np.moveaxis(numbers.decoded(), feature_axis, -1)
     return Numbers(array.mean(axis=tuple(range(1, array.ndim - 1)), dtype=np.float64))

@@ -1,26 +1,36 @@
 """Scoring one pair, and grids of pairs."""
 
+import dataclasses
 import math
-import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
 from similis import _core
+from similis._layers import DropMissing, Layer, as_layer, as_layers
 from similis._options import (
     Precision,
     Progress,
     Route,
+    Settings,
     check_count,
     make_options,
     reporter,
-    with_groups,
 )
-from similis._representation import Representation, as_input
 from similis._scores import Scores
-from similis._significance import Tally, add_p_values
-from similis._warnings import TrivialScoreWarning, UndefinedWarning, scores_from_core, warn_of_entry
+from similis._warnings import TrivialScoreWarning, UndefinedWarning, warn, warn_of_entry
+from similis.grid import dask_arrays
+from similis.grid.job import Job, checked_names
+from similis.grid.run import run
+from similis.io.files import PathLike
+
+
+def pair_job(
+    X: Any, Y: Any, measure: str, settings: Settings, groups: Any, drop_missing: DropMissing = None
+) -> Job:
+    names = [_core.describe(*checked_names(measure)).name]
+    return Job.of([as_layer("X", X)], [as_layer("Y", Y)], names, settings, groups, drop_missing)
 
 
 def compare(
@@ -29,6 +39,7 @@ def compare(
     measure: str = "cka",
     *,
     groups: Any = None,
+    drop_missing: DropMissing = None,
     threads: int | None = None,
     precision: Precision = "auto",
     memory_limit: float | str | None = None,
@@ -39,8 +50,10 @@ def compare(
 
     Args:
         X, Y: Arrays with a row for each sample, or `Representation`s. Further axes are flattened.
+            If both have labels for their rows, as tables from `load` do, rows are matched by label.
         measure: A name, such as "cka-hsic=song", or an id of the catalog; `describe` explains one.
         groups: A label for each row, such as its run. No fold or split separates a group.
+        drop_missing: Leave out the "samples" or the "features" that hold NaN.
         threads: The default is SIMILIS_NUM_THREADS, else OMP_NUM_THREADS, else all usable cores.
         precision: "float64" keeps single-precision inputs from using float32 products.
         memory_limit: Bytes beyond the inputs, or a size such as "2GB".
@@ -54,49 +67,34 @@ def compare(
         ValueError: The name or an input is invalid.
         MemoryLimitError: No plan fits into `memory_limit`.
     """
-    options = make_options(threads, precision, memory_limit, route)
-    if "/" in measure:
-        warn_of_entry(_core.find_entry(measure, {}))
-    if groups is not None:
-        options = with_groups(options, groups)
     # For small matrices, each Python call on the way would be a tenth of the time.
-    plain = type(X) is type(Y) is np.ndarray and not progress
-    outcome = _core.compare_arrays(X, Y, measure, options) if plain else None
+    outcome = None
+    if type(X) is type(Y) is np.ndarray and groups is drop_missing is None and not progress:
+        if "/" in measure:
+            warn_of_entry(_core.find_entry(measure, {}))
+        outcome = _core.compare_arrays(
+            X, Y, measure, make_options(threads, precision, memory_limit, route)
+        )
     if outcome is None:
-        x = as_input(X, "X")
+        job = pair_job(
+            X, Y, measure, Settings(threads, precision, memory_limit, route), groups, drop_missing
+        )
+        if dask_arrays.can_reduce(job):
+            return float(run(job).deliver().values.item())
+        x, y = job.open()
         with reporter(progress) as report:
-            outcome = _core.compare(x, x if Y is X else as_input(Y, "Y"), measure, options, report)
+            outcome = _core.compare(x, y, job.measures[0], job.settings.for_core(), report)
     value, reason = outcome
     if reason:
         word = "undefined" if math.isnan(value) else "trivial"
         category = UndefinedWarning if math.isnan(value) else TrivialScoreWarning
-        warnings.warn(f"{_core.describe(measure).name} is {word}: {reason}", category, stacklevel=2)
+        warn(f"{_core.describe(measure).name} is {word}: {reason}", category)
     return value
 
 
-def _labelled(layers: Any) -> list[tuple[str, Any]]:
-    if isinstance(layers, Mapping):
-        labelled = [(str(label), data) for label, data in layers.items()]
-    elif isinstance(layers, Representation) or getattr(layers, "ndim", 3) < 3:
-        labelled = [("0", layers)]
-    elif isinstance(layers, Iterable) and not isinstance(layers, str):
-        labelled = [(str(position), data) for position, data in enumerate(layers)]
-    else:
-        raise ValueError(
-            f"layers must be a list or a dict of arrays, not {type(layers).__name__}; "
-            "similis.load reads a file"
-        )
-    if len({label for label, _ in labelled}) < len(labelled):
-        raise ValueError("two layers have labels that are the same as text")
-    return labelled
-
-
-def checked_names(measures: str | Iterable[str]) -> list[str]:
-    names = [measures] if isinstance(measures, str) else list(measures)
-    for name in names:
-        if "/" in name:
-            warn_of_entry(_core.find_entry(name, {}))
-    return [name if name == "all" else _core.describe(name).name for name in names]
+def _sides(layers_a: Any, layers_b: Any) -> tuple[list[Layer], list[Layer]]:
+    first = as_layers(layers_a)
+    return first, first if layers_b is None or layers_b is layers_a else as_layers(layers_b)
 
 
 def pairwise(
@@ -107,45 +105,57 @@ def pairwise(
     permutations: int = 0,
     seed: int = 0,
     groups: Any = None,
+    drop_missing: DropMissing = None,
     threads: int | None = None,
     precision: Precision = "auto",
     memory_limit: float | str | None = None,
     route: Route = "auto",
     progress: Progress = None,
+    checkpoint: PathLike | None = None,
+    client: Any = None,
 ) -> Scores:
     """Score every layer of one set against every layer of another, under every measure.
 
-    Each input is reduced once, and measures share their work. The keywords are those of `compare`.
+    Each input is reduced once, and measures share their work. Other keywords are as in `compare`.
 
     Args:
-        layers_a, layers_b: Lists or dicts of arrays or `Representation`s; they give the rows and
-            the columns of the result. Without `layers_b`, all pairs of `layers_a` are scored.
+        layers_a, layers_b: Lists or dicts of arrays or `Representation`s, or what `load` returns;
+            they give the rows and the columns of the result. Without `layers_b`, all pairs of
+            `layers_a` are scored.
         measures: One name or several. "all" is one default of each family.
         permutations, seed: Add p-values from this many shuffles of the samples, as in
             `permutation_test`. All layers share each shuffle.
+        checkpoint: A folder that keeps the finished blocks, so that the same call resumes.
+        client: A dask.distributed client, whose workers then do the work.
 
     Returns:
         The scores. An undefined one is NaN and is listed, with its reason, in `Scores.undefined`;
         there is one `UndefinedWarning` for all of them.
     """
-    options = with_groups(make_options(threads, precision, memory_limit, route), groups)
-    draws = check_count(permutations, "permutations"), check_count(seed, "seed")
+    count, seed = check_count(permutations, "permutations"), check_count(seed, "seed")
     names = checked_names(measures)  # before any file is read
-    first = _labelled(layers_a)
-    second = first if layers_b is None or layers_b is layers_a else _labelled(layers_b)
-    inputs: dict[int, _core.Input] = {}
-    for label, data in first + second:
-        if id(data) not in inputs:
-            inputs[id(data)] = as_input(data, label)
-    rows, columns = ([(label, inputs[id(data)]) for label, data in s] for s in (first, second))
+    job = Job.of(
+        *_sides(layers_a, layers_b),
+        names,
+        Settings(threads, precision, memory_limit, route),
+        groups,
+        drop_missing,
+    )
     with reporter(progress) as report:
-        scores = scores_from_core(
-            _core.pairwise(rows, columns, names, options, None if permutations else report)
-        )
-        if permutations:
-            observed = scores.values.ravel()
-            tally = _core.tally_null(
-                rows, columns, scores.measures, observed, *draws, (0, 1), options, report
-            )
-            add_p_values(scores, Tally(*tally))
-    return scores
+        return run(
+            dataclasses.replace(job, permutations=count, seed=seed), report, client, checkpoint
+        ).deliver()
+
+
+def plan(
+    layers_a: Any,
+    layers_b: Any = None,
+    measures: str | Iterable[str] = "cka",
+    *,
+    memory_limit: float | str | None = None,
+) -> list[_core.Plan]:
+    """For each measure, the route, memory and rough cost of `pairwise`. No array is read."""
+    rows, columns = ([layer.shape for layer in side] for side in _sides(layers_a, layers_b))
+    return _core.plan(
+        rows, columns, checked_names(measures), make_options(memory_limit=memory_limit)
+    )

@@ -146,6 +146,10 @@ class Description:
         """Whether it obeys the triangle inequality."""
 
     @property
+    def pairs_rows(self) -> bool:
+        """Whether the rows must be the same samples."""
+
+    @property
     def invariances(self) -> list[str]:
         """
         Changes of X that it ignores; of Y under `reverse`, and of both if it is symmetric.
@@ -422,6 +426,57 @@ def assess_convention(scores: Annotated[NDArray, dict(shape=(None, None), device
 
 def refine_convention(scores: Annotated[NDArray, dict(shape=(None, None), device='cpu', writable=False)], names: Sequence[str], tolerances: Sequence[float]) -> Refinement: ...
 
+class Accumulator:
+    def __init__(self, measures: Sequence[str]) -> None: ...
+
+    def update(self, x: Annotated[NDArray, dict(shape=(None, None), device='cpu', writable=False)], y: Annotated[NDArray, dict(shape=(None, None), device='cpu', writable=False)], options: Options) -> None: ...
+
+    def merge(self, other: Accumulator, options: Options) -> None: ...
+
+    def scores(self, x_label: str, y_label: str, options: Options) -> Scores: ...
+
+    @property
+    def rows(self) -> int: ...
+
+    @property
+    def measures(self) -> list[str]: ...
+
+    @staticmethod
+    def bytes(x_columns: int, y_columns: int) -> float: ...
+
+    def __getstate__(self) -> tuple[list[str], int, int, int, NDArray[numpy.float64], NDArray[numpy.float64], NDArray[numpy.float64], NDArray[numpy.float64]]: ...
+
+    def __setstate__(self, arg: tuple[Sequence[str], int, int, int, Annotated[NDArray[numpy.float64], dict(shape=(None,), order='C', device='cpu', writable=False)], Annotated[NDArray[numpy.float64], dict(shape=(None,), order='C', device='cpu', writable=False)], Annotated[NDArray[numpy.float64], dict(shape=(None,), order='C', device='cpu', writable=False)], Annotated[NDArray[numpy.float64], dict(shape=(None,), order='C', device='cpu', writable=False)]], /) -> None: ...
+
+class Plan:
+    """What one measure would take on a grid."""
+
+    @property
+    def measure(self) -> str: ...
+
+    @property
+    def route(self) -> str: ...
+
+    @property
+    def bytes(self) -> float:
+        """The least memory beyond the inputs."""
+
+    @property
+    def operations(self) -> float:
+        """About how many multiplications."""
+
+    @property
+    def refusal(self) -> str:
+        """Why it would be refused; empty if it fits the limit."""
+
+    def __repr__(self) -> str: ...
+
+def can_accumulate(measure: str) -> bool: ...
+
+def plan(rows: Sequence[tuple[int, int]], columns: Sequence[tuple[int, int]], measures: Sequence[str], options: Options) -> list[Plan]: ...
+
+def default_memory_limit() -> int: ...
+
 class MethodDescription:
     @property
     def name(self) -> str: ...
@@ -459,24 +514,6 @@ def estimate_noise(measurements: Annotated[NDArray, dict(shape=(None, None), dev
 
 def rank_rdms(stack: Annotated[NDArray, dict(shape=(None, None), device='cpu', writable=False)]) -> NDArray[numpy.float64]: ...
 
-class PermutationTest:
-    @property
-    def scores(self) -> Scores: ...
-
-    @property
-    def p_value(self) -> float: ...
-
-    def null(self) -> NDArray[numpy.float64]: ...
-
-    @property
-    def threshold(self) -> float: ...
-
-    @property
-    def calibrated(self) -> float: ...
-
-    @property
-    def exact(self) -> bool: ...
-
 class Interval:
     @property
     def scores(self) -> Scores: ...
@@ -496,7 +533,7 @@ class Interval:
     @property
     def dropped(self) -> int: ...
 
-def permutation_test(x: Input, y: Input, measure: str, count: int, seed: int, alpha: float, options: Options, progress: object | None) -> PermutationTest: ...
+def calibrate(measure: str, observed: float, null: Annotated[NDArray[numpy.float64], dict(shape=(None,), order='C', device='cpu', writable=False)], exact: bool, rounding: float, alpha: float) -> tuple[float, float]: ...
 
 def tally_null(rows: Sequence[tuple[str, Input]], columns: Sequence[tuple[str, Input]], measures: Sequence[str], observed: Annotated[NDArray[numpy.float64], dict(shape=(None,), order='C', device='cpu', writable=False)], count: int, seed: int, part: tuple[int, int], options: Options, progress: object | None) -> tuple[NDArray[numpy.float64], NDArray[numpy.float64], NDArray[numpy.float64], bool, float]: ...
 

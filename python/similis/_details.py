@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from similis import _core
-from similis._options import Precision, make_options, with_groups
-from similis._representation import as_input
+from similis._compare import pair_job
+from similis._options import Precision, Settings
 from similis._warnings import scores_from_core
 
 
@@ -60,8 +60,9 @@ def details(
 
     Under a name with `reverse`, the parts speak of X and Y after the swap.
     """
-    options = with_groups(make_options(threads, precision, memory_limit), groups)
-    result = _core.details(as_input(X, "X"), as_input(Y, "Y"), measure, options)
+    job = pair_job(X, Y, measure, Settings(threads, precision, memory_limit), groups)
+    x, y = job.open()
+    result = _core.details(x, y, job.measures[0], job.settings.for_core())
     scores = scores_from_core(result.scores)
     parts = result.parts
     return Details(

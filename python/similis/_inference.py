@@ -9,10 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from similis import _core
-from similis._compare import checked_names
-from similis._options import Precision, Progress, check_count, make_options, reporter, with_groups
-from similis._representation import as_input
+from similis._compare import pair_job
+from similis._layers import as_layer
+from similis._options import Precision, Progress, Settings, check_count, reporter
 from similis._warnings import UndefinedWarning, scores_from_core
+from similis.grid.job import Job, checked_names
+from similis.grid.run import run
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -66,6 +68,7 @@ def permutation_test(
     precision: Precision = "auto",
     memory_limit: float | str | None = None,
     progress: Progress = None,
+    client: Any = None,
 ) -> PermutationTest:
     """Test whether X and Y are closer than they are with the rows of Y shuffled.
 
@@ -73,20 +76,27 @@ def permutation_test(
         permutations: If no more exist than this, all are taken.
         alpha: The level of `threshold` and `calibrated`.
         groups: A label for each row. Rows are shuffled only within their group.
+        client: A dask.distributed client, whose workers then share the permutations.
 
     Raises:
         ValueError: The measure ignores how rows are paired, so the test would mean nothing.
     """
-    options = with_groups(make_options(threads, precision, memory_limit), groups)
-    draws = check_count(permutations, "permutations", 1), check_count(seed, "seed")
-    (name,) = checked_names(measure)
+    count, seed = check_count(permutations, "permutations", 1), check_count(seed, "seed")
+    if not 0 < alpha < 1:
+        raise ValueError(f"alpha must lie between 0 and 1, not {alpha}")
+    job = pair_job(X, Y, measure, Settings(threads, precision, memory_limit), groups)
+    (name,) = job.measures
+    if reason := _core.why_untestable(name):
+        raise ValueError(f"{name}: {reason}")
     with reporter(progress) as report:
-        test = _core.permutation_test(
-            as_input(X, "X"), as_input(Y, "Y"), name, *draws, alpha, options, report
-        )
-    score = scores_from_core(test.scores).values.item()
+        outcome = run(dataclasses.replace(job, permutations=count, seed=seed), report, client)
+    scores, tally = outcome.deliver(), outcome.tally
+    assert tally is not None
+    assert scores.p_values is not None
+    score, null = scores.values.item(), tally.extremes[0]
+    threshold, calibrated = _core.calibrate(name, score, null, tally.exact, tally.rounding, alpha)
     return PermutationTest(
-        name, score, test.p_value, test.calibrated, test.threshold, test.exact, test.null()
+        name, score, scores.p_values.item(), calibrated, threshold, tally.exact, null
     )
 
 
@@ -113,13 +123,16 @@ def interval(
         versus: A second model. The result is then for score(X, Y) − score(versus, Y).
         groups: A label for each row. Whole groups are drawn, for rows that are not independent.
     """
-    options = with_groups(make_options(threads, precision, memory_limit), groups)
     draws = check_count(resamples, "resamples", 2), check_count(seed, "seed")
     (name,) = checked_names(measure)
-    rival = None if versus is None else as_input(versus, "versus")
+    models = [as_layer("X", X)] + ([] if versus is None else [as_layer("versus", versus)])
+    job = Job.of(
+        models, [as_layer("Y", Y)], [name], Settings(threads, precision, memory_limit), groups, None
+    )
+    x, *rivals, y = job.open()
     with reporter(progress) as report:
         found = _core.interval(
-            as_input(X, "X"), as_input(Y, "Y"), name, rival, *draws, level, options, report
+            x, y, name, next(iter(rivals), None), *draws, level, job.settings.for_core(), report
         )
     scores_from_core(found.scores)
     if found.dropped and not math.isnan(found.score):

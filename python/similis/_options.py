@@ -1,6 +1,7 @@
 """The keywords that say how a call runs."""
 
 import contextlib
+import dataclasses
 import functools
 import math
 import numbers
@@ -79,8 +80,38 @@ def number_labels(labels: Any, name: str) -> list[int]:
     return list(codes.tolist())
 
 
-def with_groups(options: _core.Options, groups: Any) -> _core.Options:
-    return options if groups is None else options.with_groups(number_labels(groups, "groups"))
+@dataclasses.dataclass(frozen=True)
+class Settings:
+    """The same keywords, in a form that can travel to another process."""
+
+    threads: int | None = None
+    precision: Precision = "auto"
+    memory_limit: float | str | None = None
+    route: Route = "auto"
+    groups: list[int] | None = None
+
+    @property
+    def limit(self) -> int:
+        """In bytes; 0 for the default."""
+        return 0 if self.memory_limit is None else parse_bytes(self.memory_limit)
+
+    def for_core(self) -> _core.Options:
+        options = make_options(self.threads, self.precision, self.memory_limit, self.route)
+        return options if self.groups is None else options.with_groups(self.groups)
+
+    def with_groups(self, groups: Any, rows: Any = None, count: int = 0) -> "Settings":
+        """`rows` are those that are kept of `count`, if not all."""
+        self.for_core()  # checks the keywords
+        if groups is None:
+            return self
+        numbers = number_labels(groups, "groups")
+        if rows is not None and len(numbers) != count:
+            raise ValueError(
+                f"groups needs a label for each of {count} rows, but has {len(numbers)}"
+            )
+        return dataclasses.replace(
+            self, groups=numbers if rows is None else [numbers[k] for k in rows]
+        )
 
 
 @contextlib.contextmanager

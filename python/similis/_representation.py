@@ -80,11 +80,3 @@ class Precomputed(Representation):
         if len(shape) != 2 or shape[0] != shape[1]:
             raise ValueError(f"a precomputed {kind} must be square, but its shape is {shape}")
         self._hold(numbers, kind, borrow)
-
-
-def as_input(data: Any, label: str) -> _core.Input:
-    """The core's input for one call."""
-    if isinstance(data, Representation):
-        return data._input
-    array, bfloat16 = as_matrix(data, f"input '{label}'")
-    return _core.Input(array, _core.Kind.features, bfloat16, False)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -16,6 +16,9 @@ from similis._map import Map
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
+
+
+Shapes = Mapping[str, tuple[int, int]]
 
 
 class Remark(NamedTuple):
@@ -160,6 +163,24 @@ class Scores:
         if reasons := summarise(r for r in self.undefined if r.measure == name):
             raise ValueError(f"a map needs every distance, but some are undefined: {reasons[0]}")
         return Map(name, self.rows, *_core.embed(table, max(0, dimensions)))
+
+    def report(
+        self,
+        path: str | os.PathLike[str],
+        *,
+        row_title: str = "rows",
+        column_title: str = "columns",
+        shapes: tuple[Shapes, Shapes] = ({}, {}),
+    ) -> None:
+        """Write one HTML page that works offline. `shapes` has those of each side's layers."""
+        from similis.report import write_report
+
+        write_report(self, path, (row_title, column_title), shapes)
+
+    def _repr_html_(self) -> str:
+        from similis.report import notebook_view
+
+        return notebook_view(self)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a .csv, .tsv or .json file, whole or not at all."""

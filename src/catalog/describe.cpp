@@ -77,6 +77,7 @@ Description describe(std::string_view name) {
           .closer = traits.closer,
           .symmetric = traits.symmetric,
           .metric = traits.metric,
+          .pairs_rows = named->measure->pairs_rows(),
           .invariances = invariance_names(traits.invariances),
           .source = declaration.source};
 }

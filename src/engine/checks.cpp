@@ -39,9 +39,15 @@ void check_rows(const Grid& grid, const NamedMeasure& named, const Layout& layou
       return concat(layout.name(i), " is ", grid.inputs[i]->rows(), " × ",
                     grid.inputs[i]->columns());
     };
+    const int turned = grid.inputs[y]->columns() == grid.inputs[x]->rows()   ? 2
+                       : grid.inputs[x]->columns() == grid.inputs[y]->rows() ? 1
+                                                                             : 0;
     refuse(named.is_function() ? named.name : named.settings.form().word,
            " pairs rows, so the inputs need the same number of them, but ",
-           named.prep.empty() ? "" : "after prep ", shape(x), " and ", shape(y));
+           named.prep.empty() ? "" : "after prep ", shape(x), " and ", shape(y),
+           turned == 0 ? ""
+                       : concat("; if the samples of ", layout.name(turned == 1 ? x : y),
+                                " are its columns, transpose it"));
   }
 }
 

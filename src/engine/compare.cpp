@@ -10,7 +10,7 @@ Scores run_grid(const std::vector<Layer>& rows, const std::vector<Layer>& column
                 const std::vector<std::string>& names, std::vector<Detail>* details,
                 const Options& options) {
   const Layout layout(rows, columns);
-  const Measures measures = find_measures(names, layout);
+  const Measures measures = find_measures(names, layout.inputs());
   Call call(options, rough_operations(layout));
   const Context context(call);
   check_inputs(layout, measures, context);

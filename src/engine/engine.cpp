@@ -4,6 +4,7 @@
 
 #include "catalog/registry.hpp"
 #include "engine/checks.hpp"
+#include "engine/planner.hpp"
 #include "linalg/serial_blas.hpp"
 #include "representation/prep.hpp"
 #include "support/text.hpp"
@@ -141,7 +142,7 @@ void record(const Group& group, const std::vector<Outcome>& outcomes, Scores& sc
 
 }  // namespace
 
-Measures find_measures(const std::vector<std::string>& names, const Layout& layout) {
+Measures find_measures(const std::vector<std::string>& names, const std::vector<InputPtr>& inputs) {
   if (names.empty()) refuse("no measure is given");
   Measures measures;
   const auto add = [&](MeasurePtr measure) {
@@ -156,7 +157,7 @@ Measures find_measures(const std::vector<std::string>& names, const Layout& layo
     for (const Family& family : family_table()) {
       auto named = find_measure(family.declaration.examples.front());
       const auto is_taken = [&](const InputPtr& input) { return named->accepts(input->kind()); };
-      if (std::ranges::all_of(layout.inputs(), is_taken)) add(std::move(named));
+      if (std::ranges::all_of(inputs, is_taken)) add(std::move(named));
     }
   }
   return measures;
@@ -173,11 +174,13 @@ double rough_operations(const Layout& layout) {
 
 void check_inputs(const Layout& layout, const Measures& measures, const Context& context) {
   for (const MeasurePtr& measure : measures) check_kinds(layout, *measure);
+  fit_to_memory(measures, layout, context);  // refuses before anything is read
   check_entries(layout, context);
 }
 
-Scores score_grid(const Layout& layout, const Measures& measures, const Context& context,
+Scores score_grid(const Layout& layout, const Measures& given, const Context& context,
                   std::vector<Detail>* details) {
+  const Measures measures = fit_to_memory(given, layout, context);
   std::vector<Group> groups = group_measures(measures, layout);
   for (Group& group : groups) prepare_group(group, measures, layout, context);
   const bool uses_blas =

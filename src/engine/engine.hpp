@@ -8,8 +8,8 @@ namespace similis {
 
 using Measures = std::vector<MeasurePtr>;
 
-/// Without repeats, and with "all" spelt out.
-Measures find_measures(const std::vector<std::string>& names, const Layout& layout);
+/// Without repeats, and with "all" spelt out as the families that take these inputs.
+Measures find_measures(const std::vector<std::string>& names, const std::vector<InputPtr>& inputs);
 
 /// About how many multiplications a grid takes.
 double rough_operations(const Layout& layout);
@@ -18,7 +18,7 @@ double rough_operations(const Layout& layout);
 void check_inputs(const Layout& layout, const Measures& measures, const Context& context);
 
 /// For inputs that have passed that check.
-Scores score_grid(const Layout& layout, const Measures& measures, const Context& context,
+Scores score_grid(const Layout& layout, const Measures& given, const Context& context,
                   std::vector<Detail>* details = nullptr);
 
 }  // namespace similis

@@ -108,7 +108,7 @@ NullTally tally_null(const std::vector<Layer>& rows, const std::vector<Layer>& c
                      const std::vector<std::string>& measures, const std::vector<double>& observed,
                      const Permutations& permutations, Part draws, const Options& options) {
   const Layout layout(rows, columns);
-  const Measures named = find_measures(measures, layout);
+  const Measures named = find_measures(measures, layout.inputs());
   Call call(options);
   const Context context(call);
   check_inputs(layout, named, context);
@@ -145,21 +145,10 @@ PValues p_values(const std::vector<std::string>& measures, const std::vector<dou
   return result;
 }
 
-PermutationTest permutation_test(const Representation& x, const Representation& y,
-                                 std::string_view measure, const Permutations& permutations,
-                                 double alpha, const Options& options) {
+Calibration calibrate(std::string_view measure, double observed, const NullTally& tally,
+                      double alpha) {
   if (!(alpha > 0 && alpha < 1)) refuse("alpha must lie between 0 and 1, not ", alpha);
   const MeasurePtr named = resolve_measure(measure);
-  if (ignores_pairing(*named)) refuse(named->name, ": ", why_untestable(measure));
-  const std::vector<Layer> rows = {{"X", x}};
-  const std::vector<Layer> columns = {{"Y", y}};
-  const Layout layout(rows, columns);
-  Call call(options, rough_operations(layout) * real(permutations.count));
-  const Context context(call);
-  check_inputs(layout, {named}, context);
-  Scores scores = score_grid(layout, {named}, context.step(0));
-  const double observed = scores.values.front();
-  NullTally tally = run_null(layout, {named}, scores.values, permutations, {}, context);
   std::vector<double> all = tally.extremes.values;
   if (!tally.exact) all.push_back(observed);
   const double sign = sign_of(*named);
@@ -167,16 +156,23 @@ PermutationTest permutation_test(const Representation& x, const Representation& 
   const double best = sign > 0 ? named->traits.high : named->traits.low;
   const double excess =
       reaches(threshold, observed, *named, tally.rounding) ? 0 : sign * (observed - threshold);
-  const double calibrated = std::isfinite(best) && excess > 0
-                                ? std::min(1.0, excess / (sign * (best - threshold)))
-                                : excess;
-  call.finish();
-  return {std::move(scores),
-          p_value_of(tally.reached[0], tally.defined[0], tally.exact),
-          std::move(tally.extremes.values),
-          threshold,
-          calibrated,
-          tally.exact};
+  return {threshold, std::isfinite(best) && excess > 0
+                         ? std::min(1.0, excess / (sign * (best - threshold)))
+                         : excess};
+}
+
+PermutationTest permutation_test(const Representation& x, const Representation& y,
+                                 std::string_view measure, const Permutations& permutations,
+                                 double alpha, const Options& options) {
+  const std::vector<std::string> names = {resolve_measure(measure)->name};
+  if (const std::string reason = why_untestable(measure); !reason.empty())
+    refuse(names[0], ": ", reason);
+  Scores scores = pairwise({{"X", x}}, {{"Y", y}}, names, options);
+  NullTally tally =
+      tally_null({{"X", x}}, {{"Y", y}}, names, scores.values, permutations, {}, options);
+  const double p_value = p_values(names, scores.values, tally).each[0];
+  const Calibration calibration = calibrate(measure, scores.values[0], tally, alpha);
+  return {std::move(scores), p_value, std::move(tally.extremes.values), calibration, tally.exact};
 }
 
 }  // namespace similis

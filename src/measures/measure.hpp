@@ -7,6 +7,7 @@
 
 #include <similis/scores.hpp>
 
+#include "measures/cost.hpp"
 #include "representation/grid.hpp"
 
 namespace similis {
@@ -75,6 +76,11 @@ class Cell {
     return cache_->get(reduction, context, *this);
   }
 
+  /// The same cell, with other inputs in place of X and Y.
+  [[nodiscard]] Cell over(const Input& other_x, const Input& other_y) const {
+    return {other_x, other_y, raw_x, raw_y, pair, shared, details_};
+  }
+
   /// Whether the caller asked what lies behind the score.
   [[nodiscard]] bool wants_details() const { return details_ != nullptr; }
 
@@ -135,6 +141,8 @@ class Measure {
 
   /// If not, `reduce` skips the inputs that are never X.
   [[nodiscard]] virtual bool reduces_y() const { return true; }
+
+  [[nodiscard]] virtual Cost cost(const PairShape& shape) const { return shape.one_pass(); }
 
   virtual void plan(SharedWork& /*shared*/) const {}
 

@@ -24,6 +24,12 @@ struct NamedMeasure {
   bool reverse;
   std::unique_ptr<Measure> measure;
 
+  /// The same name, computed in another way.
+  [[nodiscard]] std::shared_ptr<const NamedMeasure> with(std::unique_ptr<Measure> other,
+                                                         bool swapped) const {
+    return std::make_shared<NamedMeasure>(
+        NamedMeasure{family, settings, name, traits, prep, swapped, std::move(other)});
+  }
   /// Whether it is a user's, and so has no tokens.
   [[nodiscard]] bool is_function() const { return family->make == nullptr; }
   [[nodiscard]] bool accepts(Kind kind) const {

@@ -61,6 +61,9 @@ Components Decompose::reorder(const std::shared_ptr<const Components>& original,
 }
 
 double rounding_floor(const Input& input, size_t rows, const Context& context) {
+  if (input.stood_for())
+    return real(std::max(input.stood_for()->rows, input.columns())) * kEpsilon *
+           input.stood_for()->norm;
   return real(std::max(rows, input.columns())) * kEpsilon * true_norm(input, Origin::zero, context);
 }
 

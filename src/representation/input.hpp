@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <stdexcept>
 
 #include <similis/representation.hpp>
@@ -31,6 +32,7 @@ class Input {
   [[nodiscard]] Reuse reuse() const { return reuse_; }
   [[nodiscard]] size_t rows() const { return source_->rows(); }
   [[nodiscard]] size_t columns() const { return source_->columns(); }
+  [[nodiscard]] Shape shape() const { return {rows(), columns()}; }
   /// Whether the caller's numbers were float32 or narrower.
   [[nodiscard]] bool single_precision() const { return single_precision_; }
 
@@ -44,6 +46,18 @@ class Input {
     }
     return cache_->get(reduction, context, *this);
   }
+
+  /// The data that a few rows with the same covariance stand for.
+  struct Whole {
+    size_t rows;
+    double norm;  ///< without centring
+  };
+  static Input stand_in(SourcePtr source, Whole whole) {
+    Input input(std::move(source), Kind::features, false, Reuse::once);
+    input.stood_for_ = whole;
+    return input;
+  }
+  [[nodiscard]] const std::optional<Whole>& stood_for() const { return stood_for_; }
 
   /// The same samples in another order.
   static Input shuffle(InputPtr original, std::shared_ptr<const Order> order) {
@@ -81,6 +95,7 @@ class Input {
     bool operator==(const Reordered&) const = default;
   };
 
+  std::optional<Whole> stood_for_;
   InputPtr original_;
   std::shared_ptr<const Order> order_;
   SourcePtr source_;

@@ -1,10 +1,10 @@
 #include "support/memory.hpp"
 
 #include <sys/mman.h>
-#include <unistd.h>
 
 #include <similis/options.hpp>
 
+#include "support/available_memory.hpp"
 #include "support/text.hpp"
 
 namespace similis {
@@ -14,14 +14,14 @@ constexpr size_t kCacheLine = 64;
 constexpr size_t kLeastCounted = 8192;
 constexpr size_t kHugePage = size_t{2} << 20;
 
-size_t physical_memory() {
-  static const auto bytes = static_cast<size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
-  return bytes;
-}
-
 }  // namespace
 
-Budget::Budget(size_t limit) : limit_(limit > 0 ? limit : physical_memory() / 2) {}
+size_t default_memory_limit() {
+  constexpr double kLeast = 32e6;
+  return static_cast<size_t>(std::max(available_memory() / 2, kLeast));
+}
+
+Budget::Budget(size_t limit) : limit_(limit > 0 ? limit : default_memory_limit()) {}
 
 void Budget::charge(size_t bytes) {
   size_t used = used_;
@@ -54,11 +54,13 @@ bool Budget::reclaim() {
   });
 }
 
-void Budget::refuse_plan(double bytes) const {
-  throw MemoryLimitError(concat(
-      "this needs at least ", spell_bytes(bytes), " beyond its inputs, but the memory limit is ",
-      spell_bytes(real(limit_)), "; raise the limit, or compare fewer inputs or rows at a time"));
+std::string Budget::refusal(double bytes, std::string_view what) const {
+  return concat(what, " needs at least ", spell_bytes(bytes),
+                " beyond its inputs, but the memory limit is ", spell_bytes(real(limit_)),
+                "; raise the limit, or compare fewer inputs or rows at a time");
 }
+
+void Budget::refuse_plan(double bytes) const { throw MemoryLimitError(refusal(bytes, "this")); }
 
 Allocation::Allocation(const std::shared_ptr<Budget>& budget, size_t bytes) {
   const bool large = bytes >= 2 * kHugePage;

@@ -5,6 +5,7 @@
 #include <memory>
 #include <mutex>
 #include <span>
+#include <string>
 #include <type_traits>
 #include <vector>
 
@@ -22,7 +23,7 @@ class Reclaimable {
 
 class Budget {
  public:
-  /// A limit of 0 takes half of the physical memory.
+  /// A limit of 0 takes the default.
   explicit Budget(size_t limit);
 
   [[nodiscard]] size_t limit() const { return limit_; }
@@ -35,6 +36,7 @@ class Budget {
 
   /// Throws MemoryLimitError.
   [[noreturn]] void refuse_plan(double bytes) const;
+  [[nodiscard]] std::string refusal(double bytes, std::string_view what) const;
 
  private:
   bool reclaim();

@@ -40,6 +40,13 @@ def register():
         similis.unregister(id)
 
 
+class Explosive:
+    """Unpickling it would make a file."""
+
+    def __reduce__(self):
+        return Path("exploded").touch, ()
+
+
 def plain_cka(X, Y):
     X, Y = X - X.mean(0), Y - Y.mean(0)
     return ((X.T @ Y) ** 2).sum() / (((X.T @ X) ** 2).sum() * ((Y.T @ Y) ** 2).sum()) ** 0.5

@@ -55,7 +55,7 @@ def test_pooling(cli, X):
     ("arguments", "cause"),
     [
         (["compare", "missing.npz"], "missing.npz: No such file"),
-        (["compare", "a.pkl"], ".npy, .npz"),
+        (["compare", "a.pkl"], "No such file"),
         (["compare", "b.npy", "short.npy"], "6 × 2 and input 'short' is 5 × 2"),
         (["compare", "b.npy", "-m", "ckaa"], "did you mean 'cka'"),
         (["compare", "b.npy", "--out", "s.xlsx"], ".csv, .tsv, .json"),

@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 from typing import Any, Literal
 
 from similis import _core
-from similis._arrays import as_score
 from similis._compare import compare
+from similis.catalog import user_functions
 from similis.catalog.callables import CatalogFunction
 from similis.catalog.steps import STEPS
 
@@ -163,17 +163,12 @@ def register(
         wrap_measure(obj, preprocessing, postprocessing) if preprocessing or postprocessing else obj
     )
     if callable(made) and not id.startswith(_NOT_MEASURES):
-
-        def score(X: Any, Y: Any, parameters: dict[str, float]) -> float:
-            whole = {key: int(value) for key, value in parameters.items() if value.is_integer()}
-            return as_score(made(X, Y, **(parameters | whole)))
-
-        _core.register_measure(id, score, None if direction is None else direction == "higher")
+        user_functions.add(id, made, None if direction is None else direction == "higher")
     _objects()[id] = made
     return obj
 
 
 def unregister(id: str) -> None:
     """Forget a registered id, and those derived from it."""
-    _core.unregister_measure(id)
+    user_functions.remove(id)
     _objects().pop(id, None)

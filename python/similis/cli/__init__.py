@@ -12,6 +12,7 @@ from similis.cli import rdm_calc, rdm_compare, rdm_evaluate, rdm_searchlight
 from similis.cli.compare import compare
 from similis.cli.convert import convert
 from similis.cli.explain import explain
+from similis.cli.extract import extract
 from similis.cli.identify import identify
 from similis.cli.listing import list_families
 from similis.cli.output import tell
@@ -20,6 +21,7 @@ from similis.io.files import MissingExtraError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command("compare")(compare)
+app.command("extract")(extract)
 app.command("list")(list_families)
 app.command("explain")(explain)
 app.command("convert", context_settings={"ignore_unknown_options": True})(convert)  # for -0.5
@@ -56,14 +58,27 @@ def main() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         with warnings.catch_warnings():
-            warnings.showwarning = lambda message, *_, **__: tell("warning", str(message))
+            warnings.showwarning = _show_warning
             app(prog_name="similis")
-    except (ValueError, FileNotFoundError, IsADirectoryError, MissingExtraError) as error:
+    except (
+        ValueError,
+        FileNotFoundError,
+        FileExistsError,
+        IsADirectoryError,
+        NotADirectoryError,
+        MissingExtraError,
+    ) as error:
         tell("error", _cause(error))
         sys.exit(2)
     except (MemoryError, OSError) as error:
         tell("error", _cause(error))
         sys.exit(1)
+
+
+def _show_warning(
+    message: Warning | str, category: type[Warning], *_: object, **__: object
+) -> None:
+    tell("note" if category.__name__ == "SkippedWarning" else "warning", str(message))
 
 
 def _cause(error: Exception) -> str:

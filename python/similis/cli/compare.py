@@ -1,108 +1,208 @@
 """similis compare"""
 
+import contextlib
 import sys
 import warnings
+from collections.abc import Iterator
+from json import dumps
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 
-import similis
-from similis._arrays import ExtraAxes, as_matrix
-from similis._compare import checked_names
-from similis._options import Precision
-from similis._scores import direction_of, require_distance
-from similis._warnings import ScoreWarning
-from similis.cli.options import AsJson, PlotPath, ScoresPath, Seed, Threads, UserCode, check_outputs
-from similis.cli.output import tell
-from similis.cli.results import deliver
+from similis.cli.options import (
+    AsJson,
+    PlotPath,
+    Scheduler,
+    ScoresPath,
+    Seed,
+    Threads,
+    UserCode,
+    check_outputs,
+    connect,
+)
+from similis.cli.output import print_columns
 from similis.cli.user_code import run_file
-from similis.io.files import reading
-from similis.io.labels import read_labels
+from similis.io.files import check_target
+
+_SOURCE = "A file, a folder or a glob; FILE:KEY selects arrays. Rows are samples."
 
 
 def compare(
-    first: Annotated[Path, typer.Argument(help="A .npz of layers, or a .npy; rows are samples.")],
+    first: Annotated[str, typer.Argument(help=_SOURCE)],
     second: Annotated[
-        Path | None, typer.Argument(help="Another. Default: the first against itself.")
+        str | None, typer.Argument(help="Another. Default: the first against itself.")
     ] = None,
     measures: Annotated[
         list[str] | None,
         typer.Option("--measure", "-m", help="A name, or all; repeat for several. Default: cka."),
     ] = None,
-    out: ScoresPath = None,
-    plot: PlotPath = None,
-    map_path: Annotated[
-        Path | None, typer.Option("--map", help="Draw the layers of one file by their distances.")
-    ] = None,
     permutations: Annotated[
         int, typer.Option(min=0, help="Add p-values from this many shuffles, such as 999.")
     ] = 0,
     seed: Seed = 0,
+    out: ScoresPath = None,
+    plot: PlotPath = None,
+    report: Annotated[
+        Path | None, typer.Option(help="Write one .html page that works offline.")
+    ] = None,
+    map_path: Annotated[
+        Path | None, typer.Option("--map", help="Draw the layers of one file by their distances.")
+    ] = None,
+    json: AsJson = False,
     groups: Annotated[
         Path | None, typer.Option(help="A .npy or text file with a label for each row.")
     ] = None,
-    json: AsJson = False,
+    transpose: Annotated[
+        Literal["first", "second", "both"] | None,
+        typer.Option(help="Which file has its samples in columns."),
+    ] = None,
+    drop_missing: Annotated[
+        Literal["samples", "features"] | None,
+        typer.Option(help="Leave out those that hold NaN, or that a file lacks."),
+    ] = None,
     extra_axes: Annotated[
-        ExtraAxes, typer.Option(help="What becomes of axes beyond the second.")
+        Literal["flatten", "mean", "samples"],
+        typer.Option(help="What becomes of axes beyond the second."),
     ] = "flatten",
     feature_axis: Annotated[int, typer.Option(help="The axis that mean and samples keep.")] = -1,
+    register: UserCode = None,
     threads: Threads = None,
     precision: Annotated[
-        Precision, typer.Option(help="float64 forbids float32 products.")
+        Literal["auto", "float64"], typer.Option(help="float64 forbids float32 products.")
     ] = "auto",
     memory_limit: Annotated[
         str | None, typer.Option(help="Memory beyond the inputs, such as 2GB.")
     ] = None,
-    register: UserCode = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Only print the route, the memory and the cost.")
+    ] = False,
+    checkpoint: Annotated[
+        Path | None,
+        typer.Option(help="A folder of finished blocks, from which the same command resumes."),
+    ] = None,
+    scheduler: Scheduler = None,
     progress: Annotated[bool, typer.Option(help="Show a bar on a terminal.")] = True,
 ) -> None:
     """Score every layer of one file against every layer of another."""
+    import similis
+    from similis.cli.results import deliver
+    from similis.grid.job import checked_names
+    from similis.io.labels import read_labels
+
     for path in register or []:
         run_file(path)
     names = checked_names(measures or "cka")
     check_outputs(out, plot, map_path)
+    if report is not None:
+        check_target(report, [".html", ".htm"])
     if map_path is not None:
         _check_map(names, second)
-    layers = [_read_layers(path, extra_axes, feature_axis) for path in (first, second) if path]
-    samples = len(next(iter(layers[0].values())))
-    labels = None if groups is None else read_labels(groups, samples)
-    with warnings.catch_warnings(action="ignore", category=ScoreWarning):
+    sources = {"first": first} if second is None else {"first": first, "second": second}
+    if transpose == "second" and second is None:
+        raise ValueError("--transpose second needs a second file")
+    files = [
+        similis.load(
+            source,
+            transpose=transpose in (side, "both"),
+            extra_axes=extra_axes,
+            feature_axis=feature_axis,
+        )
+        for side, source in sources.items()
+    ]
+    if dry_run:
+        _print_plans(
+            similis.plan(files[0], files[-1], names, memory_limit=memory_limit), permutations, json
+        )
+        return
+    shapes = [{name: stored.shape for name, stored in file.stored.items()} for file in files]
+    labels = None if groups is None else read_labels(groups, next(iter(shapes[0].values()))[0])
+    with (
+        warnings.catch_warnings(action="ignore", category=similis.ScoreWarning),
+        _offering_flags(shapes),
+        connect(scheduler) as client,
+    ):
         scores = similis.pairwise(
-            layers[0],
-            layers[-1],
+            files[0],
+            files[-1],
             names,
             permutations=permutations,
             seed=seed,
             groups=labels,
+            drop_missing=drop_missing,
             threads=threads,
             precision=precision,
             memory_limit=memory_limit,
             progress=progress and sys.stderr.isatty(),
+            checkpoint=checkpoint,
+            client=client,
         )
-    deliver(scores, str(first), str(second or first), out=out, plot=plot, json=json)
+    deliver(scores, first, second or first, out=out, plot=plot, json=json)
+    if report is not None:
+        scores.report(
+            report, row_title=first, column_title=second or first, shapes=(shapes[0], shapes[-1])
+        )
     if map_path is not None:
         from similis.plot.maps import plot_maps
 
-        distances = [name for name in scores.measures if direction_of(name) == "lower"]
-        plot_maps([scores.map(name) for name in distances], map_path)
+        plot_maps(
+            [scores.map(name) for name, way in scores.directions.items() if way == "lower"],
+            map_path,
+        )
 
 
-def _check_map(names: list[str], second: Path | None) -> None:
+@contextlib.contextmanager
+def _offering_flags(shapes: list[dict[str, tuple[int, int]]]) -> Iterator[None]:
+    """The library's messages know nothing of flags."""
+    try:
+        yield
+    except ValueError as error:
+        message = str(error)
+        if message.endswith("transpose it"):
+            rows = {n for n, _ in shapes[0].values()}
+            second_fits = rows & {p for _, p in shapes[-1].values()}
+            message += f" with --transpose {'second' if second_fits else 'first'}"
+        elif " holds NaN " in message or "dropping missing samples" in message:
+            message += " (see --drop-missing)"
+        raise ValueError(message) from error
+
+
+def _check_map(names: list[str], second: str | None) -> None:
+    from similis._scores import direction_of, require_distance
+
     if second is not None:
         raise ValueError("--map places the layers of one file, so give only one")
     if all(name != "all" and direction_of(name) != "lower" for name in names):
         require_distance(names[0])
 
 
-def _read_layers(path: Path, extra_axes: ExtraAxes, feature_axis: int) -> dict[str, Any]:
-    layers = {}
-    for name, array in similis.load(path).items():
-        if array.ndim == 0 or array.dtype.kind in "SU":
-            tell("note", f"skipping {name!r} in {path}: it is text or a single number")
-            continue
-        with reading(f"{name!r} in {path}"):
-            layers[name] = as_matrix(array, "it", extra_axes, feature_axis).array
-    if not layers:
-        raise ValueError(f"{path} holds no array of numbers")
-    return layers
+def _print_plans(plans: list[Any], permutations: int, json: bool) -> None:
+    """The time assumes 50 billion multiplications a second, and no sharing between pairs."""
+    facts = [
+        {
+            "measure": p.measure,
+            "route": p.route,
+            "bytes": p.bytes,
+            "operations": p.operations * (1 + permutations),
+            "refusal": p.refusal,
+        }
+        for p in plans
+    ]
+    if json:
+        print(dumps({"plans": facts}))
+    else:
+        lines = [
+            [
+                f["measure"],
+                f["route"],
+                f"{f['bytes'] / 1e6:,.1f} MB",
+                f"{f['operations']:.1e}",
+                f"{f['operations'] / 5e10:,.2f} s",
+            ]
+            for f in facts
+        ]
+        print_columns(
+            [["measure", "route", "least memory", "multiplications", "rough time"], *lines]
+        )
+    if refusals := [plan.refusal for plan in plans if plan.refusal]:
+        raise MemoryError(refusals[0])

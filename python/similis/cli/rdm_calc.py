@@ -3,13 +3,14 @@
 import warnings
 from json import dumps
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 import similis
 from similis.cli.options import AsJson, PlotPath, check_outputs
 from similis.cli.output import print_table, tell
+from similis.io.arrays import read_with_text
 from similis.io.files import check_target, reading, suffix_among
 from similis.io.matrices import read_labelled_matrix
 from similis.io.scores import json_numbers
@@ -87,7 +88,7 @@ def _read_datasets(path: Path) -> list[Dataset]:
         if suffix in _TEXT:
             values, rows, _ = read_labelled_matrix(path)
             return [Dataset(values, {"name": path.stem}, {"label": rows} if rows else {})]
-        arrays: dict[str, Any] = dict(similis.load(path))
+        arrays = read_with_text(path)
         labels = {name: array for name, array in arrays.items() if array.ndim == 1}
         matrices = {name: array for name, array in arrays.items() if array.ndim > 1}
         if not matrices:

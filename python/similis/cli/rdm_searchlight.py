@@ -8,7 +8,7 @@ import numpy as np
 import typer
 
 import similis
-from similis.cli.options import Threads
+from similis.cli.options import Scheduler, Threads, connect
 from similis.cli.output import print_columns
 from similis.cli.rdm_inputs import METHODS, ModelsFile, read_rdms
 from similis.io.labels import read_labels
@@ -37,6 +37,7 @@ def searchlight(
         Path | None, typer.Option(help="Each observation's fold, for crossnobis.")
     ] = None,
     threads: Threads = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Score model RDMs in a sphere around each voxel. Other voxels are NaN."""
     check_nifti_target(out)
@@ -44,20 +45,22 @@ def searchlight(
     if volumes.shape[:3] != inside.shape or not np.allclose(affine, mask_affine, atol=1e-3):
         raise ValueError(f"{data} and {mask} differ in shape or affine; resample one to the other")
     rdms = read_rdms(models)
-    scores = score(
-        np.moveaxis(volumes, 3, 0),
-        inside,
-        _as_conditions(read_labels(events, volumes.shape[3]), rdms),
-        rdms,
-        radius=radius,
-        threshold=threshold,
-        truncate_at_boundary=truncate,
-        method=method,
-        compare=compare,
-        folds=folds and read_labels(folds, volumes.shape[3]),
-        threads=threads,
-        progress=sys.stderr.isatty(),
-    )
+    with connect(scheduler) as client:
+        scores = score(
+            np.moveaxis(volumes, 3, 0),
+            inside,
+            _as_conditions(read_labels(events, volumes.shape[3]), rdms),
+            rdms,
+            radius=radius,
+            threshold=threshold,
+            truncate_at_boundary=truncate,
+            method=method,
+            compare=compare,
+            folds=folds and read_labels(folds, volumes.shape[3]),
+            threads=threads,
+            client=client,
+            progress=sys.stderr.isatty(),
+        )
     centres = get_centers(inside, radius, threshold)
     maps = np.full((inside.size, len(scores)), np.nan, np.float32)
     maps[centres] = scores.T

@@ -10,6 +10,8 @@ from typing import Any
 
 PathLike = str | os.PathLike[str]
 
+_TEMPORARY = ".similis-"
+SCORES_SUFFIXES = (".csv", ".tsv", ".json")
 FIGURE_SUFFIXES = (".png", ".pdf", ".svg", ".jpg", ".jpeg")
 
 
@@ -38,6 +40,11 @@ def suffix_among(path: PathLike, known: Collection[str]) -> str:
     return suffix
 
 
+def check_format(version: float, newest: int) -> None:
+    if version > newest:
+        raise ValueError(f"its format {version:g} is newer than this similis reads; upgrade")
+
+
 def check_folder(path: PathLike) -> None:
     """That a file could be written here."""
     if not Path(path).parent.is_dir():
@@ -53,11 +60,12 @@ def check_target(path: PathLike, known: Collection[str]) -> str:
 
 
 @contextlib.contextmanager
-def reading(name: PathLike) -> Iterator[None]:
+def reading(name: object) -> Iterator[None]:
     """Turns whatever a parser raises at a damaged file into a ValueError that names the file."""
     try:
         yield
     except (
+        MemoryError,
         FileNotFoundError,
         IsADirectoryError,
         PermissionError,
@@ -70,11 +78,18 @@ def reading(name: PathLike) -> Iterator[None]:
         raise UnreadableFileError(f"cannot read {name}: {cause}") from error
 
 
+def is_leftover(path: Path) -> bool:
+    """Whether it is the temporary file of a write that was killed."""
+    return path.name.startswith(_TEMPORARY)
+
+
 @contextlib.contextmanager
 def replacing(path: PathLike) -> Iterator[Path]:
     """A temporary path that takes the place of `path` only if the block succeeds."""
     target = Path(path).resolve()
-    temporary = target.with_name(f".{secrets.token_hex(8)}{''.join(target.suffixes[-2:])}")
+    temporary = target.with_name(
+        f"{_TEMPORARY}{secrets.token_hex(8)}{''.join(target.suffixes[-2:])}"
+    )
     try:
         yield temporary
         with temporary.open("rb") as written:

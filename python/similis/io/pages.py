@@ -23,6 +23,8 @@ code { font-size: 0.88em; overflow-wrap: anywhere; }
 table { border-collapse: collapse; font-size: 0.9rem; font-variant-numeric: tabular-nums; }
 th, td { text-align: left; vertical-align: top; padding: 0.25rem 1rem 0.25rem 0;
   border-bottom: 1px solid #e4e4e4; }
+.beside { display: flex; flex-wrap: wrap; gap: 1.5rem; align-items: flex-start; }
+.beside img { max-width: min(100%, 44rem); }
 summary { cursor: pointer; }
 footer { margin-top: 3rem; color: #666; font-size: 0.85rem; }
 """

@@ -12,11 +12,18 @@ from numpy.typing import NDArray
 
 from similis import _core
 from similis._scores import Remark, Scores, canonical
-from similis.io.files import PathLike, check_target, reading, replacing, suffix_among
+from similis.io.files import (
+    SCORES_SUFFIXES,
+    PathLike,
+    check_format,
+    check_target,
+    reading,
+    replacing,
+    suffix_among,
+)
 from similis.io.tables import from_text_cell, parse_number, read_table, write_table
 
 FORMAT_VERSION = 1
-SUFFIXES = (".csv", ".tsv", ".json")
 _NUMBERS = ("value", "p_value", "corrected_p_value")
 _REQUIRED = ("measure", "row", "column", "value")
 
@@ -56,7 +63,7 @@ def _lines(scores: Scores) -> Iterator[list[object]]:
 
 
 def save_scores(scores: Scores, path: PathLike) -> None:
-    suffix = check_target(path, SUFFIXES)
+    suffix = check_target(path, SCORES_SUFFIXES)
     if suffix != ".json":
         write_table(path, _lines(scores), "\t" if suffix == ".tsv" else ",")
         return
@@ -64,14 +71,9 @@ def save_scores(scores: Scores, path: PathLike) -> None:
         temporary.write_text(as_json(scores) + "\n", encoding="utf-8")
 
 
-def _check_format(version: Any) -> None:
-    if version > FORMAT_VERSION:
-        raise ValueError(f"its format {version:g} is newer than this similis reads; upgrade")
-
-
 def _read_json(path: Path) -> Scores:
     document = json.loads(path.read_bytes())
-    _check_format(document["format"])
+    check_format(document["format"], FORMAT_VERSION)
     measures, rows, columns = (document[key] for key in ("measures", "rows", "columns"))
     keys = (f"{key}s" for key in _NUMBERS if key == "value" or "permutations" in document)
     values, *tests = arrays = [np.array(document[key], dtype=np.float64) for key in keys]
@@ -121,7 +123,7 @@ def _read_cells(
         fields = dict(zip(header, cells, strict=False))
         if not fields.keys() >= set(_REQUIRED) or any(cells[len(header) :]):
             raise ValueError(f"line {number} has {len(cells)} cells under {len(header)} headings")
-        _check_format(parse_number(fields.get("format", ""), number))
+        check_format(parse_number(fields.get("format", ""), number), FORMAT_VERSION)
         measure = _measure_name(fields, directions)
         key = (measure, from_text_cell(fields["row"]), from_text_cell(fields["column"]))
         if key in found:
@@ -151,6 +153,6 @@ def _read_table(path: Path) -> Scores:
 
 
 def load_scores(path: PathLike) -> Scores:
-    read = _read_json if suffix_among(path, SUFFIXES) == ".json" else _read_table
+    read = _read_json if suffix_among(path, SCORES_SUFFIXES) == ".json" else _read_table
     with reading(path):
         return read(Path(path))

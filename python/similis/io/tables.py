@@ -1,5 +1,6 @@
 """Delimited text, as spreadsheets save it."""
 
+import contextlib
 import csv
 import io
 import itertools
@@ -51,6 +52,13 @@ def parse_number(cell: str, line: int) -> float:
         return _as_float(cell)
     except ValueError:
         raise ValueError(f"line {line} has {cell!r} where a number belongs") from None
+
+
+def parse_numbers(cells: list[str], line: int) -> list[float]:
+    if "_" not in "".join(cells):
+        with contextlib.suppress(ValueError):
+            return list(map(float, cells))  # much faster, and enough for most lines
+    return [parse_number(cell, line) for cell in cells]
 
 
 def read_text(path: Path) -> str:

@@ -1,6 +1,7 @@
 """Labelled heat maps."""
 
 import textwrap
+from collections.abc import Sequence
 
 import numpy as np
 from matplotlib import colormaps
@@ -57,10 +58,13 @@ def draw_heat_map(
             axes.text(j, i, text, ha="center", va="center", fontsize=8, color=colours_of_text[i, j])
 
 
-def plot_scores(scores: Scores, path: PathLike | None, row_title: str, column_title: str) -> Figure:
+def draw_scores(
+    scores: Scores, measures: Sequence[int], to_file: bool, row_title: str, column_title: str
+) -> Figure:
     size = panel_size(len(scores.rows), len(scores.columns))
-    figure, panels = make_panels(len(scores.measures), size, path is not None)
-    for k, (axes, name) in enumerate(zip(panels, scores.measures, strict=True)):
+    figure, panels = make_panels(len(measures), size, to_file)
+    for k, axes in zip(measures, panels, strict=True):
+        name = scores.measures[k]
         draw_heat_map(
             axes,
             scores.values[k],
@@ -72,6 +76,13 @@ def plot_scores(scores: Scores, path: PathLike | None, row_title: str, column_ti
         )
         axes.set_ylabel(row_title, parse_math=False)
         axes.set_xlabel(column_title, parse_math=False)
+    return figure
+
+
+def plot_scores(scores: Scores, path: PathLike | None, row_title: str, column_title: str) -> Figure:
+    figure = draw_scores(
+        scores, range(len(scores.measures)), path is not None, row_title, column_title
+    )
     if path is not None:
         save_figure(figure, path)
     return figure

@@ -1,5 +1,6 @@
 """An RDM for the sphere around each voxel. Voxels are flat indices, in C order, into the mask."""
 
+import functools
 import warnings
 from typing import Any
 
@@ -8,8 +9,10 @@ from numpy.typing import NDArray
 
 from similis import _core
 from similis._arrays import as_matrix, as_numbers
-from similis._options import Progress, make_options, reporter
+from similis._options import Progress, Settings, make_options, reporter
 from similis._warnings import UndefinedWarning
+from similis.grid import cluster
+from similis.grid.job import Report
 from similis.rsa._descriptors import group_numbers, sorted_groups
 from similis.rsa.inference._evaluate import eval_fixed, predictions_of
 from similis.rsa.rdm._layout import as_vectors
@@ -142,6 +145,7 @@ def score(
     threads: int | None = None,
     memory_limit: float | str | None = None,
     progress: Progress = None,
+    client: Any = None,
 ) -> NDArray[np.float64]:
     """Score models at each of `get_centers`, comparing each RDM as it is made and storing none.
 
@@ -151,6 +155,7 @@ def score(
             Conditions are sorted by label, and models must have them in that order.
         models: Models, `RDMs` or an array of RDMs.
         method, compare: How an RDM is estimated, as in `calc_rdm`, and how it is compared.
+        client: A dask.distributed client, whose workers then share the centres.
 
     Returns:
         Models × centres. A centre that cannot be scored is NaN, and one warning counts those.
@@ -159,22 +164,54 @@ def score(
     if np.ndim(data) > 2 and np.shape(data)[1:] != volume.shape:
         raise ValueError(f"the data must be observations × {volume.shape}, not {np.shape(data)}")
     measurements = as_matrix(data, "the data").decoded()
-    searchlight = _core.Searchlight(volume, radius, threshold, truncate_at_boundary)
-    centres = _core.find_centres(searchlight)
-    if not centres:
+    centres = get_centers(volume, radius, threshold)
+    if not len(centres):
         raise ValueError(f"no sphere of radius {radius} has {threshold:.0%} of it in the mask")
-    design, _ = _design(events, folds, len(measurements))
-    options = make_options(threads, memory_limit=memory_limit)
+    part = functools.partial(
+        _score_centres,
+        (radius, threshold, truncate_at_boundary),
+        (list(events), folds),
+        method,
+        compare,
+        Settings(threads, memory_limit=memory_limit),
+    )
+    shared = measurements, volume, predictions_of(models, theta)
     with reporter(progress) as report:
-        scores = _core.searchlight_scores(
-            measurements,
-            searchlight,
-            centres,
-            method,
-            design,
-            predictions_of(models, theta),
-            compare,
-            options,
-            report,
-        )
-    return _warn_of_gaps(scores)
+        if client is None:
+            return _warn_of_gaps(part(centres, *shared, report=report))
+        shares = np.array_split(centres, min(len(centres), cluster.count_tasks(client)))
+        tasks = {
+            k: cluster.Task(functools.partial(part, share, remote=True), shared)
+            for k, share in enumerate(shares)
+        }
+        found = dict(cluster.run_tasks(client, tasks))
+    return _warn_of_gaps(np.hstack([found[k] for k in tasks]))
+
+
+def _score_centres(
+    sphere: tuple[float, float, bool],
+    labels: tuple[Any, Any],
+    method: str,
+    compare: str,
+    settings: Settings,
+    centres: Indices,
+    data: Any,
+    mask: Any,
+    models: Any,
+    *,
+    report: Report = None,
+    remote: bool = False,
+) -> NDArray[np.float64]:
+    options = (cluster.on_worker(settings) if remote else settings).for_core()
+    design, _ = _design(*labels, len(data))
+    return _core.searchlight_scores(
+        data,
+        _core.Searchlight(mask, *sphere),
+        centres.tolist(),
+        method,
+        design,
+        models,
+        compare,
+        options,
+        report,
+    )

@@ -46,6 +46,7 @@ class AlignedCosine final : public Measure {
     cell.show("samples", "the cosine of each row", cosines);
     return {sum_of(cosines) / real(all.size)};
   }
+  [[nodiscard]] Cost cost(const PairShape& shape) const override { return shape.cross_svd(); }
 };
 
 }  // namespace

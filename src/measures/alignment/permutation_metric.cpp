@@ -23,6 +23,8 @@ class PermutationMetric final : public Measure {
     return {scoring_(match.cosine, match.x_norm, match.y_norm)};
   }
 
+  [[nodiscard]] Cost cost(const PairShape& shape) const override { return shape.columns(2); }
+
  private:
   Origin origin_;
   Scoring scoring_;

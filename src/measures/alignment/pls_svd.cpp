@@ -22,6 +22,8 @@ class PlsSvd final : public Measure {
             Frame(cell.y, Origin::mean, context).scale()};
   }
 
+  [[nodiscard]] Cost cost(const PairShape& shape) const override { return shape.cross_svd(); }
+
  private:
   static constexpr CrossNuclearNorm kNorm{Origin::mean};
 };

@@ -61,6 +61,10 @@ class ShapeMetric final : public SubspaceMeasure {
                                 "reduce with dim= or var=, or raise alpha");
   }
 
+  [[nodiscard]] Cost cost(const PairShape& shape) const override {
+    return is_plain() ? shape.cross_svd() : shape.svds(true);
+  }
+
  private:
   [[nodiscard]] bool is_plain() const {
     return whitening_.alpha == 1 && truncation().keeps_all() &&

@@ -83,6 +83,8 @@ class SubspaceMeasure : public Measure {
     std::ignore = subspace(input, context);
   }
 
+  [[nodiscard]] Cost cost(const PairShape& shape) const override { return shape.svds(true); }
+
  protected:
   [[nodiscard]] Origin origin() const { return origin_; }
   [[nodiscard]] const Truncation& truncation() const { return truncation_; }

@@ -26,6 +26,8 @@ class WreathProcrustes final : public Measure {
     return {std::max(0.0, 1 - match.cosine.distance(match.x_norm, match.y_norm) / farthest)};
   }
 
+  [[nodiscard]] Cost cost(const PairShape& shape) const override { return shape.columns(2); }
+
  private:
   static InputPtr unit_columns(const Input& input, const Context& context) {
     return apply_prep(unowned(input), "unit_columns", context);

@@ -123,6 +123,12 @@ class Rsa final : public Measure {
     return {products.pairs[0]};
   }
 
+  [[nodiscard]] Cost cost(const PairShape& shape) const override {
+    const bool tall =
+        choice_.has_embedding() && !uses_ranks(method_) && shape.n > 8 * std::max(shape.p, shape.q);
+    return tall ? shape.columns(0) : shape.whole_rdms(uses_ranks(method_) ? 32 : 8);
+  }
+
  private:
   [[nodiscard]] bool is(MethodKind kind) const {
     return method_ != nullptr && method_->kind == kind;

@@ -46,6 +46,10 @@ class RsmNormDifference final : public Measure {
     return {unit * spectral_norm(n, add_product, context)};
   }
 
+  [[nodiscard]] Cost cost(const PairShape& shape) const override {
+    return spectral_ ? shape.whole_rdms(24) : between_vectors_->cost(shape);
+  }
+
  private:
   RdmChoice choice_;
   bool spectral_;

@@ -99,6 +99,10 @@ class StatisticDifference final : public Measure {
 
   [[nodiscard]] bool pairs_rows() const override { return false; }
 
+  [[nodiscard]] Cost cost(const PairShape& shape) const override {
+    return std::is_same_v<Reduction, Uniformity> ? shape.tiles(0) : shape.one_pass();
+  }
+
   void reduce(const Input& input, const SharedWork& /*shared*/,
               const Context& context) const override {
     std::ignore = input.get(reduction_, context);

@@ -17,6 +17,16 @@ class AlignedMeasure : public Measure {
     shared.join<AlignmentWork>().want(request_, sensitivity_);
   }
 
+  [[nodiscard]] Cost cost(const PairShape& shape) const override {
+    const Cost tiles = shape.tiles(2 * sizeof(double));
+    if (request_.batch > 0)
+      return {tiles.route, 0, tiles.operations * std::min(1.0, real(request_.batch) / shape.n)};
+    const double by_columns = shape.n * (shape.p + shape.q) * (shape.p + shape.q) / 2;
+    return request_.kernel.is_linear() && by_columns < tiles.operations
+               ? Cost{shape.columns(0).route, tiles.bytes, by_columns}
+               : tiles;
+  }
+
  protected:
   [[nodiscard]] const AlignmentRequest& request() const { return request_; }
 

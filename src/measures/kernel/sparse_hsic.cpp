@@ -76,7 +76,10 @@ struct Sparsify {
   void keep_largest(const Input& input, SparseKernel& sparse, const Context& outer) const {
     const Tiling tiling(input.rows(), kTileSide);
     const bool pack = outer.affords(2 * Gram<double>::bytes(input, Storage::packed));
-    const Gram<double> gram(input, kernel.product(), pack ? Storage::packed : Storage::none, outer);
+    // From the first row, the distances between integers keep their ties.
+    const RowProduct product =
+        kernel.uses_distances() ? RowProduct{Origin::first_row} : kernel.product();
+    const Gram<double> gram(input, product, pack ? Storage::packed : Storage::none, outer);
     const KernelMap map = plain_kernel_map(gram, kernel, outer);
     sparse.log_scale = map.log_scale;
     sparse.by_row = {outer.budget(), input.rows() * sparse.kept};
@@ -165,6 +168,10 @@ class SparseHsic final : public Measure {
     }
     const double divisor = real(sparsify_.topk - 1) * real(sparsify_.topk - 1);
     return {total / divisor * std::exp(a->log_scale + b->log_scale)};
+  }
+
+  [[nodiscard]] Cost cost(const PairShape& shape) const override {
+    return shape.tiles(2 * std::min(shape.n, real(sparsify_.topk)) * sizeof(KeptEntry));
   }
 
  private:

@@ -21,6 +21,10 @@ class NeighbourMeasure : public Measure {
 
   void plan(SharedWork& shared) const final;
 
+  [[nodiscard]] Cost cost(const PairShape& shape) const override {
+    return shape.tiles(k_ < static_cast<size_t>(shape.n) ? 20 * real(k_) : 0);
+  }
+
  protected:
   [[nodiscard]] size_t k() const { return k_; }
 

@@ -9,6 +9,8 @@ class BestUnit final : public Predictivity {
  public:
   explicit BestUnit(const Settings& settings) : Predictivity(settings) {}
 
+  [[nodiscard]] Cost cost(const PairShape& shape) const override { return shape.columns(0); }
+
  private:
   [[nodiscard]] Predictor predictor(const Cell& cell, const Targets& targets,
                                     const std::vector<Split>& /*splits*/,

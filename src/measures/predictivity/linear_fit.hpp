@@ -21,6 +21,8 @@ class LinearFit : public Predictivity {
 
   void reduce(const Input& input, const SharedWork& shared, const Context& outer) const override;
 
+  [[nodiscard]] Cost cost(const PairShape& shape) const override { return shape.svds(false); }
+
  protected:
   /// The changes to X that no such fit sees, and `others` if X is not z-scored.
   static unsigned invariances(const Settings& settings, bool intercept, unsigned others);

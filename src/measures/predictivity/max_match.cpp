@@ -59,6 +59,8 @@ class MaxMatch final : public Measure {
                                 trivial, "use hard_correlation_match");
   }
 
+  [[nodiscard]] Cost cost(const PairShape& shape) const override { return shape.svds(true); }
+
  private:
   /// Removes the units that lie too far from the span of the others, and says if there were any.
   bool prune(std::vector<size_t>& own, const std::vector<size_t>& others, const Matrix& units,

@@ -26,6 +26,8 @@ class UnitMeasure final : public Measure {
     return {std::clamp(score_(cell, x, varying_units(cell.y, context), context), -1.0, 1.0)};
   }
 
+  [[nodiscard]] Cost cost(const PairShape& shape) const override { return shape.columns(0); }
+
  private:
   UnitScore score_;
 };

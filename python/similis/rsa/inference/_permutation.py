@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from similis import _core
-from similis._options import check_count, make_options, with_groups
+from similis._options import Settings, check_count
 from similis.rsa.inference._evaluate import predictions_of
 from similis.rsa.rdm._compare import as_sigma
 from similis.rsa.rdm._layout import as_vectors
@@ -43,7 +43,7 @@ def permutation_test(
     orders = np.asarray(permutations).tolist() if np.ndim(permutations) == 2 else []
     count = len(orders) or check_count(permutations, "permutations", 1)
     predictions = predictions_of(models, theta)
-    options = with_groups(make_options(threads), groups)
+    options = Settings(threads).with_groups(groups).for_core()
     return ConditionTest(
         *_core.test_conditions(
             predictions,

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from similis import _core
-from similis.io.arrays import load
+from similis.io.arrays import read_with_text
 from similis.io.files import PathLike, reading, suffix_among
 from similis.io.matrices import read_labelled_matrix
 from similis.rsa.rdm._layout import filled_triangle, square_fault
@@ -141,7 +141,7 @@ def _load_matlab(path: Path, variable: str | None) -> RDMs:
 
 
 def _load_numpy(path: Path, variable: str | None) -> RDMs:
-    return _choose(load(path), variable)
+    return _choose(read_with_text(path), variable)
 
 
 def _load_text(path: Path, variable: str | None) -> RDMs:

@@ -1,0 +1,154 @@
+"""Large files, growth with the samples, and Dask. Linux only; it writes 8 GB to TMPDIR."""
+
+import multiprocessing
+import re
+import tempfile
+import threading
+import time
+import warnings
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import similis
+from harness import activations
+from similis import rsa
+
+
+def _anonymous() -> int:
+    return 1024 * int(re.findall(r"RssAnon:\s*(\d+)", Path("/proc/self/status").read_text())[0])
+
+
+def watch(run: Callable[[], Any]) -> tuple[float, float]:
+    """The seconds, and the peak growth of anonymous memory, sampled every millisecond."""
+    seen, done = [_anonymous()], threading.Event()
+
+    def sample() -> None:
+        while not done.wait(0.001):
+            seen.append(_anonymous())
+
+    sampler = threading.Thread(target=sample)
+    sampler.start()
+    start = time.perf_counter()
+    run()
+    seconds = time.perf_counter() - start
+    done.set()
+    sampler.join()
+    return seconds, max(seen) - seen[0]
+
+
+def _in_fresh_process(function: Callable[..., Any], *arguments: Any) -> Any:
+    with multiprocessing.get_context("spawn").Pool(1) as fresh:
+        return fresh.apply(function, arguments)
+
+
+def _compare_files(folder: str, name: str, mapped: bool) -> tuple[float, float]:
+    inputs = [similis.load(p) if mapped else np.load(p) for p in sorted(Path(folder).iterdir())]
+    run = partial(
+        similis.compare, inputs[0], inputs[1], name, memory_limit="1GB" if mapped else None
+    )
+    times, peaks = zip(*(watch(run) for _ in range(2)), strict=True)
+    return min(times), max(peaks)
+
+
+def large_files() -> None:
+    print("\n| two files of 1,000,000 × 1,024 | under 1 GB | peak | in memory | ratio |")
+    print("|---|---|---|---|---|")
+    with tempfile.TemporaryDirectory() as folder:
+        files = [
+            np.lib.format.open_memmap(f"{folder}/{k}.npy", "w+", "f4", (10**6, 1024)) for k in "xy"
+        ]
+        for start in range(0, 10**6, 20_000):
+            for file, rows in zip(
+                files, activations(20_000, 1024, 2, np.float32, start), strict=True
+            ):
+                file[start : start + 20_000] = rows
+        for file in files:
+            file.flush()
+        for name in ("cka", "procrustes"):
+            (limited, peak), (free, _) = (
+                _in_fresh_process(_compare_files, folder, name, m) for m in (True, False)
+            )
+            print(
+                f"| `{name}` | {limited:.1f} s | {peak / 1e6:.0f} MB | {free:.1f} s | "
+                f"{limited / free:.2f} |",
+                flush=True,
+            )
+
+
+def _searchlight_peak() -> tuple[float, float]:
+    rng = np.random.default_rng(0)
+    data, mask = rng.random((100, 59**3), dtype=np.float32), np.ones((59, 59, 59))
+    return watch(
+        lambda: rsa.searchlight.score(
+            data, mask, range(100), rng.random((4, 4950)), radius=3, compare="rho-a"
+        )
+    )
+
+
+def large_searchlight() -> None:
+    seconds, peak = _in_fresh_process(_searchlight_peak)
+    print(
+        f"\nA searchlight of {59**3:,} centres and 100 conditions: {seconds:.1f} s, "
+        f"{peak / 1e6:.0f} MB"
+    )
+
+
+def _one_size(name: str, rows: int) -> tuple[float, float]:
+    X, Y = activations(rows, 64, 2, np.float64)
+    with warnings.catch_warnings(action="ignore"):
+        similis.compare(X[:100], Y[:100], name)
+        times, peaks = zip(
+            *(watch(partial(similis.compare, X, Y, name)) for _ in range(3)), strict=True
+        )
+    return min(times), max(peaks)
+
+
+def growth() -> None:
+    """A family that is linear in the rows gets more of them, so that the clock can see it."""
+    print(
+        "\n| family | rows | time | grows | documented | peak | before "
+        "|\n|---|---|---|---|---|---|---|"
+    )
+    for family in similis.families():
+        name = family.examples[0]
+        few, many = (
+            similis.plan([np.empty((n, 64))], None, name)[0].operations for n in (10**4, 10**5)
+        )
+        power = round(np.log10(many / few))
+        rows = 20_000 if power == 1 else 1000
+        small, large = (_in_fresh_process(_one_size, name, n) for n in (rows, 10 * rows))
+        cells = [
+            f"`{family.name}`",
+            f"{10 * rows:,}",
+            f"{large[0]:.3f} s",
+            f"{large[0] / small[0]:.0f}×",
+            f"{10**power}×",
+            f"{large[1] / 1e6:.0f} MB",
+            f"{small[1] / 1e6:.0f} MB",
+        ]
+        print("|", " | ".join(cells), "|", flush=True)
+
+
+def cluster() -> None:
+    from distributed import Client, LocalCluster
+
+    print(
+        "\n| Dask, all pairs of 96 files of 2000 × 768 | one worker | two | ratio "
+        "|\n|---|---|---|---|"
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        for k, layer in enumerate(activations(2000, 768, 96, np.float32)):
+            np.save(f"{folder}/{k}.npy", layer)
+        times = []
+        for count in (1, 2):
+            workers = LocalCluster(
+                n_workers=count, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
+            )
+            with workers, Client(workers) as client:
+                run = partial(similis.pairwise, similis.load(folder), client=client)
+                times.append(min(watch(run)[0] for _ in range(3)))
+    print(f"| `cka` | {times[0]:.1f} s | {times[1]:.1f} s | {times[0] / times[1]:.2f} |")

@@ -1,0 +1,82 @@
+"""What a reader finds in a file, before it reads any array that can wait."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+DEEPEST = 32
+MOST_ARRAYS = 100_000
+
+
+class Found(NamedTuple):
+    """An array of numbers.
+
+    Attributes:
+        read: Gives an array, `Numbers` or `Pieces`.
+        samples, features: The labels of its rows and columns, if the file has any.
+    """
+
+    shape: tuple[int, ...]
+    read: Callable[[], Any]
+    samples: list[str] | None = None
+    features: list[str] | None = None
+
+
+# For each name, an array, or the reason why it is no representation.
+Listing = dict[str, Found | str]
+
+
+def natural_order(names: Iterable[str]) -> list[str]:
+    """layer2 comes before layer10."""
+
+    def key(name: str) -> list[Any]:
+        parts = re.split(r"([0-9]{1,50})", name.lower())
+        return [int(part) if k % 2 else part for k, part in enumerate(parts)]
+
+    return sorted(sorted(names), key=key)
+
+
+def judge(
+    shape: tuple[int, ...] | None, dtype: np.dtype[Any], read: Callable[[], Any]
+) -> Found | str:
+    if dtype.kind not in "biuf":
+        kinds = {"O": "objects, which are never unpickled", "c": "complex numbers", "V": "records"}
+        return f"it holds {kinds.get(dtype.kind, 'text')}"
+    if shape is None or 0 in shape:
+        return "it is empty"
+    return "it is a single number" if set(shape) <= {1} else Found(tuple(shape), read)
+
+
+def in_memory(array: Any) -> Found | str:
+    return judge(array.shape, array.dtype, lambda: array)
+
+
+def walk(
+    root: Any, children: Callable[[Any], Iterable[tuple[Any, Any]] | None]
+) -> Iterator[tuple[str, Any]]:
+    """The leaves of a tree, under names joined by slashes. `children` is None for a leaf."""
+    pending = [("", root, 0)]
+    for _ in range(MOST_ARRAYS):
+        if not pending:
+            return
+        name, node, depth = pending.pop()
+        if depth > DEEPEST:
+            raise ValueError(f"its groups are nested more than {DEEPEST} deep")
+        if (below := children(node)) is None:
+            yield name, node
+        else:
+            pending += reversed(
+                [(f"{name}/{key}" if name else str(key), child, depth + 1) for key, child in below]
+            )
+    raise ValueError(f"it has more than {MOST_ARRAYS} entries")
+
+
+def items_of(node: Any) -> Iterable[tuple[Any, Any]] | None:
+    if isinstance(node, Mapping):
+        return node.items()
+    is_list = isinstance(node, list | tuple) and not all(
+        isinstance(item, str | int | float) for item in node
+    )
+    return enumerate(node) if is_list else None

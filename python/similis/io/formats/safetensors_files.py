@@ -1,0 +1,69 @@
+"""safetensors, with the order of the layers and the labels of the samples in its metadata."""
+
+import json
+from collections.abc import Mapping
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import safetensors
+import safetensors.numpy
+from numpy.typing import NDArray
+
+from similis._arrays import Numbers
+from similis.io.files import check_format, replacing
+from similis.io.formats.listing import Found, Listing, judge, natural_order
+
+FORMAT_VERSION = 1
+_TYPES = {"BOOL": "?", "BF16": "<u2"} | {
+    f"{kind.upper()}{8 * size}": f"<{kind}{size}"
+    for kind in "iuf"
+    for size in (1, 2, 4, 8)
+    if (kind, size) != ("f", 1)
+}
+
+
+def _map(path: Path, offset: int, shape: tuple[int, ...], kind: str) -> Numbers:
+    return Numbers(np.memmap(path, _TYPES[kind], "r", offset, shape), kind == "BF16")
+
+
+def list_safetensors(path: Path) -> Listing:
+    """The library checks the header. It cannot map a tensor, or give NumPy a bfloat16 one."""
+    with safetensors.safe_open(path, "numpy") as file:
+        metadata, names = file.metadata() or {}, file.keys()
+    with path.open("rb") as stream:
+        header = json.loads(stream.read(int.from_bytes(stream.read(8), "little")))
+        start = stream.tell()
+    check_format(int(metadata.get("similis_format", 1)), FORMAT_VERSION)
+    ours = metadata if "similis_format" in metadata else {}
+    order = [name for name in json.loads(ours.get("layers", "[]")) if name in names]
+    samples = [str(label) for label in json.loads(ours.get("samples", "[]"))]
+    listing: Listing = {}
+    for name in dict.fromkeys(order + natural_order(names)):
+        kind, shape, offset = (
+            header[name]["dtype"],
+            tuple(header[name]["shape"]),
+            start + header[name]["data_offsets"][0],
+        )
+        found = (
+            judge(shape, np.dtype(_TYPES[kind]), partial(_map, path, offset, shape, kind))
+            if kind in _TYPES
+            else f"its type is {kind}"
+        )
+        if isinstance(found, Found) and len(samples) == shape[0]:
+            found = found._replace(samples=samples)
+        listing[name] = found
+    return listing
+
+
+def save_layers(
+    path: Path, layers: Mapping[str, NDArray[Any]], samples: list[str], about: dict[str, str]
+) -> None:
+    metadata = {
+        "similis_format": str(FORMAT_VERSION),
+        "layers": json.dumps(list(layers)),
+        "samples": json.dumps(samples),
+    }
+    with replacing(path) as temporary:
+        safetensors.numpy.save_file(dict(layers), temporary, metadata | about)

@@ -1,0 +1,36 @@
+"""PyTorch files, through its restricted loader, which builds nothing but tensors and containers."""
+
+import pickle
+import zipfile
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from similis._arrays import as_numbers
+from similis.io.files import extra
+from similis.io.formats.listing import Found, Listing, items_of, judge, walk
+
+
+def _list_leaf(torch: Any, node: Any) -> Found | str:
+    if not isinstance(node, torch.Tensor) or node.layout != torch.strided:
+        return "it is no dense tensor"
+    return judge(
+        node.shape,
+        np.dtype(complex if node.is_complex() else float),
+        partial(as_numbers, node, "it"),
+    )
+
+
+def list_torch(path: Path) -> Listing:
+    torch = extra("torch", "torch", f"reading {path}")
+    if torch.__version__ < "2.6":
+        raise ValueError("before PyTorch 2.6 the restricted loader can run code; upgrade it")
+    try:
+        content = torch.load(path, "cpu", weights_only=True, mmap=zipfile.is_zipfile(path))
+    except pickle.UnpicklingError:
+        raise ValueError(
+            "it is damaged, or holds objects other than tensors, which could run code"
+        ) from None
+    return {name or path.stem: _list_leaf(torch, node) for name, node in walk(content, items_of)}
