@@ -96,4 +96,24 @@ def ridge() -> Iterator[Workload]:
     )
 
 
-WORKLOADS: list[Callable[[], Iterator[Workload]]] = [alignment, mutual_knn, ridge]
+def every_family() -> Iterator[Workload]:
+    layers = activations(500, 128, 24, np.float32)
+    a, b = layers[:12], layers[12:]
+    names = [family.examples[0] for family in similis.families()]
+    yield Workload(
+        '`measures="all"`, 12 × 12 layers, 500 × 128, float32',
+        lambda: similis.pairwise(a, b, "all").values,
+        [
+            Peer(
+                "similis, a call for each family",
+                lambda: np.concatenate([similis.pairwise(a, b, n).values for n in names]),
+                None,
+                1e-4,
+                2,
+            )
+        ],
+        repeats=2,
+    )
+
+
+WORKLOADS: list[Callable[[], Iterator[Workload]]] = [alignment, mutual_knn, ridge, every_family]

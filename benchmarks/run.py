@@ -4,10 +4,8 @@ import sys
 
 import calibration
 import families
-import inference
 import kernels
 import limits
-import rdms
 import scale
 import similis
 from harness import measure
@@ -23,6 +21,10 @@ SLOW_REPORTS = {
 
 
 def main(words: list[str]) -> int:
+    # These load rsatoolbox, which every fresh process of a report would load again.
+    import inference
+    import rdms
+
     print(f"similis {similis.__version__}, {similis.simd_level()}\n")
     everything = kernels.WORKLOADS + families.WORKLOADS + rdms.WORKLOADS + inference.WORKLOADS
     chosen = [w for w in everything if any(word in w.__name__ for word in words or [""])]

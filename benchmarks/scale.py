@@ -5,6 +5,7 @@ import re
 import tempfile
 import threading
 import time
+import timeit
 import warnings
 from collections.abc import Callable
 from functools import partial
@@ -133,22 +134,26 @@ def growth() -> None:
         print("|", " | ".join(cells), "|", flush=True)
 
 
-def cluster() -> None:
+def _cluster_row(count: int, rows: int, columns: int, name: str) -> None:
     from distributed import Client, LocalCluster
 
-    print(
-        "\n| Dask, all pairs of 96 files of 2000 × 768 | one worker | two | ratio "
-        "|\n|---|---|---|---|"
-    )
+    times = []
     with tempfile.TemporaryDirectory() as folder:
-        for k, layer in enumerate(activations(2000, 768, 96, np.float32)):
+        for k, layer in enumerate(activations(rows, columns, count, np.float32)):
             np.save(f"{folder}/{k}.npy", layer)
-        times = []
-        for count in (1, 2):
-            workers = LocalCluster(
-                n_workers=count, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
+        for workers in (1, 2):
+            local = LocalCluster(
+                n_workers=workers, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
             )
-            with workers, Client(workers) as client:
-                run = partial(similis.pairwise, similis.load(folder), client=client)
-                times.append(min(watch(run)[0] for _ in range(3)))
-    print(f"| `cka` | {times[0]:.1f} s | {times[1]:.1f} s | {times[0] / times[1]:.2f} |")
+            with local, Client(local) as client:
+                run = partial(similis.pairwise, similis.load(folder), None, name, client=client)
+                times.append(min(timeit.repeat(run, number=1, repeat=2)))
+    cells = [f"`{name}`, {count} files of {rows} × {columns}", *(f"{t:.1f} s" for t in times)]
+    print("|", " | ".join(cells), f"| {times[0] / times[1]:.2f} |", flush=True)
+
+
+def cluster() -> None:
+    print("\n| all pairs on Dask | one worker | two | ratio |\n|---|---|---|---|")
+    _cluster_row(512, 1000, 768, "cka")
+    _cluster_row(96, 1000, 128, "procrustes")
+    _cluster_row(96, 1000, 768, "cka")

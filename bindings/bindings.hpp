@@ -97,7 +97,6 @@ inline const char* spell(Direction closer) {
   return closer == Direction::higher ? "higher" : "lower";
 }
 
-void bind_blas(nb::module_& module);
 void bind_options(nb::module_& module);
 void bind_compare(nb::module_& module);
 void bind_describe(nb::module_& module);

@@ -1,15 +1,12 @@
 // Fills the BLAS table from SciPy, so that the wheel bundles no BLAS of its own.
+#include <atomic>
+
 #include "bindings.hpp"
 #include "linalg/blas_table.hpp"
 
 namespace similis {
 namespace python {
 namespace {
-
-BlasTable& installed_table() {
-  static BlasTable table;
-  return table;
-}
 
 BlasTable::Routine find_routine(const nb::dict& capsules, const char* name) {
   const auto capsule = nb::cast<nb::capsule>(capsules[name]);
@@ -37,25 +34,29 @@ void call_blas_module(const char* function) {
   if (interrupted) PyErr_SetInterrupt();
 }
 
-void install_blas(const nb::dict& capsules) {
-  BlasTable& table = installed_table();
-#define SIMILIS_FIND_ROUTINE(name) table.name = find_routine(capsules, #name);
+/// Importing SciPy takes longer than most kernel measures do, so it waits until it is needed. The
+/// GIL is the only lock, and an import may release it, so two threads may both fill a table.
+const BlasTable* load_table() {
+  const nb::gil_scoped_acquire gil;
+  const auto capsules =
+      nb::cast<nb::dict>(nb::module_::import_("similis._blas").attr("routines")());
+  auto table = std::make_unique<BlasTable>();
+#define SIMILIS_FIND_ROUTINE(name) table->name = find_routine(capsules, #name);
   SIMILIS_BLAS_ROUTINES(SIMILIS_FIND_ROUTINE)
-  table.hold_at_one_thread = [] {
+  table->hold_at_one_thread = [] {
     call_blas_module("hold_at_one_thread");
     return [] { call_blas_module("restore_threads"); };
   };
+  return table.release();
 }
 
 }  // namespace
-
-void bind_blas(nb::module_& module) {
-  module.def("install_blas", install_blas, "capsules"_a,
-             nb::sig("def install_blas(capsules: dict[str, object]) -> None"));
-}
-
 }  // namespace python
 
-const BlasTable& blas_table() { return python::installed_table(); }
+const BlasTable& blas_table() {
+  static std::atomic<const BlasTable*> table = nullptr;
+  if (table.load() == nullptr) table = python::load_table();
+  return *table.load();
+}
 
 }  // namespace similis

@@ -8,7 +8,6 @@ NB_MODULE(_core, module) {
   module.def("version", similis::version);
   module.def("simd_level", similis::simd_level,
              "The instruction set in use: baseline, avx2 or avx512.");
-  bind_blas(module);
   bind_options(module);
   bind_compare(module);
   bind_describe(module);

@@ -1,6 +1,6 @@
 """Compare representations: network layers, brain recordings and dissimilarity matrices."""
 
-from similis import _blas, _core, conventions, models, rsa
+from similis import _core, conventions, models, rsa
 from similis._accumulator import Accumulator
 from similis._compare import compare, pairwise, plan
 from similis._core import (
@@ -84,5 +84,3 @@ __all__ = [
     "validate",
     "wrap_measure",
 ]
-
-_blas.install()

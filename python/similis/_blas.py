@@ -4,15 +4,13 @@ import functools
 import importlib
 from typing import Any
 
-from similis import _core
-
 _threads_to_restore: list[int] = []
 
 
-def install() -> None:
-    """Fill the core's table with the routines that SciPy exports to Cython."""
+def routines() -> dict[str, Any]:
+    """Those that SciPy exports to Cython."""
     modules = (importlib.import_module(f"scipy.linalg.cython_{n}") for n in ("blas", "lapack"))
-    _core.install_blas({k: v for module in modules for k, v in module.__pyx_capi__.items()})
+    return {name: capsule for module in modules for name, capsule in module.__pyx_capi__.items()}
 
 
 @functools.cache

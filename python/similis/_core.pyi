@@ -13,8 +13,6 @@ def version() -> str: ...
 def simd_level() -> str:
     """The instruction set in use: baseline, avx2 or avx512."""
 
-def install_blas(capsules: dict[str, object]) -> None: ...
-
 class MemoryLimitError(MemoryError):
     pass
 

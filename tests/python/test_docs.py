@@ -17,6 +17,8 @@ BLOCK = re.compile(r"^```(pycon|console|cpp)\n(.*?)^```", re.MULTILINE | re.DOTA
     "page", [p for p in PAGES if BLOCK.search(p.read_text())], ids=lambda p: p.name
 )
 def test_examples(page, cli):
+    if "import torch" in page.read_text():
+        pytest.importorskip("torch")
     names = {}
     for language, text in BLOCK.findall(page.read_text()):
         if language == "pycon":

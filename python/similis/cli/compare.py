@@ -137,7 +137,8 @@ def compare(
             checkpoint=checkpoint,
             client=client,
         )
-    deliver(scores, first, second or first, out=out, plot=plot, json=json)
+    if out is not None:
+        scores.save(out)  # first, since it is what a failure below would cost most
     if report is not None:
         scores.report(
             report, row_title=first, column_title=second or first, shapes=(shapes[0], shapes[-1])
@@ -149,6 +150,7 @@ def compare(
             [scores.map(name) for name, way in scores.directions.items() if way == "lower"],
             map_path,
         )
+    deliver(scores, first, second or first, out=None, plot=plot, json=json)
 
 
 @contextlib.contextmanager

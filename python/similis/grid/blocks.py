@@ -34,19 +34,24 @@ class Cutting:
     @classmethod
     def into(cls, job: Job, tasks: int) -> "Cutting":
         """The coarsest that gives at least this many tasks, if the grid has them."""
-        side = min(LARGEST_SIDE, max(len(job.rows), len(job.columns)))
+        longest = max(len(job.rows), len(job.columns))
+        sides = (
+            math.ceil(longest / strips)
+            for strips in range(math.ceil(longest / LARGEST_SIDE), longest + 1)
+        )
         if job.permutations:  # splitting the draws repeats less than splitting the grid
+            side = next(sides)
             parts = math.ceil(tasks / len(cls(side, 1).blocks(job)))
             return cls(side, max(1, min(parts, job.permutations // _LEAST_PERMUTATIONS)))
-        while side > 1 and len(cls(side, 1).blocks(job)) < tasks:
-            side -= 1
-        return cls(side, 1)
+        return cls(next((side for side in sides if len(cls(side, 1).blocks(job)) >= tasks), 1), 1)
 
     def blocks(self, job: Job) -> list[Block]:
-        """Row after row, so that neighbours share inputs. Mirror images are left out."""
+        """Mirror images are left out, and the halves on the diagonal then come last."""
         starts = (range(0, len(side), self.side) for side in (job.rows, job.columns))
         found = itertools.starmap(Block, itertools.product(*starts, range(self.parts)))
-        return [b for b in found if b.row <= b.column] if _is_mirrored(job) else list(found)
+        if not _is_mirrored(job):
+            return list(found)
+        return sorted((b for b in found if b.row <= b.column), key=lambda b: b.row == b.column)
 
     def job_of(self, job: Job, block: Block) -> Job:
         return dataclasses.replace(

@@ -38,7 +38,7 @@ def _call(function: _Parcel, *shared: _Parcel) -> Any:
 
 def count_tasks(client: Any) -> int:
     """Into how many to cut some work, so that no thread idles for long at the end."""
-    return 4 * max(1, sum(client.nthreads().values()))
+    return 2 * max(1, sum(client.nthreads().values()))
 
 
 def run_tasks(client: Any, tasks: Mapping[Key, Task]) -> Iterator[tuple[Key, Any]]:

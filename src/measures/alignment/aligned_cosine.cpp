@@ -56,7 +56,7 @@ Family aligned_cosine_similarity_family() {
                     "Mean cosine of paired rows after the best rotation, without centring"},
            .formula = "the mean of cos(xᵢQ, yᵢ), with Q = LRᵀ for XᵀY = L diag(d) Rᵀ",
            .notes = "Undefined if a row is zero. A pair costs one product and an SVD with vectors.",
-           .source = "Hamilton, Leskovec and Jurafsky (2016)",
+           .source = "Hamilton, Leskovec and Jurafsky (2016a)",
            .aliases = {{"aligned_cossim", "aligned_cosine_similarity"}},
            .examples = {"aligned_cosine_similarity"},
            .traits =

@@ -67,7 +67,7 @@ Family rsm_norm_difference_family() {
                     RdmChoice::normalise},
            .formula = "‖D_X − D_Y‖, over the whole n × n matrices",
            .notes = "It has the undefined cases and the cost of its RDM in rsa.",
-           .source = "Yin and Shen (2018)",
+           .source = "after Yin and Shen (2018)",
            .examples = {"rsm_norm_difference", "rsm_norm_difference-rdm=cosine-norm=spectral"},
            .traits =
                [](const Settings& settings) {

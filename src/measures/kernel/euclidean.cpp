@@ -25,7 +25,7 @@ Family euclidean_family() {
   return {{.form = {"euclidean", "Euclidean distance between the uncentred Gram matrices"},
            .formula = "‖XXᵀ − YYᵀ‖",
            .notes = "Always defined. It costs what linear cka does.",
-           .source = "Tang et al. (2020)",
+           .source = "the software of Tang et al. (2020)",
            .examples = {"euclidean"},
            .traits = gram_distance_traits},
           construct<GramDistance>};

@@ -84,7 +84,7 @@ Family second_order_cosine_similarity_family() {
                       "over the j among row i's k nearest in X or in Y",
            .notes = "Neighbours are by cosine, from the search of mutual_knn. Undefined if a row "
                     "or a profile is zero.",
-           .source = "Hamilton, Leskovec and Jurafsky (2016)",
+           .source = "Hamilton, Leskovec and Jurafsky (2016b)",
            .examples = {"second_order_cosine_similarity",
                         "second_order_cosine_similarity-topk=3-profile=distance"},
            .traits =
