@@ -41,7 +41,7 @@ std::string why_no_chain(const Settings& from, const Settings& to) {
 
 /// A registered function stands for the name that it claims.
 MeasurePtr mathematics_of(std::string_view name) {
-  const MeasurePtr named = resolve_measure(name);
+  MeasurePtr named = resolve_measure(name);
   if (!named->is_function()) return named;
   const std::string claimed = find_entry(name).name;
   if (claimed.empty()) refuse(name, " claims no name, so no rule applies to it");

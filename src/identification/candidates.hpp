@@ -5,6 +5,7 @@
 #pragma once
 
 #include <set>
+#include <tuple>
 
 #include "measures/table.hpp"
 
@@ -32,7 +33,9 @@ struct Dial {
   [[nodiscard]] std::string at(double value) const { return concat(before, value, after); }
   /// In ascending order.
   [[nodiscard]] std::vector<double> grid() const;
-  auto operator<=>(const Dial&) const = default;
+  bool operator<(const Dial& other) const {
+    return std::tie(before, after) < std::tie(other.before, other.after);
+  }
 };
 
 /// One for each number that is written in a name; with `unwritten`, also for those that could be.

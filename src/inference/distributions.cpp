@@ -66,9 +66,9 @@ double signed_rank_p(std::span<const double> differences) {
   size_t positive = 0;
   double squares = 0;
   for (const double difference : sorted) {
-    const auto tie = std::ranges::equal_range(sorted, std::abs(difference), {}, size_of);
-    const size_t rank =
-        ranks.emplace_back(2 * static_cast<size_t>(tie.begin() - sorted.begin()) + tie.size() + 1);
+    const auto first = std::ranges::lower_bound(sorted, std::abs(difference), {}, size_of);
+    const auto end = std::ranges::upper_bound(sorted, std::abs(difference), {}, size_of);
+    const size_t rank = ranks.emplace_back((first - sorted.begin()) + (end - sorted.begin()) + 1);
     positive += difference > 0 ? rank : 0;
     squares += real(rank) * real(rank);
   }

@@ -12,9 +12,9 @@ using Counts = std::vector<size_t>;
 
 /// The checked inputs of an evaluation.
 struct Problem {
-  /// Refuses infinities, and gaps that differ unless `settings` allows that.
-  Problem(const std::vector<MatrixView>& bases, const MatrixView& data, std::string_view method,
-          const ComparisonSettings& settings, const Context& context);
+  /// Refuses infinities, and gaps that differ unless `comparison` allows that.
+  Problem(const std::vector<MatrixView>& given, const MatrixView& rdms, std::string_view name,
+          const ComparisonSettings& comparison, const Context& context);
 
   const Method& method;
   const ComparisonSettings& settings;

@@ -31,7 +31,7 @@ TEST(Rdm, TauAndRanksMatchPlainCounting) {
         }
         ASSERT_EQ(ranks.values[a], rank);
       }
-      EXPECT_DOUBLE_EQ(compare({x.data(), 1, m}, {y.data(), 1, m}, "tau-a").scores.values[0],
+      EXPECT_DOUBLE_EQ(rdm::compare({x.data(), 1, m}, {y.data(), 1, m}, "tau-a").scores.values[0],
                        balance / static_cast<double>(m * (m - 1)));
     }
   }
@@ -48,7 +48,7 @@ TEST(Rdm, EveryMethodFindsAnRdmClosestToItself) {
   const MatrixView view(stack.data(), 3, stack.size() / 3);
   for (const MethodDescription& method : comparison_methods()) {
     const std::vector<double> scores =
-        compare(view, view, method.name, {}, {.threads = 3}).scores.values;
+        rdm::compare(view, view, method.name, {}, {.threads = 3}).scores.values;
     const double sign = method.closer == Direction::higher ? 1 : -1;
     for (const std::size_t other : {3, 5})
       EXPECT_GT(sign * scores[4], sign * scores[other] + 0.01) << method.name;
@@ -66,10 +66,10 @@ TEST(Rdm, TheWhiteningRoutesAgree) {
     for (std::size_t k = 0; k < kEntries; ++k)
       stack[k] = k * 7 % 30 < missing_in_30 ? NAN : stack[k];
     const MatrixView view(stack.data(), 2, kEntries);
-    const double plain = compare(view, view, "corr_cov").scores.values[1];
+    const double plain = rdm::compare(view, view, "corr_cov").scores.values[1];
     for (const MatrixView sigma :
          {MatrixView(ones.data(), 1, kConditions), {identity.data(), kConditions, kConditions}}) {
-      EXPECT_NEAR(compare(view, view, "corr_cov", {.sigma_k = sigma}).scores.values[1], plain,
+      EXPECT_NEAR(rdm::compare(view, view, "corr_cov", {.sigma_k = sigma}).scores.values[1], plain,
                   1e-11);
     }
   }
