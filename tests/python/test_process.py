@@ -129,9 +129,29 @@ def test_an_unknown_simd_level_is_refused(run_python):
     assert "SIMILIS_SIMD is 'mmx'" in run_python(script, SIMILIS_SIMD="mmx")
 
 
-def test_importing_loads_no_heavy_library(run_python):
-    script = """
-        import sys, similis
-        print([name for name in ("pandas", "matplotlib", "rich", "typer") if name in sys.modules])
+@pytest.mark.parametrize(
+    ("statement", "unwanted"),
+    [
+        ("from similis import *", ("pandas", "matplotlib", "scipy", "rich", "typer")),
+        ("import similis.cli", ("numpy",)),
+    ],
+)
+def test_importing_loads_no_heavy_library(run_python, statement, unwanted):
+    script = f"""
+        import sys
+        {statement}
+        print([name for name in {unwanted} if name in sys.modules])
     """
     assert run_python(script).strip() == "[]"
+
+
+def test_each_public_name_can_be_the_first_one_used(run_python):
+    script = """
+        import os, sys, numpy, similis
+        for name in similis.__all__:
+            if os.fork() == 0:
+                getattr(similis, name)
+                sys.exit()
+            print(os.wait()[1], flush=True)
+    """
+    assert run_python(script).split() == ["0"] * len(similis.__all__)

@@ -8,18 +8,18 @@ from typing import Annotated
 import typer
 
 import similis
-from similis.cli import rdm_calc, rdm_compare, rdm_evaluate, rdm_searchlight
 from similis.cli.compare import compare
 from similis.cli.convert import convert
 from similis.cli.explain import explain
 from similis.cli.extract import extract
 from similis.cli.identify import identify
 from similis.cli.listing import list_families
+from similis.cli.options import new_app
 from similis.cli.output import tell
 from similis.cli.study import study
 from similis.io.files import MissingExtraError
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app = new_app()
 app.command("compare")(compare)
 app.command("extract")(extract)
 app.command("list")(list_families)
@@ -27,14 +27,18 @@ app.command("explain")(explain)
 app.command("convert", context_settings={"ignore_unknown_options": True})(convert)  # for -0.5
 app.command("identify")(identify)
 app.command("study")(study)
-rdm = typer.Typer(
-    no_args_is_help=True, help="Estimate, compare and evaluate dissimilarity matrices."
+
+
+@app.command(
+    "rdm",
+    add_help_option=False,
+    context_settings={"allow_extra_args": True, "ignore_unknown_options": True},
 )
-rdm.command("calc")(rdm_calc.calc)
-rdm.command("compare")(rdm_compare.compare)
-rdm.command("evaluate")(rdm_evaluate.evaluate)
-rdm.command("searchlight")(rdm_searchlight.searchlight)
-app.add_typer(rdm, name="rdm")
+def _rdm(context: typer.Context) -> None:
+    """Estimate, compare and evaluate dissimilarity matrices."""
+    from similis.cli import rdm  # it needs NumPy, for which `similis --help` should not wait
+
+    rdm.app(context.args, prog_name="similis rdm")
 
 
 def _show_version(wanted: bool) -> None:

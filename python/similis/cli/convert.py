@@ -16,7 +16,7 @@ def convert(
     target: Annotated[str, typer.Argument(help="The name that is wanted.")],
     json: AsJson = False,
 ) -> None:
-    """Turn a score into another scoring, or say why that cannot be done."""
+    """Turn a score into another scoring, or say why not."""
     result = _core.convert(value, source, target, None)
     steps = [{"rule": step.rule, "name": step.name} for step in result.derivation.steps]
     name = _core.describe(target).name

@@ -21,7 +21,7 @@ def identify(
     tolerance: Annotated[float, typer.Option(help="The largest error of a match.")] = 1e-4,
     json: AsJson = False,
 ) -> None:
-    """Name the measure that a function of two matrices really computes."""
+    """Name the measure that a function really computes."""
     if expect is not None:
         check = similis.validate(load_function(function), expect, tolerance=tolerance)
         print(dumps(_as_dict(check)) if json else check)
@@ -31,5 +31,5 @@ def identify(
     print(dumps(lists | {"failures": found.failures}) if json else found)
 
 
-def _as_dict(result: similis.Match | similis.Validation) -> dict[str, Any]:
+def _as_dict(result: "similis.Match | similis.Validation") -> dict[str, Any]:
     return dataclasses.asdict(result) | {"departures": list(map(str, result.departures))}

@@ -17,7 +17,7 @@ def list_families(
     ] = None,
     json: AsJson = False,
 ) -> None:
-    """List the families of measures and their aliases, or some ids of the catalog."""
+    """List the families and aliases, or ids of the catalog."""
     if pattern is not None:
         _list_ids(pattern, json)
         return

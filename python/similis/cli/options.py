@@ -38,3 +38,14 @@ def connect(scheduler: str | None) -> Any:
     if scheduler is None:
         return contextlib.nullcontext()
     return extra("distributed", "dask", "--scheduler").Client(scheduler, timeout=10)
+
+
+def new_app() -> typer.Typer:
+    """Its help is plain text, since formatting it with rich takes longer than all the rest."""
+    return typer.Typer(
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"max_content_width": 100},
+    )

@@ -3,10 +3,8 @@
 import math
 import shutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-import numpy as np
-from numpy.typing import NDArray
 from rich.cells import cell_len
 
 
@@ -45,9 +43,9 @@ def _pages(lines: list[list[str]]) -> Iterator[slice]:
 
 
 def print_table(
-    title: str, values: NDArray[np.float64], rows: list[str], columns: list[str]
+    title: str, values: Iterable[Iterable[float]], rows: list[str], columns: list[str]
 ) -> None:
-    largest = np.abs(values[np.isfinite(values)]).max(initial=0)
+    largest = max((abs(x) for line in values for x in line if math.isfinite(x)), default=0)
     style = ".4f" if largest == 0 or 0.01 <= largest < 1e5 else ".3e"
     body = [
         [label, *("undefined" if math.isnan(value) else format(value, style) for value in line)]

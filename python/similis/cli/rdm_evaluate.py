@@ -55,7 +55,7 @@ def evaluate(
     json: AsJson = False,
     threads: Threads = None,
 ) -> None:
-    """Score model RDMs on subjects' RDMs, with standard errors, tests and the noise ceiling."""
+    """Test model RDMs on subjects, with the noise ceiling."""
     check_outputs(None, plot)
     if out is not None:
         check_target(out, [".csv"])
