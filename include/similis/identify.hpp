@@ -13,6 +13,7 @@
 namespace similis {
 
 /// It is called on the caller's thread. A std::exception from it counts as a failure on that probe.
+/// The two tables of a probe may differ in rows and in columns: throw on shapes that do not suit.
 using BlackBox = std::function<double(const Table& x, const Table& y)>;
 
 /// A probe on which a function fails, or gives another value than a name does.

@@ -92,9 +92,18 @@ class PairSums {
     sums_.resize(blocked_ ? round_up(xs_.size(), 4) * round_up(ys_.size(), 4) : grid.pairs.size());
   }
 
-  void add(const std::vector<const T*>& rows, size_t size) {
-    for (size_t k = 0; k < grid_.pairs.size() && !blocked_; ++k)
-      sums_[k] += simd::typed<T>().dot(rows[grid_.pairs[k].x], rows[grid_.pairs[k].y], size);
+  /// Whether `add` wants the lines of the shuffled panels in their order, since it reads them
+  /// often.
+  [[nodiscard]] bool wants_gathered() const { return blocked_; }
+
+  void add(const std::vector<const T*>& rows, size_t lines) {
+    for (size_t k = 0; k < grid_.pairs.size() && !blocked_; ++k) {
+      auto [fixed, shuffled] = grid_.pairs[k];
+      if (grid_.inputs[fixed]->order()) std::swap(fixed, shuffled);
+      sums_[k] += simd::typed<T>().dot_gathered(rows[fixed], rows[shuffled],
+                                                grid_.inputs[shuffled]->order()->data(), lines);
+    }
+    const size_t size = lines * simd::kPanelRows<T>;
     const auto four = [&](const std::vector<size_t>& side, size_t first) {
       std::array<const T*, 4> pointers{};
       for (size_t k = 0; k < 4; ++k)
@@ -151,15 +160,17 @@ std::vector<Alignment> align_cached(const Grid& grid, const AlignmentRequest& re
     const size_t end = std::min(first + kRows, n);
     for (size_t k = 0; k < count; ++k) {
       const Order* order = grid.inputs[k]->order().get();
-      panels[k] = order == nullptr ? &kernels[k]->entries[offset] : &scratch[k * stride * kRows];
+      T* own = &scratch[k * stride * kRows];
+      panels[k] = order == nullptr ? &kernels[k]->entries[offset] : own;
       if (order == nullptr) continue;
       std::array<const T*, kRows> rows{};  // those past the end meet zeros
       for (size_t i = 0; i < kRows; ++i)
         rows.at(i) = &kernels[k]->entries[(*order)[std::min(first + i, n - 1)] * stride];
-      simd::typed<T>().interleave_rows(rows.data(), stride, transposed);
-      simd::typed<T>().gather_lines(transposed, order->data(), end, &scratch[k * stride * kRows]);
+      const bool gather = sums.wants_gathered();
+      simd::typed<T>().interleave_rows(rows.data(), stride, gather ? transposed : own);
+      if (gather) simd::typed<T>().gather_lines(transposed, order->data(), end, own);
     }
-    sums.add(panels, end * kRows);
+    sums.add(panels, end);
   }
   std::vector<Alignment> alignments;
   for (size_t pair = 0; pair < grid.pairs.size(); ++pair) {
@@ -178,7 +189,10 @@ bool suits_cached_kernels(const Grid& grid, const std::vector<Demand>& demands,
   // An entry that is gathered costs as much as this many multiplications in a product.
   constexpr double kGatherCost = 12;
   const auto is_shuffled = [](const InputPtr& input) { return input->original() != nullptr; };
-  if (std::ranges::none_of(grid.inputs, is_shuffled)) return false;
+  const auto has_one_shuffled = [&](Pair pair) {
+    return is_shuffled(grid.inputs[pair.x]) != is_shuffled(grid.inputs[pair.y]);
+  };
+  if (!std::ranges::all_of(grid.pairs, has_one_shuffled)) return false;
   const double n = real(grid.inputs.front()->rows());
   double products = 0;
   for (const auto [x, y] : grid.pairs)

@@ -85,23 +85,28 @@ Buffer<double> tile_product(const ColumnPanels<T>& x, const ColumnPanels<T>& y, 
   const Context context =
       outer.with_scratch(real((left_size + right_size + padded_size) * sizeof(T)));
   Scratch<T> scratch(context, left_size + right_size);
+  const auto multiply_span = [&](size_t index, T* partial, size_t slot) {
+    const Range span = samples.piece(index, kSpanRows);
+    for (size_t chunk = 0; chunk < span.pieces(kChunkRows); ++chunk) {
+      const Range rows = span.piece(chunk, kChunkRows);
+      const T* left = x.read({rows, tile.rows}, scratch[slot]);
+      const T* right = shape.upper ? left : y.read({rows, tile.columns}, scratch[slot] + left_size);
+      simd::typed<T>().dot_products({left, right, rows.size}, shape, chunk > 0, partial);
+    }
+    context.advance(real(span.size) / real(samples.size));
+  };
+  if constexpr (std::is_same_v<T, double>) {
+    if (samples.pieces(kSpanRows) == 1) {
+      Buffer<double> product(context.budget(), padded_size);
+      multiply_span(0, product.data(), 0);
+      return product;
+    }
+  }
   Buffer<double> product(context.budget(), size, 0.0);
-  context.reduce<T>(
-      samples.pieces(kSpanRows), padded_size,
-      [&](size_t index, T* partial, size_t slot) {
-        const Range span = samples.piece(index, kSpanRows);
-        for (size_t chunk = 0; chunk < span.pieces(kChunkRows); ++chunk) {
-          const Range rows = span.piece(chunk, kChunkRows);
-          const T* left = x.read({rows, tile.rows}, scratch[slot]);
-          const T* right =
-              shape.upper ? left : y.read({rows, tile.columns}, scratch[slot] + left_size);
-          simd::typed<T>().dot_products({left, right, rows.size}, shape, chunk > 0, partial);
-        }
-        context.advance(real(span.size) / real(samples.size));
-      },
-      [&](size_t, const T* partial) {
-        simd::typed<T>().accumulate(partial, size, product.data());
-      });
+  context.reduce<T>(samples.pieces(kSpanRows), padded_size, multiply_span,
+                    [&](size_t, const T* partial) {
+                      simd::typed<T>().accumulate(partial, size, product.data());
+                    });
   return product;
 }
 
@@ -110,15 +115,11 @@ template <class T>
 double squared_tile_norm(const ColumnPanels<T>& x, const ColumnPanels<T>& y, Block tile,
                          const Context& context) {
   const simd::TileShape shape = shape_of(x, y, tile);
-  Buffer<double> product = tile_product(x, y, tile, context);
-  double diagonal = 0;
-  for (size_t i = 0; i < shape.rows; ++i) {
-    double* row = &product[i * shape.stride];
-    if (shape.upper) diagonal += row[i] * row[i];
-    std::fill(row, row + (shape.upper ? i + 1 : 0), 0);
-    std::fill(row + shape.columns, row + shape.stride, 0);
-  }
-  return diagonal + (shape.upper ? 2 : 1) * squared_norm(product);
+  const Buffer<double> product = tile_product(x, y, tile, context);
+  double total = (shape.upper ? 2 : 1) * simd::loops().sum_squares(product.data(), shape);
+  for (size_t i = 0; i < shape.rows && shape.upper; ++i)
+    total += product[i * shape.stride + i] * product[i * shape.stride + i];
+  return total;
 }
 
 }  // namespace

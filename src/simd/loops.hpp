@@ -122,6 +122,8 @@ struct TypedLoops {
   void (*gather)(const T* values, const std::uint32_t* positions, size_t size, T* out);
 
   double (*dot)(const T* a, const T* b, size_t size);
+  /// The dot product of `a` with what `gather_lines` would give.
+  double (*dot_gathered)(const T* a, const T* panel, const std::uint32_t* positions, size_t size);
   /// Adds the dot product of a[i] and b[j] to sums[4i + j], for i and j below 4.
   void (*dots_4x4)(const T* const* a, const T* const* b, size_t size, double* sums);
 };
@@ -140,6 +142,8 @@ struct Loops {
   /// Adds the squared length of each row to `norms`.
   void (*add_squared_norms)(const double* values, Extent extent, double* norms);
   double (*sum)(const double* values, size_t size);
+  /// Of the entries that count.
+  double (*sum_squares)(const double* tile, TileShape shape);
   /// ‖(a − weight · b) · scale‖²
   double (*squared_difference)(const double* a, const double* b, double weight, double scale,
                                size_t size);
@@ -148,6 +152,8 @@ struct Loops {
 
   /// sums += weight · values
   void (*add_scaled)(const double* values, double weight, size_t size, double* sums);
+  /// sums += AᵀA · direction
+  void (*add_projections)(const double* a, Extent extent, const double* direction, double* sums);
   /// The largest a − b, of one or more.
   double (*largest_difference)(const double* a, const double* b, size_t size);
   /// Lowers each distance to base + price − gain where that is less, with `row` as its source.

@@ -12,7 +12,7 @@ namespace similis {
 namespace {
 
 double entrywise_cosine(const Table& x, const Table& y) {
-  if (x.columns != y.columns) throw std::invalid_argument("unequal widths");
+  if (x.rows != y.rows || x.columns != y.columns) throw std::invalid_argument("unequal shapes");
   const auto product = [](const Table& a, const Table& b) {
     return std::inner_product(a.values.begin(), a.values.end(), b.values.begin(), 0.0);
   };

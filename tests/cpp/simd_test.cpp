@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 
 #include <cmath>
+#include <numeric>
 
 #include "random.hpp"
 #include "simd/dispatch.hpp"
@@ -138,6 +139,99 @@ TYPED_TEST(Simd, GathersMatchPlainLoops) {
       ASSERT_EQ(lines[k], rows[k % kRows][positions[k / kRows]]) << table->name;
     for (size_t k = 0; k < entries.size(); ++k)
       ASSERT_EQ(entries[k], values[positions[k]]) << table->name;
+  }
+}
+
+TYPED_TEST(Simd, GatheredDotsMatchPlainLoops) {
+  using T = TypeParam;
+  constexpr size_t kLine = simd::kPanelRows<T>;
+  for (const size_t lines : {1, 3, 4, 37, 1001}) {
+    const std::vector<T> a = random_values<T>(lines * kLine, 13);
+    const std::vector<T> panel = random_values<T>(lines * kLine, 14);
+    std::vector<std::uint32_t> positions;
+    double exact = 0;
+    for (size_t i = 0; i < lines; ++i) {
+      positions.push_back(static_cast<std::uint32_t>((5 * i + 2) % lines));
+      for (size_t k = 0; k < kLine; ++k)
+        exact += double{a[i * kLine + k]} * panel[positions[i] * kLine + k];
+    }
+    for (const simd::Loops* table : simd::supported_loops()) {
+      EXPECT_NEAR(
+          simd::typed<T>(*table).dot_gathered(a.data(), panel.data(), positions.data(), lines),
+          exact, 4 * real(a.size()) * std::numeric_limits<T>::epsilon())
+          << table->name;
+    }
+  }
+}
+
+TYPED_TEST(Simd, RowLoopsStopAtTheEndOfEachRow) {
+  using T = TypeParam;
+  constexpr size_t kRows = 3;
+  constexpr size_t kStride = 24;
+  constexpr double kUntouched = 7;
+  for (const simd::Loops* table : simd::supported_loops()) {
+    for (size_t width = 1; width < kStride; ++width) {
+      const simd::Extent extent{kRows, width, kStride};
+      const std::vector<T> in = random_values<T>(kRows * width, 15);
+      const std::vector<double> first = random_values(width, 16);
+      std::vector<double> values(kRows * kStride, kUntouched);
+      std::vector<double> sums(width);
+      std::vector<double> spreads(width);
+      std::vector<double> norms(kRows);
+      simd::typed<T>(*table).widen(in.data(), static_cast<std::ptrdiff_t>(width), extent,
+                                   values.data());
+      table->summarise_columns(values.data(), extent, first.data(), sums.data(), spreads.data());
+      table->centre_columns(values.data(), extent, first.data(), sums.data(), 2);
+      table->add_squared_norms(values.data(), extent, norms.data());
+
+      std::vector<double> centred(values.size(), kUntouched);
+      for (size_t j = 0; j < width; ++j) {
+        const auto deviation = [&](size_t i) { return in[i * width + j] - first[j]; };
+        ASSERT_EQ(sums[j], deviation(0) + deviation(1) + deviation(2)) << table->name;
+        ASSERT_EQ(spreads[j], std::max({std::abs(deviation(0)), std::abs(deviation(1)),
+                                        std::abs(deviation(2))}));
+        for (size_t i = 0; i < kRows; ++i) centred[i * kStride + j] = 2 * (deviation(i) - sums[j]);
+      }
+      ASSERT_EQ(values, centred) << table->name;
+      for (size_t i = 0; i < kRows; ++i) {
+        const double* row = &centred[i * kStride];
+        ASSERT_NEAR(norms[i], std::inner_product(row, row + width, row, 0.0), 1e-14 * norms[i]);
+      }
+    }
+  }
+}
+
+TEST(Simd, SquaresAreSummedOverTheEntriesThatCount) {
+  constexpr size_t kSide = simd::kTileUnit;
+  alignas(64) std::array<double, kSide * kSide> tile{};
+  std::ranges::copy(random_values(tile.size(), 17), tile.begin());
+  for (const simd::TileShape shape :
+       {simd::TileShape{37, 37, kSide, true}, {5, 41, kSide, false}, {1, 1, kSide, true}}) {
+    double exact = 0;
+    for (size_t i = 0; i < shape.rows; ++i) {
+      for (size_t j = shape.upper ? i + 1 : 0; j < shape.columns; ++j)
+        exact += tile.at(i * kSide + j) * tile.at(i * kSide + j);
+    }
+    for (const simd::Loops* table : simd::supported_loops())
+      EXPECT_NEAR(table->sum_squares(tile.data(), shape), exact, 1e-14 * exact) << table->name;
+  }
+}
+
+TEST(Simd, ProjectionsMatchPlainLoops) {
+  for (const auto& [n, p] : {std::pair<size_t, size_t>{1, 1}, {8, 16}, {19, 13}}) {
+    const std::vector<double> rows = random_values(n * p, 18);
+    const std::vector<double> direction = random_values(p, 19);
+    std::vector<double> exact(p, 1);
+    for (size_t i = 0; i < n; ++i) {
+      const double weight =
+          std::inner_product(direction.begin(), direction.end(), &rows[i * p], 0.0);
+      for (size_t j = 0; j < p; ++j) exact[j] += weight * rows[i * p + j];
+    }
+    for (const simd::Loops* table : simd::supported_loops()) {
+      std::vector<double> sums(p, 1);
+      table->add_projections(rows.data(), {n, p, p}, direction.data(), sums.data());
+      for (size_t j = 0; j < p; ++j) EXPECT_NEAR(sums[j], exact[j], 1e-12) << table->name;
+    }
   }
 }
 

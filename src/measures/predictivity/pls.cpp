@@ -71,8 +71,8 @@ class Pls final : public LinearFit {
     for (int step = 0; step < kMostSteps; ++step) {
       context.checkpoint();
       std::ranges::fill(next, 0);
-      for (size_t j = 0; j < cross.rows(); ++j)
-        add_scaled(cross.row(j), dot(cross.row(j), weight), next);
+      simd::loops().add_projections(cross.begin(), {cross.rows(), next.size(), next.size()},
+                                    weight.data(), next.data());
       scale_to_unit_length(next);
       std::swap(weight, next);
       if (simd::loops().squared_difference(weight.data(), next.data(), 1, 1, next.size()) <

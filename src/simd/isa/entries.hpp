@@ -20,6 +20,20 @@ bool is_interior(TileShape shape, size_t row, size_t column) {
   return column + kLanes<T> <= shape.columns && (!shape.upper || column > row);
 }
 
+inline double sum_squares(const double* tile, TileShape shape) {
+  Vector<double> total{};
+  for (size_t i = 0; i < shape.rows; ++i, tile += shape.stride) {
+    Vector<double> sums{};
+    for (size_t j = 0; j < shape.columns; j += kLanes<double>) {
+      const Vector<double> x =
+          counted_lanes<double>(shape, i, j) ? load(tile + j) : Vector<double>{};
+      sums += x * x;
+    }
+    total += sums;
+  }
+  return sum_lanes<double>(total);
+}
+
 template <class T>
 bool squared_distances(T* tile, TileShape shape, const T* row_norms, const T* column_norms,
                        T doubt) {

@@ -11,9 +11,14 @@ namespace {
 template <class T>
 void widen(const T* __restrict in, std::ptrdiff_t in_stride, Extent extent,
            double* __restrict out) {
+  // The block below comes soon, and its rows are too short for the processor to foresee that.
+  const std::ptrdiff_t ahead = static_cast<std::ptrdiff_t>(extent.rows) * in_stride;
   for (size_t i = 0; i < extent.rows; ++i) {
     const T* row = in + static_cast<std::ptrdiff_t>(i) * in_stride;
-    for (size_t j = 0; j < extent.columns; ++j) out[i * extent.stride + j] = row[j];
+    for_each_vector(extent.columns, [&](size_t j, auto lanes) {
+      __builtin_prefetch(row + j + ahead, 0, 2);
+      lanes.store(out + i * extent.stride + j, lanes.load(row + j));
+    });
   }
 }
 
@@ -52,7 +57,10 @@ void deal_columns(const double* __restrict in, Extent extent, T* __restrict pane
       if (width == kWidth) {
         for (size_t j = 0; j < kWidth; ++j) line[j] = static_cast<T>(row[j]);
       } else {
-        for (size_t j = 0; j < kWidth; ++j) line[j] = j < width ? static_cast<T>(row[j]) : 0;
+        double padded[kWidth] = {};
+        for_each_vector(width,
+                        [&](size_t j, auto lanes) { store(padded + j, lanes.load(row + j)); });
+        for (size_t j = 0; j < kWidth; ++j) line[j] = static_cast<T>(padded[j]);
       }
     }
   }
@@ -61,21 +69,29 @@ void deal_columns(const double* __restrict in, Extent extent, T* __restrict pane
 inline void summarise_columns(const double* __restrict in, Extent extent,
                               const double* __restrict first, double* __restrict sums,
                               double* __restrict spreads) {
-  for (size_t i = 0; i < extent.rows; ++i) {
-    for (size_t j = 0; j < extent.columns; ++j) {
-      const double deviation = in[i * extent.stride + j] - first[j];
-      const double size = __builtin_fabs(deviation);
-      sums[j] += deviation;
-      spreads[j] = size > spreads[j] ? size : spreads[j];
+  for_each_vector(extent.columns, [&](size_t j, auto lanes) {
+    const Vector<double> origin = lanes.load(first + j);
+    Vector<double> sum = lanes.load(sums + j);
+    Vector<double> spread = lanes.load(spreads + j);
+    for (size_t i = 0; i < extent.rows; ++i) {
+      const Vector<double> deviation = lanes.load(in + i * extent.stride + j) - origin;
+      const Vector<double> size = deviation > -deviation ? deviation : -deviation;
+      sum += deviation;
+      spread = size > spread ? size : spread;
     }
-  }
+    lanes.store(sums + j, sum);
+    lanes.store(spreads + j, spread);
+  });
 }
 
 inline void centre_columns(double* __restrict values, Extent extent, const double* __restrict first,
                            const double* __restrict means, double scale) {
   for (size_t i = 0; i < extent.rows; ++i) {
     double* row = values + i * extent.stride;
-    for (size_t j = 0; j < extent.columns; ++j) row[j] = ((row[j] - first[j]) - means[j]) * scale;
+    for_each_vector(extent.columns, [&](size_t j, auto lanes) {
+      lanes.store(row + j,
+                  ((lanes.load(row + j) - lanes.load(first + j)) - lanes.load(means + j)) * scale);
+    });
   }
 }
 

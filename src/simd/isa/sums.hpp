@@ -42,16 +42,37 @@ double dot(const T* a, const T* b, size_t size) {
   return add_terms<T>(size, [=](auto at) { return at(a) * at(b); });
 }
 
+template <class T>
+double dot_gathered(const T* a, const T* panel, const std::uint32_t* positions, size_t size) {
+  constexpr size_t kLine = kPanelRows<T>;
+  constexpr size_t kChains = 4;
+  constexpr size_t kRunLines = kRunLength<T> / kLine;
+  const auto add_line = [=](size_t i, Vector<T>& sum) {
+    __builtin_prefetch(a + (i + 32) * kLine);
+    for (size_t k = 0; k < kLine; k += kLanes<T>)
+      sum += load(a + i * kLine + k) * load(panel + positions[i] * kLine + k);
+  };
+  double total = 0;
+  for (size_t i = 0; i < size;) {
+    const size_t end = lesser(size, i + kRunLines);
+    Vector<T> sums[kChains] = {};
+    while (i + kChains <= end) {
+#pragma GCC unroll 4
+      for (auto& sum : sums) add_line(i++, sum);
+    }
+    while (i < end) add_line(i++, sums[0]);
+    total += sum_lanes<T>((sums[0] + sums[1]) + (sums[2] + sums[3]));
+  }
+  return total;
+}
+
 inline void add_squared_norms(const double* values, Extent extent, double* norms) {
-  constexpr size_t kWidth = kLanes<double>;
-  const size_t whole = extent.columns / kWidth * kWidth;
   for (size_t i = 0; i < extent.rows; ++i, values += extent.stride) {
     Vector<double> sums{};
-    for (size_t j = 0; j < whole; j += kWidth) sums += load(values + j) * load(values + j);
-    double tail = 0;
-    for (size_t j = whole; j < whole + kWidth - 1 && j < extent.columns; ++j)
-      tail += values[j] * values[j];
-    norms[i] += sum_lanes<double>(sums) + tail;
+    for_each_vector(extent.columns, [&](size_t j, auto lanes) {
+      sums += lanes.load(values + j) * lanes.load(values + j);
+    });
+    norms[i] += sum_lanes<double>(sums);
   }
 }
 
@@ -66,6 +87,32 @@ inline double squared_difference(const double* a, const double* b, double weight
 inline void add_scaled(const double* __restrict values, double weight, size_t size,
                        double* __restrict sums) {
   for (size_t i = 0; i < size; ++i) sums[i] += weight * values[i];
+}
+
+/// Each row is used twice while it is in the cache, and kRows of them share each load of a vector.
+template <size_t kRows>
+void add_projections_of(const double* rows, Extent extent, const double* direction, double* sums) {
+  Vector<double> weights[kRows] = {};
+  for_each_vector(extent.columns, [&](size_t j, auto lanes) {
+    for (size_t i = 0; i < kRows; ++i)
+      weights[i] += lanes.load(rows + i * extent.stride + j) * lanes.load(direction + j);
+  });
+  for (auto& weight : weights) weight = broadcast(sum_lanes<double>(weight));
+  for_each_vector(extent.columns, [&](size_t j, auto lanes) {
+    Vector<double> sum = lanes.load(sums + j);
+    for (size_t i = 0; i < kRows; ++i) sum += weights[i] * lanes.load(rows + i * extent.stride + j);
+    lanes.store(sums + j, sum);
+  });
+}
+
+inline void add_projections(const double* rows, Extent extent, const double* direction,
+                            double* sums) {
+  constexpr size_t kRows = 8;
+  size_t i = 0;
+  for (; i + kRows <= extent.rows; i += kRows)
+    add_projections_of<kRows>(rows + i * extent.stride, extent, direction, sums);
+  for (; i < extent.rows; ++i)
+    add_projections_of<1>(rows + i * extent.stride, extent, direction, sums);
 }
 
 inline Bounds bounds(const double* values, size_t size) {

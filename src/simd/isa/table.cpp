@@ -24,6 +24,7 @@ constexpr TypedLoops<T> kTypedLoops = {
     .gather_lines = gather_lines<T>,
     .gather = gather<T>,
     .dot = dot<T>,
+    .dot_gathered = dot_gathered<T>,
     .dots_4x4 = dots_4x4<T>,
 };
 
@@ -37,9 +38,11 @@ constinit const Loops SIMILIS_LOOPS = {
     .centre_columns = centre_columns,
     .add_squared_norms = add_squared_norms,
     .sum = sum,
+    .sum_squares = sum_squares,
     .squared_difference = squared_difference,
     .bounds = bounds,
     .add_scaled = add_scaled,
+    .add_projections = add_projections,
     .largest_difference = largest_difference,
     .relax = relax,
     .sparse_step = sparse_step,

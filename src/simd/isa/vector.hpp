@@ -68,6 +68,58 @@ void store(T* target, Vector<T> vector) {
   __builtin_memcpy(target, &vector, sizeof vector);
 }
 
+/// The first lanes of a vector of doubles. Memory beyond them is not touched, and reads as 0.
+class FirstLanes {
+ public:
+  explicit FirstLanes(size_t count) : count_(count) {}
+
+#if defined(__AVX512F__)
+  Vector<double> load(const double* source) const { return _mm512_maskz_loadu_pd(mask(), source); }
+  Vector<double> load(const float* source) const {
+    return _mm512_maskz_cvtps_pd(mask(), _mm256_maskz_loadu_ps(mask(), source));
+  }
+  void store(double* target, Vector<double> x) const { _mm512_mask_storeu_pd(target, mask(), x); }
+
+ private:
+  [[nodiscard]] __mmask8 mask() const { return static_cast<__mmask8>((1U << count_) - 1); }
+#else
+  template <class T>
+  Vector<double> load(const T* source) const {
+    Vector<double> x{};
+    for (size_t lane = 0; lane + 1 < kLanes<double>; ++lane)
+      x[lane] = lane < count_ ? double{source[lane]} : 0;
+    return x;
+  }
+  void store(double* target, Vector<double> x) const {
+    for (size_t lane = 0; lane + 1 < kLanes<double>; ++lane) {
+      if (lane < count_) target[lane] = x[lane];
+    }
+  }
+
+ private:
+#endif
+  size_t count_;
+};
+
+struct AllLanes {
+  static Vector<double> load(const double* source) { return simd::load(source); }
+  static Vector<double> load(const float* source) {
+    double wide[kLanes<double>];
+    for (size_t lane = 0; lane < kLanes<double>; ++lane) wide[lane] = source[lane];
+    return simd::load(wide);
+  }
+  static void store(double* target, Vector<double> x) { simd::store(target, x); }
+};
+
+/// Calls visit(index, lanes) for each vector of `size` doubles. A compiler's own remainder loops
+/// cost more than the whole of a short row.
+template <class Visit>
+void for_each_vector(size_t size, Visit visit) {
+  size_t j = 0;
+  for (; j + kLanes<double> <= size; j += kLanes<double>) visit(j, AllLanes{});
+  if (j < size) visit(j, FirstLanes(size - j));
+}
+
 template <class T>
 Vector<T> broadcast(T value) {
   return value - Vector<T>{};
