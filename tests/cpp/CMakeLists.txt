@@ -12,8 +12,11 @@ similis_configure(similis_tests)
 set_target_properties(similis_tests PROPERTIES UNITY_BUILD_BATCH_SIZE 4)
 target_link_libraries(similis_tests PRIVATE similis GTest::gtest_main)
 
-add_test(NAME all COMMAND similis_tests --gtest_brief=1)
-if(NOT SIMILIS_SANITIZE STREQUAL "thread")
+if(SIMILIS_SANITIZE STREQUAL "thread")
+  # The parsers start no thread.
+  add_test(NAME threaded COMMAND similis_tests --gtest_brief=1 --gtest_filter=-Fuzz*:Naming*)
+else()
+  add_test(NAME all COMMAND similis_tests --gtest_brief=1)
   # A level that the processor lacks is refused, and counts as skipped.
   foreach(level baseline avx2)
     add_test(NAME ${level} COMMAND similis_tests --gtest_brief=1 --gtest_filter=Engine*:Rdm*)
