@@ -129,6 +129,7 @@ def test_extract_reads_images_with_a_local_model(cli):
         ]
         == 0
     )
+    assert Path("vit.safetensors").stat().st_mode == Path("images/1.png").stat().st_mode
     layers = similis.load("vit.safetensors")
     assert [name.split(".")[-1] for name in layers] == list(map(str, range(11)))
     assert {(rows.shape, *rows.samples) for rows in layers.values()} == {

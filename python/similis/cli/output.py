@@ -46,7 +46,7 @@ def print_table(
     title: str, values: Iterable[Iterable[float]], rows: list[str], columns: list[str]
 ) -> None:
     largest = max((abs(x) for line in values for x in line if math.isfinite(x)), default=0)
-    style = ".4f" if largest == 0 or 0.01 <= largest < 1e5 else ".3e"
+    style = ".4f" if largest == 0 or 0.001 <= largest < 1e5 else ".3e"
     body = [
         [label, *("undefined" if math.isnan(value) else format(value, style) for value in line)]
         for label, line in zip(rows, values, strict=True)

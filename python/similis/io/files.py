@@ -91,11 +91,12 @@ def replacing(path: PathLike) -> Iterator[Path]:
         f"{_TEMPORARY}{secrets.token_hex(8)}{''.join(target.suffixes[-2:])}"
     )
     try:
+        temporary.touch()  # shows the mode of a new file, which some writers would narrow
+        mode = (target if target.exists() else temporary).stat().st_mode
         yield temporary
         with temporary.open("rb") as written:
             os.fsync(written.fileno())
-        if target.exists():
-            temporary.chmod(target.stat().st_mode)
+        temporary.chmod(mode)
         temporary.replace(target)
     finally:
         temporary.unlink(missing_ok=True)
