@@ -36,6 +36,27 @@ def test_examples(page, cli):
             assert any(text in source.read_text() for source in sources), text
 
 
+@pytest.mark.parametrize(
+    ("page", "result"), [("README.md", "models.png"), ("docs/models.md", "report.html")]
+)
+def test_commands_for_pretrained_models(page, result, cli):
+    """Small models in folders of the same names stand in for the downloads."""
+    transformers = pytest.importorskip("transformers")
+    from tokenizers.pre_tokenizers import ByteLevel
+
+    vocabulary = {byte: k for k, byte in enumerate(sorted(ByteLevel.alphabet()))}
+    for folder in ("distilbert/distilgpt2", "openai-community/gpt2"):
+        sizes = transformers.GPT2Config(vocab_size=257, n_embd=8, n_head=1, n_layer=2)
+        transformers.GPT2Model(sizes).save_pretrained(folder)
+        transformers.GPT2Tokenizer(vocab=vocabulary, merges=[]).save_pretrained(folder)
+    Path("examples").symlink_to(ROOT / "examples")
+    text = (ROOT / page).read_text().replace("\\\n", "")
+    for command in re.findall(r"^similis (.*)", text, re.MULTILINE):
+        status, _, err = cli(*shlex.split(command))
+        assert status == 0, err
+    assert Path(result).stat().st_size > 0
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!http|#)([^)#]+)", page.read_text())
