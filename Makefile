@@ -10,6 +10,9 @@ CONFIGURE = $(BIN)/cmake -G Ninja --log-level=WARNING -DSIMILIS_BUILD_TESTS=ON $
   -DSIMILIS_LAPACK_PREFIX=scipy_ -DSIMILIS_LAPACK_LIBRARY="$$($(BIN)/python -c \
   'import scipy_openblas32 as b; print(b.get_lib_dir(), b.get_library(True), sep="/")')"
 
+# The checkers spend most of their time on the standard headers, so they get each target as one file.
+AS_ONE_FILE := -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0
+
 .PHONY: demo test test-cpp test-python sanitize bench lint format generated
 
 demo: .venv/.similis .venv/.group-demo
@@ -31,7 +34,7 @@ test-python: .venv/.similis .venv/.group-test
 sanitize: .venv/.group-test
 	for kind in address,undefined thread; do \
 	  folder=build/sanitize-$${kind%,*}; \
-	  $(CONFIGURE) -B $$folder -DSIMILIS_SANITIZE=$$kind -DCMAKE_BUILD_TYPE=None \
+	  $(CONFIGURE) $(AS_ONE_FILE) -B $$folder -DSIMILIS_SANITIZE=$$kind -DCMAKE_BUILD_TYPE=None \
 	    -DCMAKE_CXX_FLAGS='-O1 -g1 -D_GLIBCXX_ASSERTIONS' && \
 	  $(BIN)/cmake --build $$folder && \
 	  OPENBLAS_NUM_THREADS=1 $(BIN)/ctest --test-dir $$folder --output-on-failure || exit 1; \
@@ -47,8 +50,8 @@ lint: .venv/.similis .venv/.group-lint .venv/.group-test
 	$(BIN)/ruff format --check .
 	$(BIN)/ruff check .
 	$(BIN)/mypy
-	$(CONFIGURE) -B build/cpp
-	$(BIN)/python tools/run_clang_tidy.py build/cpp build/python
+	$(CONFIGURE) $(AS_ONE_FILE) -B build/lint
+	$(BIN)/python tools/run_clang_tidy.py build/lint build/python
 
 format: .venv/.group-lint
 	@clang-format -i $(CPP_FILES)

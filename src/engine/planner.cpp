@@ -58,15 +58,16 @@ Cost cost_within(const NamedMeasure& named, Shape x, Shape y, double limit) {
 }
 
 /// Each shape, with how many inputs have it.
-using Census = std::vector<std::pair<Shape, double>>;
+using ShapeCounts = std::vector<std::pair<Shape, double>>;
 
-void count_shape(Census& census, Shape shape) {
-  auto found = std::ranges::find(census, shape, &Census::value_type::first);
-  if (found == census.end()) found = census.emplace(found, shape, 0);
+void count_shape(ShapeCounts& counts, Shape shape) {
+  auto found = std::ranges::find(counts, shape, &ShapeCounts::value_type::first);
+  if (found == counts.end()) found = counts.emplace(found, shape, 0);
   found->second += 1;
 }
 
-Cost grid_cost(const NamedMeasure& named, const Census& rows, const Census& columns, double limit) {
+Cost grid_cost(const NamedMeasure& named, const ShapeCounts& rows, const ShapeCounts& columns,
+               double limit) {
   Cost total{"", -1, 0};
   for (const auto& [x, x_count] : rows) {
     for (const auto& [y, y_count] : columns) {
@@ -100,7 +101,7 @@ bool needs_only_covariance(const NamedMeasure& named) {
 }
 
 Measures fit_to_memory(Measures measures, const Layout& layout, const Context& context) {
-  std::array<Census, 2> sides;
+  std::array<ShapeCounts, 2> sides;
   for (const Layer& layer : layout.rows())
     count_shape(sides[0], layer.representation.input()->shape());
   for (const Layer& layer : layout.columns())
@@ -119,7 +120,7 @@ std::vector<Plan> plan(const std::vector<Shape>& rows, const std::vector<Shape>&
                        const std::vector<std::string>& measures, const Options& options) {
   if (rows.empty() || columns.empty())
     refuse("there is nothing to compare: a set of inputs is empty");
-  std::array<Census, 2> sides;
+  std::array<ShapeCounts, 2> sides;
   for (const Shape shape : rows) count_shape(sides[0], shape);
   for (const Shape shape : columns) count_shape(sides[1], shape);
   const Budget budget(options.memory_limit);

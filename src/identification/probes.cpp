@@ -8,7 +8,7 @@ namespace {
 
 using Role = Probe::Role;
 
-enum class Entries { plain, rectified, counts, dead_units };
+enum class Filling { plain, rectified, counts, dead_units };
 
 struct Recipe {
   const char* description;
@@ -16,7 +16,7 @@ struct Recipe {
   size_t rows;
   size_t x_columns;
   size_t y_columns;
-  Entries entries = Entries::plain;
+  Filling entries = Filling::plain;
   double scale = 0.25;  ///< puts rows a few units apart, where an RBF kernel of width 1 sees them
   double offset = 0.3;
   double copy_noise = 0;  ///< if not 0, Y is X with this much noise
@@ -26,23 +26,23 @@ struct Recipe {
 // More than 25 columns, since some defaults keep that many components.
 constexpr std::array<Recipe, 18> kRecipes = {{
     {"tall", Role::ordinary, 72, 28, 28},
-    {"rectified", Role::ordinary, 61, 27, 27, Entries::rectified},
-    {"large means", Role::ordinary, 66, 26, 26, Entries::plain, 0.4, 3},
-    {"nearly equal", Role::ordinary, 64, 27, 27, Entries::rectified, 0.25, 0.8, 0.3},
-    {"shuffled columns", Role::ordinary, 75, 30, 30, Entries::rectified, 0.2, 0.8, 0.05, 7},
-    {"small entries", Role::rescaled, 60, 26, 26, Entries::plain, 0.01},
-    {"small entries, rectified", Role::rescaled, 58, 26, 26, Entries::rectified, 0.02},
-    {"large entries", Role::rescaled, 60, 26, 26, Entries::plain, 12},
-    {"X wider than Y", Role::awkward, 80, 38, 27, Entries::rectified},
+    {"rectified", Role::ordinary, 61, 27, 27, Filling::rectified},
+    {"large means", Role::ordinary, 66, 26, 26, Filling::plain, 0.4, 3},
+    {"nearly equal", Role::ordinary, 64, 27, 27, Filling::rectified, 0.25, 0.8, 0.3},
+    {"shuffled columns", Role::ordinary, 75, 30, 30, Filling::rectified, 0.2, 0.8, 0.05, 7},
+    {"small entries", Role::rescaled, 60, 26, 26, Filling::plain, 0.01},
+    {"small entries, rectified", Role::rescaled, 58, 26, 26, Filling::rectified, 0.02},
+    {"large entries", Role::rescaled, 60, 26, 26, Filling::plain, 12},
+    {"X wider than Y", Role::awkward, 80, 38, 27, Filling::rectified},
     {"Y wider than X", Role::awkward, 80, 27, 38},
-    {"more columns than rows", Role::awkward, 40, 70, 70, Entries::rectified, 0.15},
-    {"more columns than rows, unequal", Role::awkward, 42, 60, 90, Entries::plain, 0.15},
-    {"counts with ties", Role::awkward, 70, 26, 26, Entries::counts, 1},
-    {"dead units", Role::awkward, 90, 32, 32, Entries::dead_units},
+    {"more columns than rows", Role::awkward, 40, 70, 70, Filling::rectified, 0.15},
+    {"more columns than rows, unequal", Role::awkward, 42, 60, 90, Filling::plain, 0.15},
+    {"counts with ties", Role::awkward, 70, 26, 26, Filling::counts, 1},
+    {"dead units", Role::awkward, 90, 32, 32, Filling::dead_units},
     {"many rows", Role::awkward, 260, 12, 12},
     {"fresh", Role::fresh, 83, 29, 29},
-    {"fresh, rectified", Role::fresh, 67, 31, 31, Entries::rectified, 0.3},
-    {"fresh, nearly equal", Role::fresh, 77, 26, 26, Entries::rectified, 0.2, 1, 0.6},
+    {"fresh, rectified", Role::fresh, 67, 31, 31, Filling::rectified, 0.3},
+    {"fresh, nearly equal", Role::fresh, 77, 26, 26, Filling::rectified, 0.2, 1, 0.6},
 }};
 
 template <class Entry>
@@ -68,9 +68,9 @@ Table observe_signal(const Table& signal, size_t columns, Random& random) {
 Table finish(const Table& raw, const Recipe& recipe) {
   return table_with(raw.rows, raw.columns, [&](size_t i, size_t j) {
     const double value = recipe.scale * (raw.at(i, j) + recipe.offset);
-    if (recipe.entries == Entries::plain) return value;
-    if (recipe.entries == Entries::dead_units && j % 8 == 3) return 0.0;
-    return recipe.entries == Entries::counts ? std::round(std::abs(value)) : std::max(value, 0.0);
+    if (recipe.entries == Filling::plain) return value;
+    if (recipe.entries == Filling::dead_units && j % 8 == 3) return 0.0;
+    return recipe.entries == Filling::counts ? std::round(std::abs(value)) : std::max(value, 0.0);
   });
 }
 

@@ -127,7 +127,7 @@ SourcePtr unit_norm(const Input& input, const Context& context) {
   return adjusted(input, Axis::columns, std::move(adjustment));
 }
 
-struct Step {
+struct PrepStep {
   const char* name;
   const char* meaning;
   SourcePtr (*apply)(const Input&, const Context&);
@@ -137,7 +137,7 @@ struct Step {
 
 constexpr unsigned kAnyScales = kScale | kColumnScales;
 
-constexpr std::array<Step, 7> kSteps = {{
+constexpr std::array<PrepStep, 7> kSteps = {{
     {"center", "columns to mean 0", center, kTranslation, kOrthogonalMaps | kAnyScales},
     {"center_rows", "rows to mean 0", center_rows, 0, kTranslation | kScale | kColumnOrder},
     {"zscore", "columns to mean 0 and variance 1, dividing by n", zscore, kTranslation | kAnyScales,
@@ -169,7 +169,7 @@ struct ApplyStep {
 Token prep_token() {
   std::vector<Form> choices;
   choices.reserve(kSteps.size());
-  for (const Step& step : kSteps) choices.emplace_back(step.name, step.meaning);
+  for (const PrepStep& step : kSteps) choices.emplace_back(step.name, step.meaning);
   return Token::list("prep", std::move(choices));
 }
 

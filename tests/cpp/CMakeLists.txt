@@ -9,7 +9,6 @@ endif()
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(similis_tests ${sources})
 similis_configure(similis_tests)
-set_target_properties(similis_tests PROPERTIES UNITY_BUILD_BATCH_SIZE 4)
 target_link_libraries(similis_tests PRIVATE similis GTest::gtest_main)
 
 if(SIMILIS_SANITIZE STREQUAL "thread")

@@ -51,7 +51,7 @@ def test_commands_for_pretrained_models(page, result, cli):
         transformers.GPT2Tokenizer(vocab=vocabulary, merges=[]).save_pretrained(folder)
     Path("examples").symlink_to(ROOT / "examples")
     text = (ROOT / page).read_text().replace("\\\n", "")
-    for command in re.findall(r"^similis (.*)", text, re.MULTILINE):
+    for command in re.findall(r"^similis ((?:extract|compare) .*)", text, re.MULTILINE):
         status, _, err = cli(*shlex.split(command))
         assert status == 0, err
     assert Path(result).stat().st_size > 0

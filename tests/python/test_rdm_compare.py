@@ -222,7 +222,10 @@ def test_similarities_get_a_message():
 
 
 def test_cosine_needs_no_more_memory_for_more_rdms(peak_growth):
-    setup = "x = np.random.default_rng(0).random((1200, 300 * 299 // 2), dtype='float32')"
-    shape, growth = peak_growth(setup, "similis.rsa.rdm.compare(x, x[:10]).shape[0]")
+    setup = """
+        from similis.rsa.rdm import compare
+        x = np.random.default_rng(0).random((1200, 300 * 299 // 2), dtype='float32')
+    """
+    shape, growth = peak_growth(setup, "compare(x, x[:10]).shape[0]")
     assert shape == 1200
     assert growth < 10e6

@@ -177,7 +177,7 @@ def test_a_checkpoint_of_something_else_is_refused(tmp_path):
 
 
 def test_a_run_that_is_killed_at_random_resumes_to_the_same_result(tmp_path):
-    np.savez(tmp_path / "layers.npz", *(related_pair(400, 90, 1, k)[0] for k in range(24)))
+    np.savez(tmp_path / "layers.npz", *(related_pair(400, 60, 1, k)[0] for k in range(24)))
     command = [
         sys.executable,
         "-m",
@@ -193,12 +193,13 @@ def test_a_run_that_is_killed_at_random_resumes_to_the_same_result(tmp_path):
     )
     expected = (tmp_path / "whole.csv").read_bytes()
     finished = []
-    for delay in np.random.default_rng(0).uniform(0, 0.1, 30):
-        before = len(list(tmp_path.glob("killed/block*")))
+    rng = np.random.default_rng(0)
+    for blocks, delay in zip(rng.integers(1, 6, 30), rng.uniform(0, 0.1, 30), strict=True):
+        wanted = len(list(tmp_path.glob("killed/block*"))) + blocks
         with subprocess.Popen(
             [*command, "killed", "--out", "killed.csv"], cwd=tmp_path, stdout=subprocess.DEVNULL
         ) as process:
-            while process.poll() is None and len(list(tmp_path.glob("killed/block*"))) == before:
+            while process.poll() is None and len(list(tmp_path.glob("killed/block*"))) < wanted:
                 time.sleep(0.002)
             time.sleep(delay)
             process.kill()

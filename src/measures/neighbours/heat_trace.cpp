@@ -10,7 +10,7 @@ namespace similis {
 namespace {
 
 constexpr size_t kSparseProducts = 10;  // each gives two moments
-using Moments = std::array<double, 2 * kSparseProducts + 1>;
+using TraceMoments = std::array<double, 2 * kSparseProducts + 1>;
 
 class Adjacency {
  public:
@@ -41,7 +41,7 @@ class Adjacency {
   }
 
   /// Replaces the estimates of μ₁ to μ₄ by what S and S² give.
-  void set_low_moments(Moments& moments, const Context& context) const {
+  void set_low_moments(TraceMoments& moments, const Context& context) const {
     std::vector<double> square(rows());  // one row of S²
     double cubes = 0;
     double fourths = 0;
@@ -114,7 +114,7 @@ std::array<double, kHeatTimes> HeatTrace::compute(const Input& input, const Cont
   const Context context = outer.with_scratch(real(2 * size * sizeof(double)));
   Scratch<double> scratch(context, 2 * size);
   const Range vectors{0, probes > 0 ? probes : n};
-  Moments moments{};
+  TraceMoments moments{};
   context.reduce<double>(
       vectors.pieces(simd::kSparseVectors), moments.size(),
       [&](size_t piece, double* sums, size_t slot) {
