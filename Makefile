@@ -13,7 +13,7 @@ CONFIGURE = $(BIN)/cmake -G Ninja --log-level=WARNING -DSIMILIS_BUILD_TESTS=ON $
 # The checkers spend most of their time on the standard headers, so they get each target as one file.
 AS_ONE_FILE := -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0
 
-.PHONY: demo test test-cpp test-python sanitize bench lint format generated
+.PHONY: demo test test-cpp test-python sanitize sanitize-address sanitize-thread bench lint format generated
 
 demo: .venv/.similis .venv/.group-demo
 	$(BIN)/python examples/train_digit_networks.py build/demo
@@ -31,14 +31,15 @@ test-cpp: .venv/.group-test
 test-python: .venv/.similis .venv/.group-test
 	$(BIN)/pytest -q
 
-sanitize: .venv/.group-test
-	for kind in address,undefined thread; do \
-	  folder=build/sanitize-$${kind%,*}; \
-	  $(CONFIGURE) $(AS_ONE_FILE) -B $$folder -DSIMILIS_SANITIZE=$$kind -DCMAKE_BUILD_TYPE=None \
-	    -DCMAKE_CXX_FLAGS='-O1 -g1 -D_GLIBCXX_ASSERTIONS' && \
-	  $(BIN)/cmake --build $$folder && \
-	  OPENBLAS_NUM_THREADS=1 $(BIN)/ctest --test-dir $$folder --output-on-failure || exit 1; \
-	done
+sanitize: sanitize-address sanitize-thread
+
+sanitize-address: SANITIZERS = address,undefined
+sanitize-thread: SANITIZERS = thread
+sanitize-address sanitize-thread: .venv/.group-test
+	$(CONFIGURE) $(AS_ONE_FILE) -B build/$@ -DSIMILIS_SANITIZE=$(SANITIZERS) -DCMAKE_BUILD_TYPE=None \
+	  -DCMAKE_CXX_FLAGS='-O1 -g1 -D_GLIBCXX_ASSERTIONS'
+	$(BIN)/cmake --build build/$@
+	OPENBLAS_NUM_THREADS=1 $(BIN)/ctest --test-dir build/$@ --output-on-failure
 
 # `make bench ONLY=rbf` runs the workloads whose names contain that word.
 bench: .venv/.similis .venv/.group-bench

@@ -54,17 +54,27 @@ TEST(Engine, GivesTheCheckValuesForAnyTypeAndLayout) {
   EXPECT_THROW(compare(y, y, "ckaa"), std::invalid_argument);
 }
 
-TEST(Engine, RoutesPrecisionsAndThreadsAgreeOnEveryFamily) {
-  for (const auto& [n, p] : {std::pair<std::size_t, std::size_t>{5, 3}, {201, 9}, {21, 530}}) {
-    const std::vector<Layer> layers = awkward_layers<double>(n, p);
-    const Scores expected =
-        pairwise(layers, layers, example_names(), {.threads = 1, .route = Route::tiles});
-    for (const Route route : {Route::features, Route::samples}) {
-      const std::vector<Layer> singles = awkward_layers<float>(n, p);
-      expect_close(pairwise(singles, singles, example_names(), {.threads = 3, .route = route}),
-                   expected, 1e-5);
-    }
+void expect_routes_precisions_and_threads_to_agree(std::size_t n, std::size_t p) {
+  const std::vector<Layer> layers = awkward_layers<double>(n, p);
+  const Scores expected =
+      pairwise(layers, layers, example_names(), {.threads = 1, .route = Route::tiles});
+  for (const Route route : {Route::features, Route::samples}) {
+    const std::vector<Layer> singles = awkward_layers<float>(n, p);
+    expect_close(pairwise(singles, singles, example_names(), {.threads = 3, .route = route}),
+                 expected, 1e-5);
   }
+}
+
+TEST(Engine, EveryFamilyHasOneValueOnTinyInputs) {
+  expect_routes_precisions_and_threads_to_agree(5, 3);
+}
+
+TEST(Engine, EveryFamilyHasOneValueOnTallInputs) {
+  expect_routes_precisions_and_threads_to_agree(201, 9);
+}
+
+TEST(Engine, EveryFamilyHasOneValueOnWideInputs) {
+  expect_routes_precisions_and_threads_to_agree(21, 530);
 }
 
 TEST(Engine, StreamsWithinATightBudget) {

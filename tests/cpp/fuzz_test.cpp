@@ -71,7 +71,11 @@ TEST(Fuzz, ANameIsRefusedOrItsCanonicalFormParsesBackToItself) {
     std::string canonical;
     try {
       if (text.find('/') == std::string::npos) canonical = describe(text).name;
-    } catch (const std::invalid_argument&) {
+    } catch (const std::invalid_argument& error) {
+      // what() ends at a zero byte in the name.
+      if (text.find('\0') == std::string::npos) {
+        EXPECT_NE(std::string_view(error.what()).find('^'), std::string_view::npos) << text;
+      }
       continue;
     }
     if (canonical.empty()) continue;

@@ -226,6 +226,6 @@ def test_cosine_needs_no_more_memory_for_more_rdms(peak_growth):
         from similis.rsa.rdm import compare
         x = np.random.default_rng(0).random((1200, 300 * 299 // 2), dtype='float32')
     """
-    shape, growth = peak_growth(setup, "compare(x, x[:10]).shape[0]")
+    shape, growth = peak_growth(setup, "compare(x, x[:10], threads=2).shape[0]")
     assert shape == 1200
     assert growth < 10e6
