@@ -10,7 +10,7 @@ CONFIGURE = $(BIN)/cmake -G Ninja --log-level=WARNING -DSIMILIS_BUILD_TESTS=ON $
   -DSIMILIS_LAPACK_PREFIX=scipy_ -DSIMILIS_LAPACK_LIBRARY="$$($(BIN)/python -c \
   'import scipy_openblas32 as b; print(b.get_lib_dir(), b.get_library(True), sep="/")')"
 
-# The checkers spend most of their time on the standard headers, so they get each target as one file.
+# The checkers are quickest when they get each target as one file.
 AS_ONE_FILE := -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0
 
 .PHONY: demo test test-cpp test-python sanitize sanitize-address sanitize-thread bench lint format generated

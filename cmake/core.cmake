@@ -16,18 +16,6 @@ file(READ ${catalog_file} catalog_text)
 file(CONFIGURE OUTPUT generated/packages.inc CONTENT "R\"catalog(@catalog_text@)catalog\"" @ONLY)
 target_include_directories(similis_core PRIVATE ${PROJECT_BINARY_DIR}/generated)
 
-# Most of a file's compile time goes to the standard headers, so each folder is compiled as one.
-# -DCMAKE_UNITY_BUILD=OFF compiles each file alone.
-if(NOT DEFINED CMAKE_UNITY_BUILD)
-  set(CMAKE_UNITY_BUILD ON)
-  set_target_properties(similis_core PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
-  foreach(source IN LISTS core_sources)
-    cmake_path(GET source PARENT_PATH folder)
-    cmake_path(GET folder FILENAME group)
-    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
-  endforeach()
-endif()
-
 function(similis_add_loops level symbol)
   add_library(similis_${level} OBJECT ${PROJECT_SOURCE_DIR}/src/simd/isa/table.cpp)
   similis_configure(similis_${level})
