@@ -96,21 +96,21 @@ Array score_spheres(const Matrix& data, const rdm::Searchlight& searchlight,
 }
 
 void bind_evaluation(nb::module_& module) {
-  using Settings = rdm::EvaluationSettings;
+  using ParsedName = rdm::EvaluationSettings;
   using rdm::Evaluation;
   nb::enum_<rdm::Model::Fit>(module, "Fit")
       .value("none", rdm::Model::Fit::none)
       .value("select", rdm::Model::Fit::select)
       .value("weights", rdm::Model::Fit::weights)
       .value("nonnegative", rdm::Model::Fit::nonnegative);
-  nb::enum_<Settings::Over>(module, "Over")
-      .value("nothing", Settings::Over::nothing)
-      .value("subjects", Settings::Over::subjects)
-      .value("conditions", Settings::Over::conditions)
-      .value("both", Settings::Over::both)
-      .value("dual", Settings::Over::dual);
-  nb::class_<Settings>(module, "EvaluationSettings")
-      .def(nb::init<Settings::Over, size_t, std::uint64_t, Positions, Positions, size_t, size_t,
+  nb::enum_<ParsedName::Over>(module, "Over")
+      .value("nothing", ParsedName::Over::nothing)
+      .value("subjects", ParsedName::Over::subjects)
+      .value("conditions", ParsedName::Over::conditions)
+      .value("both", ParsedName::Over::both)
+      .value("dual", ParsedName::Over::dual);
+  nb::class_<ParsedName>(module, "EvaluationSettings")
+      .def(nb::init<ParsedName::Over, size_t, std::uint64_t, Positions, Positions, size_t, size_t,
                     size_t, bool, std::vector<Positions>, std::vector<Positions>>(),
            "over"_a, "draws"_a, "seed"_a, "subject_groups"_a, "condition_groups"_a,
            "subject_folds"_a, "condition_folds"_a, "splits"_a, "resample_ceiling"_a,

@@ -7,7 +7,7 @@
 
 namespace similis {
 
-class Input;
+class CachedMatrix;
 
 /// What the entries of a matrix mean.
 enum class Kind {
@@ -30,11 +30,11 @@ class Representation {
                                Reuse reuse = Reuse::once);
 
   /// These two serve the library itself.
-  explicit Representation(std::shared_ptr<const Input> input) : input_(std::move(input)) {}
-  [[nodiscard]] const std::shared_ptr<const Input>& input() const { return input_; }
+  explicit Representation(std::shared_ptr<const CachedMatrix> input) : input_(std::move(input)) {}
+  [[nodiscard]] const std::shared_ptr<const CachedMatrix>& input() const { return input_; }
 
  private:
-  std::shared_ptr<const Input> input_;
+  std::shared_ptr<const CachedMatrix> input_;
 };
 
 }  // namespace similis

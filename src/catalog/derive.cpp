@@ -16,12 +16,12 @@ Derivation derivation_from(std::string source, const Chain& chain) {
   return derivation;
 }
 
-std::string why_no_chain(const Settings& from, const Settings& to) {
+std::string why_no_chain(const ParsedName& from, const ParsedName& to) {
   if (from.form().word != to.form().word)
     return concat(from.form().word, " and ", to.form().word,
                   " are different families, and no rule joins these two");
   for (const Token& token : from.form().tokens) {
-    const auto spell = [&](const Settings& settings) {
+    const auto spell = [&](const ParsedName& settings) {
       if (!settings.has(token.key)) return std::string("none");
       return token.type == Token::Type::choice ? settings.inner(token.key).canonical()
                                                : settings.word(token.key);

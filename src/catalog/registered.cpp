@@ -68,7 +68,7 @@ std::vector<std::string> list_derived_names(const std::string& id) {
     std::vector<MeasurePtr> reached = {from};
     for (const Chain& chain : closure(from, towards)) reached.push_back(chain.back().result);
     for (size_t k = &values == all.data() ? 1 : 0; k < reached.size(); ++k) {
-      const Settings& settings = reached[k]->settings;
+      const ParsedName& settings = reached[k]->settings;
       if (settings.takes("scoring") && !usual.contains(settings.word("scoring"))) continue;
       std::string name = reached[k]->name;
       for (const auto& [key, value] : stand_ins) {

@@ -27,7 +27,7 @@ MeasurePtr rewrite(const NamedMeasure& named, std::string pattern, std::string r
 
 /// Whether the sizes in its Euclidean scoring are the norms of the centred inputs as they are
 /// given.
-bool has_plain_sizes(const Settings& settings) {
+bool has_plain_sizes(const ParsedName& settings) {
   if (settings.takes("size") && settings.word("size") == "raw") return true;
   const auto is_set = [&](const char* key) { return settings.sets(key); };
   if (settings.form().word == "cosine" ||
@@ -47,7 +47,7 @@ MeasurePtr with_plain_sizes(const std::string& name) {
 }
 
 void add_scorings(const NamedMeasure& named, Links& links) {
-  const Settings& settings = named.settings;
+  const ParsedName& settings = named.settings;
   const std::optional<Scoring> from = Scoring::of(settings);
   if (!from || settings.sets("cv")) return;  // the mean of the folds' angles is no angle of a mean
   if (from->phrase() == "distance=one_minus_squared_score" &&
@@ -122,8 +122,8 @@ void add_full_whitening(const NamedMeasure& named, Links& links) {
 }
 
 /// These change the inputs, so nothing in the name may come before the measure itself.
-void add_input_changes(const NamedMeasure& named, const Settings& goal, Links& links) {
-  const Settings& settings = named.settings;
+void add_input_changes(const NamedMeasure& named, const ParsedName& goal, Links& links) {
+  const ParsedName& settings = named.settings;
   if (!named.prep.empty() || settings.sets("size") || settings.sets("batch")) return;
   const std::string& family = settings.form().word;
   if ((family == "cka" || family == "hsic") && goal.sets("kernel") &&

@@ -18,7 +18,7 @@ auto on_input(const MatrixView& x, const Work& work) {
   const Options options;
   Call call(options);
   const Context context(call);
-  const auto input = std::make_shared<const Input>(input_over(x));
+  const auto input = std::make_shared<const CachedMatrix>(input_over(x));
   if (const auto fault = input->get(FindFault{}, context); !fault->empty())
     refuse("the input ", *fault);
   try {
@@ -40,7 +40,7 @@ bool take_suffix(std::string_view& text, std::string_view suffix) {
   return true;
 }
 
-Matrix plain_kernel(const Input& input, std::string_view spelling, const Context& context) {
+Matrix plain_kernel(const CachedMatrix& input, std::string_view spelling, const Context& context) {
   Kernel kernel = Kernel::read(find_measure(concat("cka-kernel=(", spelling, ")"))->settings);
   if (kernel.is_linear()) kernel = {Kernel::Type::uncentred};
   Matrix matrix(input.rows(), input.rows(), context);
@@ -59,15 +59,16 @@ Matrix plain_kernel(const Input& input, std::string_view spelling, const Context
   return matrix;
 }
 
-Matrix kernel_with_steps(const Input& input, std::string_view spelling, const Context& context) {
+Matrix kernel_with_steps(const CachedMatrix& input, std::string_view spelling,
+                         const Context& context) {
   const bool centred = take_suffix(spelling, "-centered");
   if (!centred && !take_suffix(spelling, "-zero_diagonal"))
     return plain_kernel(input, spelling, context);
   Matrix matrix = kernel_with_steps(input, spelling, context);
   if (centred) {
-    const auto rows = std::make_shared<const Input>(input_over(matrix.view()));
+    const auto rows = std::make_shared<const CachedMatrix>(input_over(matrix.view()));
     return read_matrix(
-        *apply_prep(apply_prep(rows, "center", context), "center_rows", context)->source(),
+        *apply_prep(apply_prep(rows, "center", context), "center_rows", context)->reader(),
         context);
   }
   for (size_t i = 0; i < matrix.rows(); ++i) matrix(i, i) = 0;
@@ -77,13 +78,13 @@ Matrix kernel_with_steps(const Input& input, std::string_view spelling, const Co
 }  // namespace
 
 Table kernel_matrix(const MatrixView& x, std::string_view kernel) {
-  return on_input(x, [&](const InputPtr& input, const Context& context) {
+  return on_input(x, [&](const CachedMatrixPtr& input, const Context& context) {
     return table_of(kernel_with_steps(*input, kernel, context));
   });
 }
 
 Table kernel_root(const MatrixView& x, std::string_view kernel) {
-  return on_input(x, [&](const InputPtr& input, const Context& context) {
+  return on_input(x, [&](const CachedMatrixPtr& input, const Context& context) {
     Matrix vectors = kernel_with_steps(*input, concat(kernel, "-centered"), context);
     std::vector<double> roots = eigenvalues(vectors, true, context);
     for (double& value : roots) value = std::sqrt(std::max(value, 0.0));
@@ -95,7 +96,7 @@ Table dissimilarity_matrix(const MatrixView& x, std::string_view rdm) {
   const double divisor = take_suffix(rdm, "_normalized") ? real(x.columns) : 1;
   // A comparison that sees the very entries; under ranks, the name would merge some choices.
   const auto named = find_measure(concat("rsa-rdm=(", rdm, ")-compare=euclidean"));
-  return on_input(x, [&](const InputPtr& input, const Context& context) {
+  return on_input(x, [&](const CachedMatrixPtr& input, const Context& context) {
     const rdm::Dissimilarities found = RdmChoice::read(named->settings).compute(*input, context);
     if (x.rows == 1) return Table{1, 1, {0}};
     return table_of(rdm::to_square(found.entries, context), found.unit / divisor);
@@ -104,27 +105,27 @@ Table dissimilarity_matrix(const MatrixView& x, std::string_view rdm) {
 
 Table prepared(const MatrixView& x, std::string_view steps) {
   const auto named = find_measure(concat("cosine-prep=", steps));
-  return on_input(x, [&](const InputPtr& input, const Context& context) {
-    return read_table(*apply_prep(input, named->prep, context)->source());
+  return on_input(x, [&](const CachedMatrixPtr& input, const Context& context) {
+    return read_table(*apply_prep(input, named->prep, context)->reader());
   });
 }
 
 Table principal_components(const MatrixView& x, std::string_view reduction) {
   const Truncation truncation(find_measure(concat("svcca-", reduction))->settings);
-  return on_input(x, [&](const InputPtr& input, const Context& context) {
+  return on_input(x, [&](const CachedMatrixPtr& input, const Context& context) {
     const size_t count = truncation.apply(*input, Origin::mean, context).count;
-    return read_table(*input->get(Coordinates{Origin::mean, count}, context)->source());
+    return read_table(*input->get(Coordinates{Origin::mean, count}, context)->reader());
   });
 }
 
 double centred_norm(const MatrixView& x) {
-  return on_input(x, [](const InputPtr& input, const Context& context) {
+  return on_input(x, [](const CachedMatrixPtr& input, const Context& context) {
     return true_norm(*input, Origin::mean, context);
   });
 }
 
 double centred_rank(const MatrixView& x) {
-  return on_input(x, [](const InputPtr& input, const Context& context) {
+  return on_input(x, [](const CachedMatrixPtr& input, const Context& context) {
     return real(Subspace::of(*input, Origin::mean, context).count);
   });
 }

@@ -7,14 +7,14 @@
 #include "kernels/estimator.hpp"
 #include "linalg/serial_blas.hpp"
 #include "measures/scoring.hpp"
-#include "representation/frame.hpp"
 #include "representation/row_summary.hpp"
+#include "representation/scaled_reader.hpp"
 #include "representation/validation.hpp"
 
 namespace similis {
 namespace {
 
-bool is_linear_cka(const Settings& settings) {
+bool is_linear_cka(const ParsedName& settings) {
   return settings.form().word == "cka" && !settings.sets("kernel") && !settings.sets("batch") &&
          !settings.sets("epsilon");
 }
@@ -23,8 +23,8 @@ bool is_linear_cka(const Settings& settings) {
 /// number.
 size_t rows_to_wait_for(size_t columns) { return std::max<size_t>(columns + 2, 256); }
 
-std::pair<SourcePtr, SourcePtr> waiting_sides(const Accumulator::State& state) {
-  const SourcePtr both = borrow_matrix(state.waiting.view());
+std::pair<BlockReaderPtr, BlockReaderPtr> waiting_sides(const Accumulator::State& state) {
+  const BlockReaderPtr both = borrow_matrix(state.waiting.view());
   const Range rows{0, both->rows()};
   const size_t p = state.summary.x_columns;
   return {slice(both, {rows, {0, p}}), slice(both, {rows, {p, state.summary.y_columns}})};
@@ -40,7 +40,7 @@ void summarise_waiting(Accumulator::State& state) {
   state.waiting.values.clear();
 }
 
-void add_batch(Accumulator::State& state, const Source& x, const Source& y,
+void add_batch(Accumulator::State& state, const BlockReader& x, const BlockReader& y,
                const Context& context) {
   Table& waiting = state.waiting;
   if (waiting.columns > 0 &&
@@ -70,7 +70,7 @@ void add_batch(Accumulator::State& state, const Source& x, const Source& y,
 /// CKA under the estimators that leave out the diagonal, which rows that stand in do not keep.
 class OffDiagonalCka final : public Measure {
  public:
-  OffDiagonalCka(const Settings& settings, const RowSummary& summary)
+  OffDiagonalCka(const ParsedName& settings, const RowSummary& summary)
       : song_(settings.choice<Estimator>("hsic") == Estimator::song),
         scoring_(settings),
         summary_(summary) {}
@@ -134,12 +134,12 @@ void Accumulator::update(const MatrixView& x, const MatrixView& y, const Options
   Call call(options, real(x.rows) * std::pow(real(x.columns + y.columns), 2));
   const Context context(call);
   const std::array sides = {input_over(x), input_over(y)};
-  for (const Input& side : sides) {
+  for (const CachedMatrix& side : sides) {
     if (const auto fault = side.get(FindFault{}, context); !fault->empty())
       refuse(&side == sides.data() ? "X" : "Y", " of this batch ", *fault);
   }
   const SerialBlas serial(context.threads() == 1 ? std::pow(real(x.columns + y.columns), 3) : 0);
-  add_batch(state_, *sides[0].source(), *sides[1].source(), context);
+  add_batch(state_, *sides[0].reader(), *sides[1].reader(), context);
 }
 
 void Accumulator::merge(const Accumulator& other, const Options& options) {
@@ -163,11 +163,11 @@ Scores Accumulator::scores(const Options& options, const std::string& x_label,
   const Context context(call);
   Measures measures = find_measures(measures_, {});
   State whole = state_;
-  std::pair<InputPtr, InputPtr> inputs;
+  std::pair<CachedMatrixPtr, CachedMatrixPtr> inputs;
   if (whole.summary.count == 0) {
     const auto [x, y] = waiting_sides(whole);
-    inputs = {std::make_shared<Input>(x, Kind::features, false, Reuse::once),
-              std::make_shared<Input>(y, Kind::features, false, Reuse::once)};
+    inputs = {std::make_shared<CachedMatrix>(x, Kind::features, false, Reuse::once),
+              std::make_shared<CachedMatrix>(y, Kind::features, false, Reuse::once)};
   } else {
     summarise_waiting(whole);
     inputs = stand_ins(whole.summary, context);

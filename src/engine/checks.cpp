@@ -14,7 +14,7 @@ void check_kinds(const Layout& layout, const NamedMeasure& named) {
 }
 
 void check_entries(const Layout& layout, const Context& context) {
-  const std::vector<InputPtr>& inputs = layout.inputs();
+  const std::vector<CachedMatrixPtr>& inputs = layout.inputs();
   std::vector<std::shared_ptr<const std::string>> faults(inputs.size());
   context.for_each(inputs.size(),
                    [&](size_t i, size_t) { faults[i] = inputs[i]->get(FindFault{}, context); });

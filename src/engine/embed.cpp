@@ -4,7 +4,7 @@
 #include <similis/embed.hpp>
 
 #include "linalg/lapack.hpp"
-#include "representation/frame.hpp"
+#include "representation/scaled_reader.hpp"
 #include "representation/split.hpp"
 
 namespace similis {

@@ -51,7 +51,7 @@ void prepare_group(Group& group, const Measures& measures, const Layout& layout,
   Layout::Pairing pairing = layout.pairing(group.reverse, group.symmetric);
   group.grid = {layout.inputs(), std::move(pairing.pairs)};
   group.pair_of_cell = std::move(pairing.pair_of_cell);
-  for (InputPtr& input : group.grid.inputs)
+  for (CachedMatrixPtr& input : group.grid.inputs)
     input = apply_prep(std::move(input), group.prep, context);
   for (const size_t m : group.members) check_rows(group.grid, *measures[m], layout);
 }
@@ -142,7 +142,8 @@ void record(const Group& group, const std::vector<Outcome>& outcomes, Scores& sc
 
 }  // namespace
 
-Measures find_measures(const std::vector<std::string>& names, const std::vector<InputPtr>& inputs) {
+Measures find_measures(const std::vector<std::string>& names,
+                       const std::vector<CachedMatrixPtr>& inputs) {
   if (names.empty()) refuse("no measure is given");
   Measures measures;
   const auto add = [&](MeasurePtr measure) {
@@ -156,7 +157,9 @@ Measures find_measures(const std::vector<std::string>& names, const std::vector<
     }
     for (const Family& family : family_table()) {
       auto named = find_measure(family.declaration.examples.front());
-      const auto is_taken = [&](const InputPtr& input) { return named->accepts(input->kind()); };
+      const auto is_taken = [&](const CachedMatrixPtr& input) {
+        return named->accepts(input->kind());
+      };
       if (std::ranges::all_of(inputs, is_taken)) add(std::move(named));
     }
   }
@@ -165,7 +168,7 @@ Measures find_measures(const std::vector<std::string>& names, const std::vector<
 
 double rough_operations(const Layout& layout) {
   double operations = 0;
-  for (const InputPtr& input : layout.inputs()) {
+  for (const CachedMatrixPtr& input : layout.inputs()) {
     const double side = real(std::max(input->rows(), input->columns()));
     operations += side * real(input->rows()) * real(input->columns() + 16 + layout.inputs().size());
   }

@@ -9,7 +9,8 @@ namespace similis {
 using Measures = std::vector<MeasurePtr>;
 
 /// Without repeats, and with "all" spelt out as the families that take these inputs.
-Measures find_measures(const std::vector<std::string>& names, const std::vector<InputPtr>& inputs);
+Measures find_measures(const std::vector<std::string>& names,
+                       const std::vector<CachedMatrixPtr>& inputs);
 
 /// About how many multiplications a grid takes.
 double rough_operations(const Layout& layout);

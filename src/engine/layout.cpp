@@ -11,7 +11,7 @@ Layout::Layout(const std::vector<Layer>& rows, const std::vector<Layer>& columns
   inputs_.reserve(rows.size() + columns.size());
   input_of_layer_.reserve(rows.size() + columns.size());
   const auto add = [this](const Layer& layer) {
-    const InputPtr& input = layer.representation.input();
+    const CachedMatrixPtr& input = layer.representation.input();
     const auto position = static_cast<size_t>(std::ranges::find(inputs_, input) - inputs_.begin());
     if (position == inputs_.size()) inputs_.push_back(input);
     return input_of_layer_.emplace_back(position);

@@ -15,7 +15,7 @@ class Layout {
   [[nodiscard]] const std::vector<Layer>& columns() const { return columns_; }
 
   /// An input that is listed several times appears once.
-  [[nodiscard]] const std::vector<InputPtr>& inputs() const { return inputs_; }
+  [[nodiscard]] const std::vector<CachedMatrixPtr>& inputs() const { return inputs_; }
 
   /// How messages name an input, such as "input 'fc1'".
   [[nodiscard]] std::string name(size_t input) const;
@@ -33,7 +33,7 @@ class Layout {
  private:
   const std::vector<Layer>& rows_;
   const std::vector<Layer>& columns_;
-  std::vector<InputPtr> inputs_;
+  std::vector<CachedMatrixPtr> inputs_;
   std::vector<size_t> input_of_layer_;  ///< the rows, then the columns
   bool overlaps_ = false;
 };

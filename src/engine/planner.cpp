@@ -7,10 +7,10 @@ namespace similis {
 namespace {
 
 struct Condense {
-  [[nodiscard]] static std::pair<InputPtr, InputPtr> compute(const Cell& cell,
-                                                             const Context& context) {
+  [[nodiscard]] static std::pair<CachedMatrixPtr, CachedMatrixPtr> compute(const Cell& cell,
+                                                                           const Context& context) {
     RowSummary summary;
-    add_rows(summary, *cell.x.source(), *cell.y.source(), context);
+    add_rows(summary, *cell.x.reader(), *cell.y.reader(), context);
     return stand_ins(summary, context);
   }
   bool operator==(const Condense&) const = default;
@@ -93,7 +93,7 @@ bool needs_only_covariance(const NamedMeasure& named) {
                                     "svcca",      "linear_regression", "ridge"};
   constexpr std::array kSeeRows = {"cv",    "uncentered",    "pca",         "whiten",
                                    "scale", "scale_targets", "no_intercept"};
-  const Settings& settings = named.settings;
+  const ParsedName& settings = named.settings;
   return std::ranges::find(kFamilies, settings.form().word) != kFamilies.end() &&
          std::ranges::none_of(kSeeRows, [&](const char* key) { return settings.sets(key); }) &&
          named.name.find("rdm_kendall") == std::string::npos &&

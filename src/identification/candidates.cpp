@@ -10,7 +10,7 @@ namespace {
 
 constexpr const char* kSquaredDistance = "distance=squared_euclidean";
 
-std::optional<Scoring> convertible_scoring(const Settings& settings) {
+std::optional<Scoring> convertible_scoring(const ParsedName& settings) {
   return settings.sets("cv") ? std::nullopt : Scoring::of(settings);
 }
 
@@ -24,7 +24,7 @@ void add_candidate(const std::string& name, Names& names) {
 }
 
 /// Splits the name around the number of a token.
-void add_dial(const std::string& name, const Token& token, std::set<Dial>& dials) {
+void add_dial(const std::string& name, const Token& token, std::set<NameTemplate>& dials) {
   const size_t key = name.find(concat("-", token.key, "="));
   if (key == std::string::npos) return;
   const size_t start = key + token.key.size() + 2;
@@ -75,13 +75,13 @@ Names vary_choices(const Names& names) {
   Names varied;
   for (const std::string& name : names) {
     const MeasurePtr named = find_measure(name);
-    const Settings& settings = named->settings;
+    const ParsedName& settings = named->settings;
     for (const Token& token : settings.form().tokens) {
       if (token.type == Token::Type::list || (token.key == "reverse" && named->traits.symmetric))
         continue;
       if (token.type == Token::Type::flag) add_candidate(settings.with(token.key, ""), varied);
       if (settings.sets(token.key)) {
-        Settings without = settings;
+        ParsedName without = settings;
         without.reset(token.key);
         add_candidate(without.canonical(), varied);
       }
@@ -105,7 +105,7 @@ Names vary_prep(const Names& names, const std::vector<std::string>& steps) {
   return varied;
 }
 
-std::vector<double> Dial::grid() const {
+std::vector<double> NameTemplate::grid() const {
   std::vector<double> values;
   if (token->key == "seed") return {0, 1, 2, 42, 123};
   if (!token->takes_bare_number()) return {2, 3, 4, 5, 8, 10, 20};
@@ -127,11 +127,11 @@ std::vector<double> Dial::grid() const {
   return values;
 }
 
-std::set<Dial> dials_of(const Names& names, bool unwritten) {
-  std::set<Dial> dials;
+std::set<NameTemplate> templates_of(const Names& names, bool unwritten) {
+  std::set<NameTemplate> dials;
   for (const std::string& name : names) {
     const MeasurePtr named = find_measure(name);
-    const Settings& settings = named->settings;
+    const ParsedName& settings = named->settings;
     for (const Token& token : settings.form().tokens) {
       if (token.key == "probes") continue;  // another implementation draws other probes
       if (token.is_numeric()) add_dial(name, token, dials);

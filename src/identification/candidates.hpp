@@ -25,7 +25,7 @@ Names vary_choices(const Names& names);
 Names vary_prep(const Names& names, const std::vector<std::string>& steps);
 
 /// A name with one number left open.
-struct Dial {
+struct NameTemplate {
   std::string before;
   std::string after;
   const Token* token;
@@ -33,13 +33,13 @@ struct Dial {
   [[nodiscard]] std::string at(double value) const { return concat(before, value, after); }
   /// In ascending order.
   [[nodiscard]] std::vector<double> grid() const;
-  bool operator<(const Dial& other) const {
+  bool operator<(const NameTemplate& other) const {
     return std::tie(before, after) < std::tie(other.before, other.after);
   }
 };
 
 /// One for each number that is written in a name; with `unwritten`, also for those that could be.
-std::set<Dial> dials_of(const Names& names, bool unwritten);
+std::set<NameTemplate> templates_of(const Names& names, bool unwritten);
 
 /// A scoring that a function's output may be in, and the candidate's own value if it is.
 struct Reading {

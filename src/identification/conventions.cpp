@@ -1,7 +1,7 @@
 #include <similis/conventions.hpp>
 
 #include "naming/grammar.hpp"
-#include "representation/source.hpp"
+#include "representation/block_reader.hpp"
 #include "support/random.hpp"
 #include "support/text.hpp"
 

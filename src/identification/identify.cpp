@@ -22,19 +22,19 @@ class Identifier {
     const Names& examples = example_candidates();
     if (try_names(known)) return matches_;
     const Names varied = vary_choices(known);
-    if (try_names(varied) || try_dials(dials_of(known, false)) ||
-        try_dials(dials_of(examples, true)) ||
+    if (try_names(varied) || try_dials(templates_of(known, false)) ||
+        try_dials(templates_of(examples, true)) ||
         try_names(vary_prep(
             known, {"center", "zscore", "unit_rows", "center_rows", "unit_columns", "unit_norm",
                     "center+unit_rows", "center+unit_columns", "center+unit_norm"})))
       return matches_;
     const Names near_examples = vary_choices(examples);
-    if (try_names(vary_choices(near_examples)) || try_dials(dials_of(near_examples, false)) ||
-        try_dials(dials_of(vary_prep(examples, {"center", "zscore", "unit_rows"}), false)))
+    if (try_names(vary_choices(near_examples)) || try_dials(templates_of(near_examples, false)) ||
+        try_dials(templates_of(vary_prep(examples, {"center", "zscore", "unit_rows"}), false)))
       return matches_;
-    if (try_dials(dials_of(known, false), Probe::Role::rescaled)) return matches_;
-    std::set<Dial> rest = dials_of(varied, false);
-    std::erase_if(rest, [](const Dial& dial) {
+    if (try_dials(templates_of(known, false), Probe::Role::rescaled)) return matches_;
+    std::set<NameTemplate> rest = templates_of(varied, false);
+    std::erase_if(rest, [](const NameTemplate& dial) {
       return dial.token->type == Token::Type::integer ||
              dial.at(1).find("-cv=") != std::string::npos;
     });
@@ -92,14 +92,14 @@ class Identifier {
     return run(untried, 16, [](Search& search, const std::string& name) { search.try_name(name); });
   }
 
-  bool try_dials(const std::set<Dial>& dials, Probe::Role role = Probe::Role::ordinary) {
-    std::vector<Dial> untried;
-    for (const Dial& dial : dials) {
+  bool try_dials(const std::set<NameTemplate>& dials, Probe::Role role = Probe::Role::ordinary) {
+    std::vector<NameTemplate> untried;
+    for (const NameTemplate& dial : dials) {
       if (role != Probe::Role::ordinary || tried_.insert(dial.before + "{}" + dial.after).second)
         untried.push_back(dial);
     }
     return run(untried, 1,
-               [role](Search& search, const Dial& dial) { search.try_dial(dial, role); });
+               [role](Search& search, const NameTemplate& dial) { search.try_dial(dial, role); });
   }
 
   const std::vector<Probe>& probes_;

@@ -65,7 +65,7 @@ bool Search::is_near(double value, const Reading& reading) const {
 void Search::confirm(const NamedMeasure& candidate, const Reading& reading,
                      const Outputs& outputs) {
   const MeasurePtr named = read_as(candidate, reading);
-  const Settings& settings = named->settings;
+  const ParsedName& settings = named->settings;
   if (outputs.transposed && (named->traits.invariances_before_prep != ~0U ||
                              settings.word("prep").starts_with("transpose")))
     return;
@@ -96,7 +96,7 @@ void Search::try_name(const std::string& candidate) {
   }
 }
 
-void Search::fit(const Dial& dial, const Outputs& outputs, size_t lead, size_t witness) {
+void Search::fit(const NameTemplate& dial, const Outputs& outputs, size_t lead, size_t witness) {
   const std::vector<double> grid = dial.grid();
   const MeasurePtr sample = try_measure(dial.at(grid[grid.size() / 2]));
   if (!sample) return;
@@ -116,7 +116,8 @@ void Search::fit(const Dial& dial, const Outputs& outputs, size_t lead, size_t w
   }
 }
 
-void Search::try_roundings(const Dial& dial, double root, const Outputs& outputs, size_t lead) {
+void Search::try_roundings(const NameTemplate& dial, double root, const Outputs& outputs,
+                           size_t lead) {
   double least = kInfinity;
   for (const int digits : {1, 2, 3, 4, 6, 8, 11}) {
     const size_t before = matches.size();
@@ -131,7 +132,7 @@ void Search::try_roundings(const Dial& dial, double root, const Outputs& outputs
   }
 }
 
-void Search::try_dial(const Dial& dial, Probe::Role role) {
+void Search::try_dial(const NameTemplate& dial, Probe::Role role) {
   const bool is_real = dial.token->type == Token::Type::number;
   // Only a number with a unit of length can be out of the ordinary probes' reach.
   if (role != Probe::Role::ordinary && (!is_real || dial.token->most == 1)) return;

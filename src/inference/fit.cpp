@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "linalg/lapack.hpp"
-#include "representation/input.hpp"
+#include "representation/cached_matrix.hpp"
 
 namespace similis::rdm {
 namespace {

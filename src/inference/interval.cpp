@@ -34,8 +34,8 @@ std::vector<size_t> draw_rows(const std::vector<std::vector<size_t>>& units, siz
 
 std::vector<Layer> pick_from_layers(std::vector<Layer> layers, const std::vector<size_t>& rows) {
   for (Layer& layer : layers)
-    layer.representation =
-        Representation(std::make_shared<const Input>(layer.representation.input()->pick(rows)));
+    layer.representation = Representation(
+        std::make_shared<const CachedMatrix>(layer.representation.input()->pick(rows)));
   return layers;
 }
 

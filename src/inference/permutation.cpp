@@ -22,7 +22,7 @@ bool reaches(double value, double observed, const NamedMeasure& named, double ro
 
 double rounding_of(const Layout& layout, const Options& options) {
   const bool single = options.precision == Precision::automatic &&
-                      std::ranges::any_of(layout.inputs(), &Input::single_precision);
+                      std::ranges::any_of(layout.inputs(), &CachedMatrix::single_precision);
   return single ? 1e-6 : 1e-12;
 }
 
@@ -37,8 +37,8 @@ std::vector<Layer> shuffle_layers(const std::vector<Layer>& layers, Order order)
   std::vector<Layer> shuffled;
   shuffled.reserve(layers.size());
   for (const auto& [label, representation] : layers)
-    shuffled.push_back({label, Representation(std::make_shared<const Input>(
-                                   Input::shuffle(representation.input(), shared)))});
+    shuffled.push_back({label, Representation(std::make_shared<const CachedMatrix>(
+                                   CachedMatrix::shuffle(representation.input(), shared)))});
   return shuffled;
 }
 

@@ -21,7 +21,7 @@ class SphereEstimator {
  public:
   SphereEstimator(const MatrixView& measurements, size_t spheres, const ListVoxels& list,
                   std::string_view method, const Design& design, const Context& context)
-      : source_(borrow_matrix(measurements)),
+      : reader_(borrow_matrix(measurements)),
         estimator_(find_estimator(method)),
         design_(design),
         grouping_(design.conditions, measurements.rows, "condition"),
@@ -108,7 +108,7 @@ class SphereEstimator {
       if (std::ranges::all_of(std::span(&places_[voxels.begin], voxels.size),
                               [](size_t place) { return place == kUnused; }))
         return;
-      Matrix means = group_means(read_block(*source_, {{0, source_->rows()}, voxels}, context),
+      Matrix means = group_means(read_block(*reader_, {{0, reader_->rows()}, voxels}, context),
                                  grouping_, context);
       if (!correlates()) remove_offset(means);
       for (size_t j = 0; j < voxels.size; ++j) {
@@ -120,7 +120,7 @@ class SphereEstimator {
   }
 
   void run_in_general(const std::vector<size_t>& voxels, double* entries) const {
-    const Table sphere = read_table(*pick_columns(source_, voxels));
+    const Table sphere = read_table(*pick_columns(reader_, voxels));
     try {
       std::ranges::copy(
           estimate(sphere.view(), estimator_.name, design_, {}, {.threads = 1}).entries, entries);
@@ -129,7 +129,7 @@ class SphereEstimator {
     }
   }
 
-  SourcePtr source_;
+  BlockReaderPtr reader_;
   const Estimator& estimator_;
   const Design& design_;
   Grouping grouping_;

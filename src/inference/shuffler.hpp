@@ -3,7 +3,7 @@
 
 #include <similis/inference.hpp>
 
-#include "representation/input.hpp"
+#include "representation/cached_matrix.hpp"
 
 namespace similis {
 

@@ -105,8 +105,9 @@ double difference_from_features(const CentredKernel& x, const CentredKernel& y,
   Buffer<double> diagonal(context.budget(), x.input->rows());
   for (size_t i = 0; i < diagonal.size(); ++i)
     diagonal[i] = x.margins.diagonal[i] - weight * y.margins.diagonal[i];
-  const double squared_norm = squared_gram_difference(
-      Frame(*x.input, origin, context), Frame(*y.input, origin, context), weight, context);
+  const double squared_norm =
+      squared_gram_difference(ScaledReader(*x.input, origin, context),
+                              ScaledReader(*y.input, origin, context), weight, context);
   const Margins margins = linear_margins(std::move(diagonal), squared_norm, context);
   const MarginProducts own(margins, margins);
   const Centring centring(margins, own, estimator);

@@ -7,7 +7,7 @@ namespace similis {
 
 /// One side of a pair, after a pass in float64.
 struct CentredKernel {
-  const InputPtr& input;
+  const CachedMatrixPtr& input;
   const Margins& margins;
   const Centring& centring;
 };

@@ -20,7 +20,7 @@ std::vector<ColumnPanels<T>> open_panels(const Grid& grid, Origin origin, const 
   panels.reserve(uses.size());
   double planned = 0;
   for (size_t i = 0; i < uses.size(); ++i) {
-    const Input& input = *grid.inputs[i];
+    const CachedMatrix& input = *grid.inputs[i];
     const double bytes = ColumnPanels<T>::copy_bytes(input);
     const bool pays = bytes <= kSmallBytes || uses[i] > 2 || input.columns() > kTileSide ||
                       input.reuse() == Reuse::repeated;
@@ -48,7 +48,7 @@ template <class T>
 KernelSums sums_from_features(const Grid& grid, const Kernel& kernel, const Context& context) {
   const Origin origin = kernel.product().origin;
   const size_t n = grid.inputs.front()->rows();
-  const Input& widest = **std::ranges::max_element(grid.inputs, {}, &Input::columns);
+  const CachedMatrix& widest = **std::ranges::max_element(grid.inputs, {}, &CachedMatrix::columns);
   context.require(real(grid.inputs.size() * 2 * n * sizeof(double)) + cross_norm_bytes(widest));
   const std::vector<ColumnPanels<T>> panels = open_panels<T>(grid, origin, context);
 

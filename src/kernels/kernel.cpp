@@ -3,7 +3,7 @@
 namespace similis {
 namespace {
 
-void normalise_width(Settings& width) {
+void normalise_width(ParsedName& width) {
   if (!width.has("sigma")) {
     if (!width.has("threshold")) width.set("threshold", "1");
   } else if (width.has("threshold")) {
@@ -38,10 +38,10 @@ Token Kernel::token() {
       .always_written();
 }
 
-Kernel Kernel::read(const Settings& settings) {
+Kernel Kernel::read(const ParsedName& settings) {
   Kernel kernel{settings.choice<Type>("kernel")};
   if (kernel.is_radial()) {
-    const Settings& width = settings.inner("kernel");
+    const ParsedName& width = settings.inner("kernel");
     kernel.sigma = width.number("sigma");
     kernel.threshold = width.number("threshold");
     kernel.median = width.choice<Median>("median");

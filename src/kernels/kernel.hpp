@@ -1,7 +1,7 @@
 // The kernels that `kernel=` names.
 #pragma once
 
-#include "naming/settings.hpp"
+#include "naming/parsed_name.hpp"
 #include "representation/gram.hpp"
 
 namespace similis {
@@ -14,7 +14,7 @@ struct Kernel {
   enum class Type { linear, rbf, laplace, distance, max, uncentred };
 
   static Token token();
-  static Kernel read(const Settings& settings);
+  static Kernel read(const ParsedName& settings);
 
   [[nodiscard]] bool is_radial() const { return type == Type::rbf || type == Type::laplace; }
   [[nodiscard]] bool uses_distances() const { return is_radial() || type == Type::distance; }

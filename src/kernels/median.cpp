@@ -147,7 +147,7 @@ template <class T>
 struct FindMedian {
   Median median;
   const Gram<T>* gram;  ///< used only while computing
-  [[nodiscard]] double compute(const Input&, const Context& context) const {
+  [[nodiscard]] double compute(const CachedMatrix&, const Context& context) const {
     return find_median(*gram, median, context);
   }
   bool operator==(const FindMedian& other) const { return median == other.median; }

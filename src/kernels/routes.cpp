@@ -12,7 +12,7 @@ constexpr double kCostOfStoredEntry = 200;  // to write it to fresh memory and r
 
 double feature_cost(const Grid& grid) {
   double cost = 0;
-  for (const InputPtr& input : grid.inputs)
+  for (const CachedMatrixPtr& input : grid.inputs)
     cost += real(input->columns()) * real(input->columns()) / 2;
   for (const auto [x, y] : grid.pairs) {
     if (x != y) cost += real(grid.inputs[x]->columns()) * real(grid.inputs[y]->columns());
@@ -23,7 +23,8 @@ double feature_cost(const Grid& grid) {
 double tile_cost(const Grid& grid, size_t kernels, bool with_products) {
   double cost = real(kernels) * (kCostOfKernelEntry * real(grid.inputs.size()) +
                                  kCostOfPairEntry * real(grid.pairs.size()));
-  for (const InputPtr& input : grid.inputs) cost += with_products ? real(input->columns()) : 0;
+  for (const CachedMatrixPtr& input : grid.inputs)
+    cost += with_products ? real(input->columns()) : 0;
   const double n = real(grid.inputs.front()->rows());
   return cost * n * n / 2;
 }
@@ -33,7 +34,7 @@ bool prefers_features(const Grid& grid, const Kernel& kernel, bool tiles_are_sha
   const Route route = context.options().route;
   if (!kernel.is_linear() || route == Route::samples || route == Route::tiles) return false;
   double bytes = 0;
-  for (const InputPtr& input : grid.inputs) {
+  for (const CachedMatrixPtr& input : grid.inputs) {
     if (input->kind() != Kind::features) return false;
     bytes = std::max(bytes, cross_norm_bytes(*input));
   }
@@ -44,12 +45,12 @@ bool prefers_features(const Grid& grid, const Kernel& kernel, bool tiles_are_sha
 }  // namespace
 
 template <class T>
-std::vector<Storage> choose_storage(const std::vector<InputPtr>& inputs, size_t passes,
+std::vector<Storage> choose_storage(const std::vector<CachedMatrixPtr>& inputs, size_t passes,
                                     const Context& context) {
   const Route route = context.options().route;
   std::vector<Storage> choices;
   double planned = 0;
-  for (const InputPtr& input : inputs) {
+  for (const CachedMatrixPtr& input : inputs) {
     const double whole = Gram<T>::bytes(*input, Storage::whole);
     const double packed = Gram<T>::bytes(*input, Storage::packed);
     const size_t rereads = passes - 1 + (input->reuse() == Reuse::repeated ? 2 : 0);
@@ -106,9 +107,9 @@ std::vector<KernelSums> kernel_sums(const Grid& grid, const std::vector<Kernel>&
   return sums;
 }
 
-template std::vector<Storage> choose_storage<float>(const std::vector<InputPtr>&, size_t,
+template std::vector<Storage> choose_storage<float>(const std::vector<CachedMatrixPtr>&, size_t,
                                                     const Context&);
-template std::vector<Storage> choose_storage<double>(const std::vector<InputPtr>&, size_t,
+template std::vector<Storage> choose_storage<double>(const std::vector<CachedMatrixPtr>&, size_t,
                                                      const Context&);
 template std::vector<KernelSums> kernel_sums<float>(const Grid&, const std::vector<Kernel>&,
                                                     const Context&);

@@ -12,7 +12,7 @@ namespace {
 /// A / ‖A‖, or zeros if it has no direction.
 template <class T>
 struct UnitKernel {
-  Alignment own;  ///< of the input with itself
+  KernelAngle own;  ///< of the input with itself
   Buffer<T> entries;
 };
 
@@ -47,16 +47,17 @@ Buffer<T> padded_rows(const Matrix& whole, double factor, const Context& context
 
 template <class T>
 struct FormUnitKernel {
-  AlignmentRequest request;
+  KernelAngleRequest request;
   bool for_shuffling;
 
-  [[nodiscard]] UnitKernel<T> compute(const Input& input, const Context& outer) const {
+  [[nodiscard]] UnitKernel<T> compute(const CachedMatrix& input, const Context& outer) const {
     // The three passes below then share one Gram matrix.
     const Options whole_gram{.precision = Precision::float64, .route = Route::samples};
     const Context context = outer.step(0).with(whole_gram);
     const Grid alone{
-        {std::make_shared<Input>(input.source(), input.kind(), false, Reuse::repeated)}, {{0, 0}}};
-    Alignment own = align(alone, {{request, kValue}}, context)[0][0];
+        {std::make_shared<CachedMatrix>(input.reader(), input.kind(), false, Reuse::repeated)},
+        {{0, 0}}};
+    KernelAngle own = align(alone, {{request, kValue}}, context)[0][0];
     if (own.undefined) own.undefined->culprit = nullptr;
     const bool has_direction = !own.undefined && own.has_direction();
     const Matrix whole =
@@ -139,13 +140,13 @@ class PairSums {
 };
 
 template <class T>
-std::vector<Alignment> align_cached(const Grid& grid, const AlignmentRequest& request,
-                                    const Context& context) {
+std::vector<KernelAngle> align_cached(const Grid& grid, const KernelAngleRequest& request,
+                                      const Context& context) {
   const size_t n = grid.inputs.front()->rows();
   const size_t count = grid.inputs.size();
   constexpr size_t kRows = simd::kPanelRows<T>;
   std::vector<std::shared_ptr<const UnitKernel<T>>> kernels;
-  for (const InputPtr& input : grid.inputs) {
+  for (const CachedMatrixPtr& input : grid.inputs) {
     const bool shuffled = input->original() != nullptr;
     kernels.push_back(
         (shuffled ? input->original() : input)->get(FormUnitKernel<T>{request, shuffled}, context));
@@ -172,10 +173,10 @@ std::vector<Alignment> align_cached(const Grid& grid, const AlignmentRequest& re
     }
     sums.add(panels, end);
   }
-  std::vector<Alignment> alignments;
+  std::vector<KernelAngle> alignments;
   for (size_t pair = 0; pair < grid.pairs.size(); ++pair) {
-    const Alignment& x = kernels[grid.pairs[pair].x]->own;
-    const Alignment& y = kernels[grid.pairs[pair].y]->own;
+    const KernelAngle& x = kernels[grid.pairs[pair].x]->own;
+    const KernelAngle& y = kernels[grid.pairs[pair].y]->own;
     alignments.push_back(
         {x.x, y.x, Cosine::of(sums[pair]), x.undefined ? x.undefined : y.undefined});
   }
@@ -188,7 +189,9 @@ bool suits_cached_kernels(const Grid& grid, const std::vector<Demand>& demands,
                           const Context& context) {
   // An entry that is gathered costs as much as this many multiplications in a product.
   constexpr double kGatherCost = 12;
-  const auto is_shuffled = [](const InputPtr& input) { return input->original() != nullptr; };
+  const auto is_shuffled = [](const CachedMatrixPtr& input) {
+    return input->original() != nullptr;
+  };
   const auto has_one_shuffled = [&](Pair pair) {
     return is_shuffled(grid.inputs[pair.x]) != is_shuffled(grid.inputs[pair.y]);
   };
@@ -209,12 +212,12 @@ bool suits_cached_kernels(const Grid& grid, const std::vector<Demand>& demands,
               n * n / 2 * (kGatherCost * real(grid.inputs.size()) / 2 + real(grid.pairs.size())));
 }
 
-std::vector<std::vector<Alignment>> align_shuffled(const Grid& grid,
-                                                   const std::vector<Demand>& demands,
-                                                   const Context& context) {
+std::vector<std::vector<KernelAngle>> align_shuffled(const Grid& grid,
+                                                     const std::vector<Demand>& demands,
+                                                     const Context& context) {
   const auto route =
       is_single_precision(grid, context) ? align_cached<float> : align_cached<double>;
-  std::vector<std::vector<Alignment>> alignments;
+  std::vector<std::vector<KernelAngle>> alignments;
   alignments.reserve(demands.size());
   for (const Demand& demand : demands) alignments.push_back(route(grid, demand.request, context));
   return alignments;

@@ -2,7 +2,7 @@
 // are, so only the product of the two cached matrices is taken again.
 #pragma once
 
-#include "kernels/alignment.hpp"
+#include "kernels/kernel_angle.hpp"
 
 namespace similis {
 
@@ -11,8 +11,8 @@ bool suits_cached_kernels(const Grid& grid, const std::vector<Demand>& demands,
                           const Context& context);
 
 /// As `align`, but a cosine near 1 keeps only the digits of the cosine itself.
-std::vector<std::vector<Alignment>> align_shuffled(const Grid& grid,
-                                                   const std::vector<Demand>& demands,
-                                                   const Context& context);
+std::vector<std::vector<KernelAngle>> align_shuffled(const Grid& grid,
+                                                     const std::vector<Demand>& demands,
+                                                     const Context& context);
 
 }  // namespace similis

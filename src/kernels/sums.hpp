@@ -32,7 +32,7 @@ Margins linear_margins(Buffer<double> diagonal, double squared_norm, const Conte
 
 /// What to keep of each input's Gram matrix, for `passes` passes over it.
 template <class T>
-std::vector<Storage> choose_storage(const std::vector<InputPtr>& inputs, size_t passes,
+std::vector<Storage> choose_storage(const std::vector<CachedMatrixPtr>& inputs, size_t passes,
                                     const Context& context);
 
 }  // namespace similis

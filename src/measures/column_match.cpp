@@ -8,7 +8,7 @@ namespace similis {
 namespace {
 
 /// ‖XP/a − Y/b‖², with the columns that have no partner counting whole.
-double squared_mismatch(const Frame& x, const Frame& y, double a, double b,
+double squared_mismatch(const ScaledReader& x, const ScaledReader& y, double a, double b,
                         const Assignment& assignment, const Context& context) {
   const Range all{0, x.rows()};
   double total = 0;
@@ -31,8 +31,8 @@ double squared_mismatch(const Frame& x, const Frame& y, double a, double b,
 
 }  // namespace
 
-ColumnMatch match_columns(const Input& x, const Input& y, Origin origin, const Cell& cell,
-                          const Context& context) {
+ColumnMatch match_columns(const CachedMatrix& x, const CachedMatrix& y, Origin origin,
+                          const Cell& cell, const Context& context) {
   context.require(2 * real(x.columns()) * real(y.columns()) * sizeof(double));
   const Assignment best = best_assignment(cross_product(x, y, origin, context), context);
   cell.show("matching", "for each column of X, its column of Y, or −1 if it has none",
@@ -44,8 +44,8 @@ ColumnMatch match_columns(const Input& x, const Input& y, Origin origin, const C
   match.cosine = Cosine::of(best.total / (a * b));
   if (match.cosine.needs_direct_gap()) {
     match.cosine =
-        Cosine::from_gap(squared_mismatch(Frame(x, origin, context), Frame(y, origin, context), a,
-                                          b, best, context) /
+        Cosine::from_gap(squared_mismatch(ScaledReader(x, origin, context),
+                                          ScaledReader(y, origin, context), a, b, best, context) /
                          2);
   }
   return match;

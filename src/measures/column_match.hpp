@@ -3,7 +3,7 @@
 
 #include "algorithms/assignment.hpp"
 #include "measures/measure.hpp"
-#include "representation/frame.hpp"
+#include "representation/scaled_reader.hpp"
 #include "support/cosine.hpp"
 
 namespace similis {
@@ -15,7 +15,7 @@ struct ColumnMatch {
 };
 
 /// Maximises the sum of the matched columns' products, and shows the matching in `cell`'s details.
-ColumnMatch match_columns(const Input& x, const Input& y, Origin origin, const Cell& cell,
-                          const Context& context);
+ColumnMatch match_columns(const CachedMatrix& x, const CachedMatrix& y, Origin origin,
+                          const Cell& cell, const Context& context);
 
 }  // namespace similis

@@ -2,17 +2,17 @@
 #pragma once
 
 #include "measures/measure.hpp"
-#include "naming/settings.hpp"
+#include "naming/parsed_name.hpp"
 
 namespace similis {
 
 struct Family {
   Declaration declaration;
-  std::unique_ptr<Measure> (*make)(const Settings&);
+  std::unique_ptr<Measure> (*make)(const ParsedName&);
 };
 
 template <class Implementation>
-std::unique_ptr<Measure> construct(const Settings& settings) {
+std::unique_ptr<Measure> construct(const ParsedName& settings) {
   return std::make_unique<Implementation>(settings);
 }
 

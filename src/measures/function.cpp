@@ -15,7 +15,7 @@ class FunctionMeasure final : public Measure {
 
   [[nodiscard]] Score score(const Cell& cell, const Context& context) const override {
     context.checkpoint();
-    const double value = function_(read_table(*cell.x.source()), read_table(*cell.y.source()));
+    const double value = function_(read_table(*cell.x.reader()), read_table(*cell.y.reader()));
     if (!std::isfinite(value)) throw Undefined(concat("the function returned ", value));
     return {value};
   }
@@ -38,7 +38,7 @@ MeasurePtr measure_of_function(std::string id, PairFunction function, const Trai
                              nullptr};
   return std::make_shared<NamedMeasure>(
       NamedMeasure{&family,
-                   Settings(family.declaration.form, {}, {}),
+                   ParsedName(family.declaration.form, {}, {}),
                    std::move(id),
                    traits,
                    {},

@@ -65,8 +65,9 @@ class SharedWork {
 /// One pair of a grid, after `prep` and `reverse`.
 class Cell {
  public:
-  Cell(const Input& x, const Input& y, const Input& raw_x, const Input& raw_y, size_t pair,
-       const SharedWork& shared, std::vector<Detail>* details)
+  Cell(const CachedMatrix& x, const CachedMatrix& y, const CachedMatrix& raw_x,
+       const CachedMatrix& raw_y, size_t pair, const SharedWork& shared,
+       std::vector<Detail>* details)
       : x(x), y(y), raw_x(raw_x), raw_y(raw_y), pair(pair), shared(shared), details_(details) {}
 
   /// `reduction.compute(*this, context)`, which the measures of this pair share.
@@ -77,7 +78,7 @@ class Cell {
   }
 
   /// The same cell, with other inputs in place of X and Y.
-  [[nodiscard]] Cell over(const Input& other_x, const Input& other_y) const {
+  [[nodiscard]] Cell over(const CachedMatrix& other_x, const CachedMatrix& other_y) const {
     return {other_x, other_y, raw_x, raw_y, pair, shared, details_};
   }
 
@@ -94,10 +95,10 @@ class Cell {
                          std::vector<double>(values.begin(), values.end()), integers});
   }
 
-  const Input& x;
-  const Input& y;
-  const Input& raw_x;  ///< before `prep`
-  const Input& raw_y;
+  const CachedMatrix& x;
+  const CachedMatrix& y;
+  const CachedMatrix& raw_x;  ///< before `prep`
+  const CachedMatrix& raw_y;
   size_t pair;
   const SharedWork& shared;
 
@@ -147,7 +148,7 @@ class Measure {
   virtual void plan(SharedWork& /*shared*/) const {}
 
   /// Fills the input's cache, so that pairs do not race to compute one reduction.
-  virtual void reduce(const Input& /*input*/, const SharedWork& /*shared*/,
+  virtual void reduce(const CachedMatrix& /*input*/, const SharedWork& /*shared*/,
                       const Context& /*context*/) const {}
 
   /// Throws Undefined.

@@ -3,7 +3,7 @@
 #include <array>
 #include <numbers>
 
-#include "representation/input.hpp"
+#include "representation/cached_matrix.hpp"
 #include "support/text.hpp"
 
 namespace similis {
@@ -78,7 +78,7 @@ Token Scoring::token() {
   return Token::phrase("scoring", std::move(choices));
 }
 
-std::optional<Scoring> Scoring::of(const Settings& settings) {
+std::optional<Scoring> Scoring::of(const ParsedName& settings) {
   const bool is_cosine = settings.takes("scoring") && settings.choice<size_t>("scoring") < kCount;
   return is_cosine ? std::optional(Scoring(settings)) : std::nullopt;
 }

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "naming/settings.hpp"
+#include "naming/parsed_name.hpp"
 #include "support/cosine.hpp"
 
 namespace similis {
@@ -15,9 +15,9 @@ class Scoring {
   static Token token();
   static std::vector<Scoring> all();
   /// None if the family has no scoring, or the name has one of the family's own.
-  static std::optional<Scoring> of(const Settings& settings);
+  static std::optional<Scoring> of(const ParsedName& settings);
 
-  explicit Scoring(const Settings& settings) : position_(settings.choice<size_t>("scoring")) {}
+  explicit Scoring(const ParsedName& settings) : position_(settings.choice<size_t>("scoring")) {}
 
   [[nodiscard]] std::string phrase() const;
   [[nodiscard]] std::string formula() const;

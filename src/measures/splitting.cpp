@@ -50,7 +50,7 @@ std::vector<Token> Splitting::tokens(bool repeated) {
   return tokens;
 }
 
-void Splitting::normalise(Settings& settings) {
+void Splitting::normalise(ParsedName& settings) {
   const auto type = settings.choice<Type>("cv");
   if (type == Type::folds && settings.integer("cv") < 2)
     settings.reject("cv", "cv needs at least 2 folds");
@@ -59,7 +59,7 @@ void Splitting::normalise(Settings& settings) {
   if (type == Type::splits && !settings.has("seed")) settings.set("seed", "1");
 }
 
-Splitting::Splitting(const Settings& settings)
+Splitting::Splitting(const ParsedName& settings)
     : type_(settings.choice<Type>("cv")),
       count_(settings.integer("cv")),
       training_share_(type_ == Type::splits ? settings.number("train") : 0) {

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "naming/settings.hpp"
+#include "naming/parsed_name.hpp"
 #include "representation/split.hpp"
 
 namespace similis {
@@ -14,9 +14,9 @@ class Splitting {
 
   /// `cv=` and `seed=`; with `repeated`, also `cv=…splits` and `train=`.
   static std::vector<Token> tokens(bool repeated);
-  static void normalise(Settings& settings);
+  static void normalise(ParsedName& settings);
 
-  explicit Splitting(const Settings& settings);
+  explicit Splitting(const ParsedName& settings);
 
   [[nodiscard]] Type type() const { return type_; }
 

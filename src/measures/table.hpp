@@ -17,7 +17,7 @@ inline constexpr std::string_view kEveryFamily = "all";
 
 struct NamedMeasure {
   const Family* family;
-  Settings settings;
+  ParsedName settings;
   std::string name;  ///< canonical
   Traits traits;
   std::vector<size_t> prep;

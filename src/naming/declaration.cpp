@@ -9,7 +9,7 @@ namespace similis {
 Form::Form(std::string word, std::string meaning) : Form(std::move(word), std::move(meaning), {}) {}
 
 Form::Form(std::string word, std::string meaning, std::vector<Token> tokens,
-           void (*normalise)(Settings&))
+           void (*normalise)(ParsedName&))
     : word(std::move(word)),
       meaning(std::move(meaning)),
       tokens(std::move(tokens)),

@@ -11,20 +11,20 @@
 
 namespace similis {
 
-class Settings;
+class ParsedName;
 struct Token;
 
 /// A word with the tokens that may follow it: a family, or one value of a choice.
 struct Form {
   Form(std::string word, std::string meaning);
   Form(std::string word, std::string meaning, std::vector<Token> tokens,
-       void (*normalise)(Settings&) = nullptr);
+       void (*normalise)(ParsedName&) = nullptr);
 
   std::string word;
   std::string meaning;
   std::vector<Token> tokens;
   /// Applies the rules that involve several tokens: rejects, fills in, drops what has no effect.
-  void (*normalise)(Settings&);
+  void (*normalise)(ParsedName&);
 };
 
 struct Token {
@@ -116,7 +116,7 @@ struct Declaration {
   /// Names that between them use every token; the property tests run on these. The first stands for
   /// the family in "all".
   std::vector<std::string> examples;
-  Traits (*traits)(const Settings&);
+  Traits (*traits)(const ParsedName&);
 };
 
 }  // namespace similis

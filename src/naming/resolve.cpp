@@ -28,7 +28,7 @@ Resolution resolve_family(const Syntax& name, Declarations declarations) {
   std::vector<std::string> known;
   for (size_t i = 0; i < declarations.size(); ++i) {
     const Form& form = declarations[i]->form;
-    if (form.word == name.head) return {i, Settings(form, name.tokens, name.place)};
+    if (form.word == name.head) return {i, ParsedName(form, name.tokens, name.place)};
     known.push_back(form.word);
     for (const Alias& alias : declarations[i]->aliases) {
       if (alias.pattern != form.word) known.push_back(alias.pattern);

@@ -5,13 +5,13 @@
 #include <span>
 #include <string_view>
 
-#include "naming/settings.hpp"
+#include "naming/parsed_name.hpp"
 
 namespace similis {
 
 struct Resolution {
   size_t family;  ///< position among the declarations
-  Settings settings;
+  ParsedName settings;
 };
 
 /// The name with the alias's pattern replaced, if it has that pattern.

@@ -86,7 +86,7 @@ Outcome rank_correlations(const Stacks& stacks, Method::Kind kind, const Context
   return outcome;
 }
 
-Outcome run_method(const SourcePtr& first, const SourcePtr& second, const Method& method,
+Outcome run_method(const BlockReaderPtr& first, const BlockReaderPtr& second, const Method& method,
                    const ComparisonSettings& settings, const Context& context) {
   using Kind = Method::Kind;
   const bool streams =

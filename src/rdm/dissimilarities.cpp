@@ -11,12 +11,12 @@
 namespace similis::rdm {
 namespace {
 
-Dissimilarities precomputed_entries(const Input& input, const Context& context) {
+Dissimilarities precomputed_entries(const CachedMatrix& input, const Context& context) {
   const size_t n = input.rows();
-  const double scale = Frame(input, Origin::zero, context).scale();
+  const double scale = ScaledReader(input, Origin::zero, context).scale();
   Dissimilarities rdm{{context.budget(), count_pairs(n)}, 1 / scale};
   for (size_t i = 0; i + 1 < n; ++i) {
-    input.source()->read({{i, 1}, {i + 1, n - i - 1}}, &rdm.entries[pair_position(i, i + 1, n)], n);
+    input.reader()->read({{i, 1}, {i + 1, n - i - 1}}, &rdm.entries[pair_position(i, i + 1, n)], n);
   }
   for (double& entry : rdm.entries) entry *= scale;
   return rdm;
@@ -28,11 +28,11 @@ double spread_of(const Matrix& matrix, const Context& context) {
 
 }  // namespace
 
-Dissimilarities squared_distances(const Input& input, const Context& context) {
+Dissimilarities squared_distances(const CachedMatrix& input, const Context& context) {
   if (input.kind() == Kind::rdm) return precomputed_entries(input, context);
   const size_t n = input.rows();
   Dissimilarities rdm{{context.budget(), count_pairs(n)}};
-  const Input transient = input.over(input.source());  // the RDM is what is worth keeping
+  const CachedMatrix transient = input.over(input.reader());  // the RDM is what is worth keeping
   const Storage storage = Gram<double>::storage_for_one_pass(input, context);
   const Gram<double> gram(transient, {Origin::first_row}, storage, context.step(0));
   rdm.unit = 1 / gram.scale() / gram.scale();
@@ -49,7 +49,7 @@ Dissimilarities squared_distances(const Input& input, const Context& context) {
   return rdm;
 }
 
-UnitRows unit_rows(const InputPtr& input, bool centred, const Context& context) {
+UnitRows unit_rows(const CachedMatrixPtr& input, bool centred, const Context& context) {
   UnitRows unit{
       apply_prep(centred ? apply_prep(input, "center_rows", context) : input, "unit_rows", context),
       {}};

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "linalg/matrix.hpp"
-#include "representation/input.hpp"
+#include "representation/cached_matrix.hpp"
 
 namespace similis::rdm {
 
@@ -14,14 +14,14 @@ struct Dissimilarities {
 };
 
 /// Exact for integers. A precomputed RDM is given as it is.
-Dissimilarities squared_distances(const Input& input, const Context& context);
+Dissimilarities squared_distances(const CachedMatrix& input, const Context& context);
 
 /// Rows of length 1, whose squared distances are twice one minus their cosine or correlation.
 struct UnitRows {
-  InputPtr rows;
+  CachedMatrixPtr rows;
   std::vector<size_t> flat;  ///< the rows that have no direction, and stay 0
 };
-UnitRows unit_rows(const InputPtr& input, bool centred, const Context& context);
+UnitRows unit_rows(const CachedMatrixPtr& input, bool centred, const Context& context);
 
 /// One minus the cosine; NaN in the pairs of a flat row.
 Dissimilarities cosine_distances(const UnitRows& unit, const Context& context);

@@ -123,7 +123,7 @@ class BalancedEstimate {
       return result;
     }
     const Matrix patterns = group_means(values_, conditions_, context_);
-    const auto input = std::make_shared<Input>(input_over(patterns.view()));
+    const auto input = std::make_shared<CachedMatrix>(input_over(patterns.view()));
     if (estimator_.kind == Estimator::Kind::correlation) {
       const UnitRows unit = unit_rows(input, true, context_);
       std::ranges::copy(cosine_distances(unit, context_).entries, result.entries.begin());

@@ -5,7 +5,7 @@
 #include "naming/suggestions.hpp"
 #include "rdm/condensed.hpp"
 #include "rdm/observations.hpp"
-#include "representation/frame.hpp"
+#include "representation/scaled_reader.hpp"
 #include "support/text.hpp"
 
 namespace similis::rdm {

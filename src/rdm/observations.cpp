@@ -59,7 +59,7 @@ void remove_offset(Matrix& values) {
 }
 
 NoisePrecision::NoisePrecision(const MatrixView& matrix, size_t channels, const Context& context)
-    : source_(borrow_matrix(matrix)) {
+    : reader_(borrow_matrix(matrix)) {
   if (matrix.columns != channels || (matrix.rows != 1 && matrix.rows != channels)) {
     refuse("for ", channels, " channels the noise precision must be ", channels, " × ", channels,
            " or its diagonal, but it is ", matrix.rows, " × ", matrix.columns);
@@ -68,7 +68,7 @@ NoisePrecision::NoisePrecision(const MatrixView& matrix, size_t channels, const 
   std::vector<double> row(channels);
   bool only_diagonal = true;
   for (size_t i = 0; i < matrix.rows; ++i) {
-    source_->read({{i, 1}, {0, channels}}, row.data(), channels);
+    reader_->read({{i, 1}, {0, channels}}, row.data(), channels);
     for (size_t j = 0; j < channels; ++j) {
       if (!std::isfinite(row[j]))
         refuse("the noise precision must be finite, but it holds ", row[j], " in column ", j);
@@ -82,7 +82,7 @@ NoisePrecision::NoisePrecision(const MatrixView& matrix, size_t channels, const 
 double NoisePrecision::at(size_t i, size_t j) const {
   if (is_diagonal()) return i == j ? diagonal_(0, j) : 0;
   double value = 0;
-  source_->read({{i, 1}, {j, 1}}, &value, 1);
+  reader_->read({{i, 1}, {j, 1}}, &value, 1);
   return value;
 }
 
@@ -97,7 +97,7 @@ Matrix NoisePrecision::apply(const Matrix& patterns, const Context& context) con
   for (size_t piece = 0; piece < channels.pieces(kStripRows); ++piece) {
     const Range strip = channels.piece(piece, kStripRows);
     add_product(patterns.part({0, patterns.rows()}, strip),
-                read_matrix(*slice(source_, {strip, channels}), context), product.begin(), context);
+                read_matrix(*slice(reader_, {strip, channels}), context), product.begin(), context);
   }
   return product;
 }

@@ -69,7 +69,7 @@ class NoisePrecision {
   [[nodiscard]] Matrix apply(const Matrix& patterns, const Context& context) const;
 
  private:
-  SourcePtr source_;
+  BlockReaderPtr reader_;
   Matrix diagonal_;
 };
 

@@ -29,7 +29,7 @@ struct Cursor {
 /// and then the moments of each RDM: its sum, its sum of squares and, if whitened, its row sums.
 class BlockSums {
  public:
-  BlockSums(std::array<const Source*, 2> stacks, Block block, InnerProduct product)
+  BlockSums(std::array<const BlockReader*, 2> stacks, Block block, InnerProduct product)
       : stacks_(stacks),
         rdms_{block.rows, block.columns},
         product_(product),
@@ -105,7 +105,7 @@ class BlockSums {
            (simd::typed<double>().dot(x + 2, y + 2, conditions_) - 2 * x[0] * y[0] / n + means) / n;
   }
 
-  std::array<const Source*, 2> stacks_;
+  std::array<const BlockReader*, 2> stacks_;
   std::array<Range, 2> rdms_;
   InnerProduct product_;
   size_t entries_;
@@ -154,7 +154,7 @@ void Products::normalise() {
   }
 }
 
-Products multiply_stacks(const Source& first, const Source& second, InnerProduct product,
+Products multiply_stacks(const BlockReader& first, const BlockReader& second, InnerProduct product,
                          const Context& context) {
   const Range rows{0, first.rows()};
   const Range columns{0, second.rows()};

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "representation/source.hpp"
+#include "representation/block_reader.hpp"
 #include "support/context.hpp"
 
 namespace similis::rdm {
@@ -25,7 +25,7 @@ struct Products {
   void normalise();
 };
 
-Products multiply_stacks(const Source& first, const Source& second, InnerProduct product,
+Products multiply_stacks(const BlockReader& first, const BlockReader& second, InnerProduct product,
                          const Context& context);
 
 }  // namespace similis::rdm

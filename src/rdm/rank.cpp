@@ -4,14 +4,14 @@
 #include <similis/rdm.hpp>
 
 #include "algorithms/ranking.hpp"
-#include "representation/source.hpp"
+#include "representation/block_reader.hpp"
 
 namespace similis::rdm {
 
 Table rank(const MatrixView& stack, const Options& options) {
   Call call(options, 100 * real(stack.rows) * real(stack.columns));
   const Context context(call);
-  const SourcePtr source = borrow_matrix(stack);
+  const BlockReaderPtr source = borrow_matrix(stack);
   Table ranks{stack.rows, stack.columns, std::vector<double>(stack.rows * stack.columns)};
   context.for_each(stack.rows, [&](size_t rdm, size_t) {
     const std::span row(ranks.values.data() + rdm * stack.columns, stack.columns);

@@ -4,7 +4,7 @@
 
 #include "rdm/condensed.hpp"
 #include "rdm/stacks.hpp"
-#include "representation/frame.hpp"
+#include "representation/scaled_reader.hpp"
 
 namespace similis::rdm {
 namespace {

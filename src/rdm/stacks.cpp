@@ -5,7 +5,7 @@
 
 #include "linalg/lapack.hpp"
 #include "rdm/condensed.hpp"
-#include "representation/frame.hpp"
+#include "representation/scaled_reader.hpp"
 #include "support/text.hpp"
 
 namespace similis::rdm {
@@ -14,10 +14,10 @@ namespace {
 using Positions = std::shared_ptr<const std::vector<size_t>>;
 
 /// Some columns of a stack, or all if `kept` is null, with a factor for each row.
-class CleanedSource final : public Source {
+class CleanedReader final : public BlockReader {
  public:
-  CleanedSource(SourcePtr parent, Positions kept, std::vector<double> scales)
-      : Source(parent->rows(), kept ? kept->size() : parent->columns()),
+  CleanedReader(BlockReaderPtr parent, Positions kept, std::vector<double> scales)
+      : BlockReader(parent->rows(), kept ? kept->size() : parent->columns()),
         parent_(std::move(parent)),
         kept_(std::move(kept)),
         scales_(std::move(scales)) {}
@@ -45,7 +45,7 @@ class CleanedSource final : public Source {
     }
   }
 
-  SourcePtr parent_;
+  BlockReaderPtr parent_;
   Positions kept_;
   std::vector<double> scales_;
 };
@@ -55,7 +55,7 @@ struct Gaps {
   std::vector<double> scales;
 };
 
-Gaps find_gaps(const Source& stack, const char* side, const Context& context) {
+Gaps find_gaps(const BlockReader& stack, const char* side, const Context& context) {
   Gaps gaps{std::vector<std::atomic<bool>>(stack.columns()), std::vector<double>(stack.rows())};
   constexpr size_t kStep = 2048;
   const Range all{0, stack.columns()};
@@ -127,7 +127,7 @@ void check_stacks(const MatrixView& first, const MatrixView& second) {
   if (conditions < 2) refuse("there is nothing to compare: the RDMs have no entries");
 }
 
-Stacks survey(const SourcePtr& first, const SourcePtr& second, bool drop_missing,
+Stacks survey(const BlockReaderPtr& first, const BlockReaderPtr& second, bool drop_missing,
               const Context& context) {
   const Gaps first_gaps = find_gaps(*first, "first", context);
   const Gaps second_gaps = find_gaps(*second, "second", context);
@@ -140,9 +140,9 @@ Stacks survey(const SourcePtr& first, const SourcePtr& second, bool drop_missing
   const Positions kept = has_gaps(first_gaps) || has_gaps(second_gaps)
                              ? keep_observed(first_gaps, second_gaps, drop_missing, stacks)
                              : nullptr;
-  stacks.sides[0] = {std::make_shared<CleanedSource>(first, kept, first_gaps.scales),
+  stacks.sides[0] = {std::make_shared<CleanedReader>(first, kept, first_gaps.scales),
                      first_gaps.scales};
-  stacks.sides[1] = {std::make_shared<CleanedSource>(second, kept, second_gaps.scales),
+  stacks.sides[1] = {std::make_shared<CleanedReader>(second, kept, second_gaps.scales),
                      second_gaps.scales};
   return stacks;
 }

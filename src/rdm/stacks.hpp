@@ -4,13 +4,13 @@
 #include <similis/rdm.hpp>
 
 #include "linalg/matrix.hpp"
-#include "representation/source.hpp"
+#include "representation/block_reader.hpp"
 
 namespace similis::rdm {
 
 struct Stack {
   /// A row for each RDM and a column for each observed pair.
-  SourcePtr entries;
+  BlockReaderPtr entries;
   /// The power of two that each RDM was multiplied by, so that its squares stay in range.
   std::vector<double> scales;
 
@@ -31,7 +31,7 @@ struct Stacks {
 void check_stacks(const MatrixView& first, const MatrixView& second);
 
 /// One pass over both. Refuses infinities, and gaps that differ unless `drop_missing`.
-Stacks survey(const SourcePtr& first, const SourcePtr& second, bool drop_missing,
+Stacks survey(const BlockReaderPtr& first, const BlockReaderPtr& second, bool drop_missing,
               const Context& context);
 
 /// Σ over those of the n conditions that are kept: one row if it is diagonal, else square, and

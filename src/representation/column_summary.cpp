@@ -6,13 +6,13 @@
 
 namespace similis {
 
-ColumnSummary SummariseColumns::compute(const Input& input, const Context& context) {
+ColumnSummary SummariseColumns::compute(const CachedMatrix& input, const Context& context) {
   const size_t p = input.columns();
   const auto& budget = context.budget();
   ColumnSummary summary{{budget, p}, {budget, p, 0.0}, {budget, p, 0.0}};
-  input.source()->read({{0, 1}, {0, p}}, summary.first.data(), p);
+  input.reader()->read({{0, 1}, {0, p}}, summary.first.data(), p);
   fold_columns<2>(
-      *input.source(), context,
+      *input.reader(), context,
       [&](Block block, const double* values, double* partials) {
         simd::loops().summarise_columns(
             values, {block.rows.size, block.columns.size, kBlockColumns},
@@ -39,7 +39,7 @@ ColumnSummary SummariseColumns::compute(const Input& input, const Context& conte
 
 /// Any row of the input will do as the first.
 ColumnSummary SummariseColumns::reorder(const std::shared_ptr<const ColumnSummary>& original,
-                                        const Input& /*shuffled*/, const Context& context) {
+                                        const CachedMatrix& /*shuffled*/, const Context& context) {
   const auto& budget = context.budget();
   return {original->first.copy(budget), original->means.copy(budget),
           original->spreads.copy(budget), original->spread, original->magnitude};

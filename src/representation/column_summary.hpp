@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "representation/input.hpp"
+#include "representation/cached_matrix.hpp"
 
 namespace similis {
 
@@ -18,9 +18,9 @@ struct ColumnSummary {
 };
 
 struct SummariseColumns {
-  [[nodiscard]] static ColumnSummary compute(const Input& input, const Context& context);
+  [[nodiscard]] static ColumnSummary compute(const CachedMatrix& input, const Context& context);
   [[nodiscard]] static ColumnSummary reorder(const std::shared_ptr<const ColumnSummary>& original,
-                                             const Input& shuffled, const Context& context);
+                                             const CachedMatrix& shuffled, const Context& context);
   bool operator==(const SummariseColumns&) const = default;
 };
 
@@ -28,7 +28,7 @@ struct SummariseColumns {
 /// add(block, values, partials) folds a block, with stride kBlockColumns, into partial results that
 /// lie kBlockColumns apart; merge(columns, partials) takes them, in a fixed order.
 template <size_t kStatistics, class Add, class Merge>
-void fold_columns(const Source& source, const Context& context, const Add& add,
+void fold_columns(const BlockReader& source, const Context& context, const Add& add,
                   const Merge& merge) {
   constexpr size_t kRowsPerTask = 1024;
   const Range all_rows{0, source.rows()};

@@ -7,8 +7,8 @@
 namespace similis {
 namespace {
 
-Matrix whole_gram(const Input& input, Origin origin, const Context& context) {
-  const Input transient = input.over(input.source());  // the SVD is what is worth keeping
+Matrix whole_gram(const CachedMatrix& input, Origin origin, const Context& context) {
+  const CachedMatrix transient = input.over(input.reader());  // the SVD is what is worth keeping
   const Gram<double> gram(transient, {origin}, Storage::whole, context);
   const Tiling tiling(input.rows(), kTileSide);
   TileReader<double> reader(gram, tiling, false, context);
@@ -22,11 +22,11 @@ Matrix whole_gram(const Input& input, Origin origin, const Context& context) {
 }
 
 /// Holds nothing as wide as the input.
-Svd decompose_wide(const Input& input, Origin origin, const Context& context) {
+Svd decompose_wide(const CachedMatrix& input, Origin origin, const Context& context) {
   const size_t known_zeros = origin == Origin::mean ? 1 : 0;
   if (auto svd = svd_from_gram(whole_gram(input, origin, context), known_zeros, context))
     return std::move(*svd);
-  const Frame frame(input, origin, context);
+  const ScaledReader frame(input, origin, context);
   Svd svd = decompose(stacked_triangle({unowned(frame)}, context), context);
   truncate(svd,
            std::min(input.rows() - known_zeros, rank_of(svd.values, input.rows(), input.columns())),
@@ -36,8 +36,8 @@ Svd decompose_wide(const Input& input, Origin origin, const Context& context) {
 
 }  // namespace
 
-Components Decompose::compute(const Input& input, const Context& context) const {
-  const Frame frame(input, origin, context);
+Components Decompose::compute(const CachedMatrix& input, const Context& context) const {
+  const ScaledReader frame(input, origin, context);
   const bool is_wide = input.columns() > 2 * input.rows();
   const double side = real(std::min(input.rows(), input.columns()));
   const double entries = real(input.rows()) * (is_wide ? side : real(input.columns()));
@@ -52,7 +52,7 @@ Components Decompose::compute(const Input& input, const Context& context) const 
 }
 
 Components Decompose::reorder(const std::shared_ptr<const Components>& original,
-                              const Input& shuffled, const Context& context) {
+                              const CachedMatrix& shuffled, const Context& context) {
   const Order& order = *shuffled.order();
   Matrix left = Matrix::unfilled(order.size(), original->left.columns(), context);
   for (size_t i = 0; i < left.rows(); ++i)
@@ -60,17 +60,17 @@ Components Decompose::reorder(const std::shared_ptr<const Components>& original,
   return {std::move(left), original->values, original->rank, original->scale};
 }
 
-double rounding_floor(const Input& input, size_t rows, const Context& context) {
+double rounding_floor(const CachedMatrix& input, size_t rows, const Context& context) {
   if (input.stood_for())
     return real(std::max(input.stood_for()->rows, input.columns())) * kEpsilon *
            input.stood_for()->norm;
   return real(std::max(rows, input.columns())) * kEpsilon * true_norm(input, Origin::zero, context);
 }
 
-Matrix Loadings::compute(const Input& input, const Context& context) const {
+Matrix Loadings::compute(const CachedMatrix& input, const Context& context) const {
   constexpr size_t kStrip = 1024;
   const auto components = input.get(Decompose{origin}, context);
-  const Frame frame(input, origin, context);
+  const ScaledReader frame(input, origin, context);
   const Range all{0, input.columns()};
   Matrix loadings(components->rank, all.size, context);
   for (size_t piece = 0; piece < all.pieces(kStrip); ++piece) {
@@ -83,7 +83,7 @@ Matrix Loadings::compute(const Input& input, const Context& context) const {
   return loadings;
 }
 
-Input Coordinates::compute(const Input& input, const Context& context) const {
+CachedMatrix Coordinates::compute(const CachedMatrix& input, const Context& context) const {
   const auto components = input.get(Decompose{origin}, context);
   return input.over(own_matrix(
       Matrix::of(input.rows(), std::max<size_t>(count, 1), context, [&](size_t i, size_t k) {
@@ -91,7 +91,7 @@ Input Coordinates::compute(const Input& input, const Context& context) const {
       })));
 }
 
-InputPtr narrowed(const Input& input, Origin origin, const Context& context) {
+CachedMatrixPtr narrowed(const CachedMatrix& input, Origin origin, const Context& context) {
   if (input.columns() <= input.rows()) return unowned(input);
   return input.get(Coordinates{origin, input.get(Decompose{origin}, context)->values.size()},
                    context);

@@ -1,7 +1,7 @@
 // The one SVD of an input, which serves every whitening, penalty and reduction.
 #pragma once
 
-#include "representation/frame.hpp"
+#include "representation/scaled_reader.hpp"
 
 namespace similis {
 
@@ -15,19 +15,19 @@ struct Components {
 
 struct Decompose {
   Origin origin;
-  [[nodiscard]] Components compute(const Input& input, const Context& context) const;
+  [[nodiscard]] Components compute(const CachedMatrix& input, const Context& context) const;
   [[nodiscard]] static Components reorder(const std::shared_ptr<const Components>& original,
-                                          const Input& shuffled, const Context& context);
+                                          const CachedMatrix& shuffled, const Context& context);
   bool operator==(const Decompose&) const = default;
 };
 
 /// A singular value up to this is rounding, in a matrix of `rows` of the input, in its own units.
-double rounding_floor(const Input& input, size_t rows, const Context& context);
+double rounding_floor(const CachedMatrix& input, size_t rows, const Context& context);
 
 /// diag(σ)Vᵀ, in the frame, with a row for each of the first `rank` components.
 struct Loadings {
   Origin origin;
-  [[nodiscard]] Matrix compute(const Input& input, const Context& context) const;
+  [[nodiscard]] Matrix compute(const CachedMatrix& input, const Context& context) const;
   bool operator==(const Loadings&) const = default;
 };
 
@@ -35,12 +35,12 @@ struct Loadings {
 struct Coordinates {
   Origin origin;
   size_t count;
-  [[nodiscard]] Input compute(const Input& input, const Context& context) const;
+  [[nodiscard]] CachedMatrix compute(const CachedMatrix& input, const Context& context) const;
   bool operator==(const Coordinates&) const = default;
 };
 
 /// The input or, if it has more columns than rows, all its coordinates. Seen from `origin`, the two
 /// have the same lengths and angles.
-InputPtr narrowed(const Input& input, Origin origin, const Context& context);
+CachedMatrixPtr narrowed(const CachedMatrix& input, Origin origin, const Context& context);
 
 }  // namespace similis

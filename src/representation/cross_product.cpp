@@ -34,9 +34,9 @@ void deal(Block region, T* panels, Block block, const double* values, simd::Exte
 template <class T>
 struct PackColumns {
   Origin origin;
-  const Frame* frame;  ///< used only while computing
+  const ScaledReader* frame;  ///< used only while computing
 
-  [[nodiscard]] PackedColumns<T> compute(const Input& input, const Context& context) const {
+  [[nodiscard]] PackedColumns<T> compute(const CachedMatrix& input, const Context& context) const {
     const Block all{{0, input.rows()}, {0, input.columns()}};
     const size_t width = whole_panels<T>(all.columns.size);
     PackedColumns<T> packed{{context.budget(), all.rows.size * width},
@@ -55,7 +55,7 @@ template <class T>
 struct SquaredGramNorm {
   Origin origin;
   const ColumnPanels<T>* panels;  ///< used only while computing
-  [[nodiscard]] double compute(const Input& /*input*/, const Context& context) const {
+  [[nodiscard]] double compute(const CachedMatrix& /*input*/, const Context& context) const {
     return squared_cross_norm(*panels, *panels, context);
   }
   bool operator==(const SquaredGramNorm& other) const { return origin == other.origin; }
@@ -125,14 +125,15 @@ double squared_tile_norm(const ColumnPanels<T>& x, const ColumnPanels<T>& y, Blo
 }  // namespace
 
 template <class T>
-ColumnPanels<T>::ColumnPanels(const Input& input, Origin origin, bool copy, const Context& context)
+ColumnPanels<T>::ColumnPanels(const CachedMatrix& input, Origin origin, bool copy,
+                              const Context& context)
     : input_(&input),
       origin_(origin),
       frame_(input, origin, context),
       copy_(copy ? input.get(PackColumns<T>{origin, &frame_}, context) : nullptr) {}
 
 template <class T>
-double ColumnPanels<T>::copy_bytes(const Input& input) {
+double ColumnPanels<T>::copy_bytes(const CachedMatrix& input) {
   return real(input.rows() * whole_panels<T>(input.columns()) * sizeof(T));
 }
 
@@ -194,7 +195,8 @@ template double squared_cross_norm(const ColumnPanels<float>&, const ColumnPanel
 template double squared_cross_norm(const ColumnPanels<double>&, const ColumnPanels<double>&,
                                    const Context&);
 
-ColumnPanels<double> column_panels(const Input& input, Origin origin, const Context& context) {
+ColumnPanels<double> column_panels(const CachedMatrix& input, Origin origin,
+                                   const Context& context) {
   // A large input that is only one strip wide would be read once from its copy, too.
   constexpr double kSmallCopy = 64e6;
   const double bytes = ColumnPanels<double>::copy_bytes(input);
@@ -222,12 +224,13 @@ Matrix cross_product(const ColumnPanels<double>& x, const ColumnPanels<double>& 
   return product;
 }
 
-Matrix cross_product(const Input& x, const Input& y, Origin origin, const Context& context) {
+Matrix cross_product(const CachedMatrix& x, const CachedMatrix& y, Origin origin,
+                     const Context& context) {
   return cross_product(column_panels(x, origin, context), column_panels(y, origin, context),
                        {0, y.columns()}, context);
 }
 
-double cross_norm_bytes(const Input& input) {
+double cross_norm_bytes(const CachedMatrix& input) {
   const size_t width = std::min(whole_panels<float>(input.columns()), kStreamedStrip);
   return real(2 * (kChunkRows + width) * width * sizeof(double));
 }

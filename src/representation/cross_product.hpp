@@ -1,7 +1,7 @@
 // Products of columns, XᵀY, a tile at a time.
 #pragma once
 
-#include "representation/frame.hpp"
+#include "representation/scaled_reader.hpp"
 
 namespace similis {
 
@@ -13,11 +13,11 @@ template <class T>
 class ColumnPanels {
  public:
   /// With `copy` the whole input is packed once and cached; otherwise each block as it is needed.
-  ColumnPanels(const Input& input, Origin origin, bool copy, const Context& context);
+  ColumnPanels(const CachedMatrix& input, Origin origin, bool copy, const Context& context);
 
-  static double copy_bytes(const Input& input);
+  static double copy_bytes(const CachedMatrix& input);
 
-  [[nodiscard]] const Frame& frame() const { return frame_; }
+  [[nodiscard]] const ScaledReader& frame() const { return frame_; }
   [[nodiscard]] bool needs_scratch() const { return copy_ == nullptr; }
   [[nodiscard]] const T* read(Block block, T* scratch) const;
 
@@ -29,9 +29,9 @@ class ColumnPanels {
   [[nodiscard]] double squared_gram_norm(const Context& context) const;
 
  private:
-  const Input* input_;
+  const CachedMatrix* input_;
   Origin origin_;
-  Frame frame_;
+  ScaledReader frame_;
   std::shared_ptr<const PackedColumns<T>> copy_;
 };
 
@@ -41,16 +41,18 @@ double squared_cross_norm(const ColumnPanels<T>& x, const ColumnPanels<T>& y,
                           const Context& context);
 
 /// The least memory in which that runs, for inputs no wider than this one.
-double cross_norm_bytes(const Input& input);
+double cross_norm_bytes(const CachedMatrix& input);
 
 /// With a copy if that pays and fits.
-ColumnPanels<double> column_panels(const Input& input, Origin origin, const Context& context);
+ColumnPanels<double> column_panels(const CachedMatrix& input, Origin origin,
+                                   const Context& context);
 
 /// Some columns of XᵀY, from one that starts a panel. Equal columns give equal entries.
 Matrix cross_product(const ColumnPanels<double>& x, const ColumnPanels<double>& y, Range columns,
                      const Context& context);
 
 /// XᵀY, with each input in its frame.
-Matrix cross_product(const Input& x, const Input& y, Origin origin, const Context& context);
+Matrix cross_product(const CachedMatrix& x, const CachedMatrix& y, Origin origin,
+                     const Context& context);
 
 }  // namespace similis

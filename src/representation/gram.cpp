@@ -54,14 +54,14 @@ struct PrepareGram {
   Storage storage;
   double scale;
 
-  [[nodiscard]] GramData<T> compute(const Input& input, const Context& context) const {
+  [[nodiscard]] GramData<T> compute(const CachedMatrix& input, const Context& context) const {
     const size_t n = input.rows();
     GramData<T> data{{context.budget(), n, 0.0}, {context.budget(), padded(n), 0}, {}, {}};
-    const Frame frame(input, product.origin, context);
+    const ScaledReader frame(input, product.origin, context);
     const Range features{0, input.columns()};
     if (input.kind() == Kind::kernel) {
       for (size_t i = 0; i < n; ++i) {
-        input.source()->read({{i, 1}, {i, 1}}, &data.diagonal[i], 1);
+        input.reader()->read({{i, 1}, {i, 1}}, &data.diagonal[i], 1);
         data.diagonal[i] = data.diagonal[i] * scale * scale;
       }
     } else if (storage == Storage::packed) {
@@ -78,7 +78,7 @@ struct PrepareGram {
 
   /// Visits some columns, and folds them into the diagonal while they are in the cache.
   template <class Visit>
-  void sweep(const Frame& frame, Range columns, GramData<T>& data, const Context& context,
+  void sweep(const ScaledReader& frame, Range columns, GramData<T>& data, const Context& context,
              const Visit& visit) const {
     frame.sweep(columns, context, [&](Block block, const double* values, simd::Extent extent) {
       visit(block, values, extent);
@@ -92,7 +92,7 @@ struct PrepareGram {
   }
 
   /// Slabs of features are packed one after another, so a wide input is never copied whole.
-  void multiply_all(const Frame& frame, GramData<T>& data, const Context& context) const {
+  void multiply_all(const ScaledReader& frame, GramData<T>& data, const Context& context) const {
     const size_t n = frame.rows();
     const Range features{0, frame.columns()};
     const size_t depth = slab_depth(n, features.size);
@@ -136,7 +136,8 @@ Tile Tiling::operator[](size_t index) const {
 }
 
 template <class T>
-Gram<T>::Gram(const Input& input, RowProduct product, Storage storage, const Context& context)
+Gram<T>::Gram(const CachedMatrix& input, RowProduct product, Storage storage,
+              const Context& context)
     : input_(&input),
       product_(product),
       storage_(input.kind() == Kind::features ? storage : Storage::none),
@@ -147,7 +148,7 @@ Gram<T>::Gram(const Input& input, RowProduct product, Storage storage, const Con
       data_(input.get(PrepareGram<T>{product, storage_, scale_}, context)) {}
 
 template <class T>
-double Gram<T>::bytes(const Input& input, Storage storage) {
+double Gram<T>::bytes(const CachedMatrix& input, Storage storage) {
   if (storage == Storage::none || input.kind() != Kind::features) return 0;
   const double row_bytes = real(padded(input.rows()) * sizeof(T));
   if (storage == Storage::packed) return row_bytes * real(input.columns());
@@ -157,7 +158,7 @@ double Gram<T>::bytes(const Input& input, Storage storage) {
 }
 
 template <class T>
-Storage Gram<T>::storage_for_one_pass(const Input& input, const Context& context) {
+Storage Gram<T>::storage_for_one_pass(const CachedMatrix& input, const Context& context) {
   const double packed = bytes(input, Storage::packed);
   const double whole = bytes(input, Storage::whole);
   if (whole < packed && context.affords(whole)) return Storage::whole;
@@ -214,7 +215,7 @@ void Gram<T>::read_precomputed(const Tile& tile, T* out) const {
   const double factor = input_->kind() == Kind::rdm ? -scale_ / 2 : scale_;
   std::array<double, kTileSide> row{};
   for (size_t i = 0; i < tile.rows.size; ++i, out += tile.stride) {
-    input_->source()->read({{tile.rows.begin + i, 1}, tile.columns}, row.data(), kTileSide);
+    input_->reader()->read({{tile.rows.begin + i, 1}, tile.columns}, row.data(), kTileSide);
     for (size_t j = 0; j < tile.columns.size; ++j)
       out[j] = static_cast<T>(row[j] * scale_ * factor);
   }
@@ -248,8 +249,8 @@ double Gram<T>::squared_distance(size_t i, size_t j) const {
   for (size_t piece = 0; piece < features.pieces(kBlockColumns); ++piece) {
     const Range columns = features.piece(piece, kBlockColumns);
     // Straight from the source: centring would round the very digits in which the rows differ.
-    input_->source()->read({{i, 1}, columns}, a.data(), kBlockColumns);
-    input_->source()->read({{j, 1}, columns}, b.data(), kBlockColumns);
+    input_->reader()->read({{i, 1}, columns}, a.data(), kBlockColumns);
+    input_->reader()->read({{j, 1}, columns}, b.data(), kBlockColumns);
     total += simd::loops().squared_difference(a.data(), b.data(), 1, scale_, columns.size);
   }
   return total;

@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "representation/frame.hpp"
+#include "representation/scaled_reader.hpp"
 
 namespace similis {
 
@@ -63,15 +63,15 @@ struct GramData;
 template <class T>
 class Gram {
  public:
-  Gram(const Input& input, RowProduct product, Storage storage, const Context& context);
+  Gram(const CachedMatrix& input, RowProduct product, Storage storage, const Context& context);
 
   /// The memory that `storage` takes.
-  static double bytes(const Input& input, Storage storage);
+  static double bytes(const CachedMatrix& input, Storage storage);
 
   /// For reading each tile once.
-  static Storage storage_for_one_pass(const Input& input, const Context& context);
+  static Storage storage_for_one_pass(const CachedMatrix& input, const Context& context);
 
-  [[nodiscard]] const Input& input() const { return *input_; }
+  [[nodiscard]] const CachedMatrix& input() const { return *input_; }
   /// The factor on the rows: products and squared distances carry its square.
   [[nodiscard]] double scale() const { return scale_; }
   [[nodiscard]] std::span<const double> diagonal() const;
@@ -89,10 +89,10 @@ class Gram {
   void read_precomputed(const Tile& tile, T* out) const;
   [[nodiscard]] double squared_distance(size_t i, size_t j) const;
 
-  const Input* input_;
+  const CachedMatrix* input_;
   RowProduct product_;
   Storage storage_;
-  Frame frame_;
+  ScaledReader frame_;
   double scale_;
   std::shared_ptr<const GramData<T>> data_;
 };

@@ -6,7 +6,7 @@
 
 namespace similis {
 
-double squared_gram_difference(const Frame& x, const Frame& y, double weight,
+double squared_gram_difference(const ScaledReader& x, const ScaledReader& y, double weight,
                                const Context& context) {
   const size_t p = x.columns();
   const size_t width = p + y.columns();
@@ -30,7 +30,7 @@ double squared_gram_difference(const Frame& x, const Frame& y, double weight,
   return total;
 }
 
-double gram_difference_bytes(const Input& x, const Input& y) {
+double gram_difference_bytes(const CachedMatrix& x, const CachedMatrix& y) {
   const size_t width = x.columns() + y.columns();
   return real(width * (width + kWidestTriangleStrip + 2 * std::min(width, kWidestTriangleStrip)) *
               sizeof(double));

@@ -1,16 +1,16 @@
 // The distance between two nearly equal Gram matrices, in time linear in the rows.
 #pragma once
 
-#include "representation/frame.hpp"
+#include "representation/scaled_reader.hpp"
 
 namespace similis {
 
 /// ‖XXᵀ − weight · YYᵀ‖², from a QR decomposition of [X Y], so that it keeps its digits when it is
 /// tiny.
-double squared_gram_difference(const Frame& x, const Frame& y, double weight,
+double squared_gram_difference(const ScaledReader& x, const ScaledReader& y, double weight,
                                const Context& context);
 
 /// The memory that this takes.
-double gram_difference_bytes(const Input& x, const Input& y);
+double gram_difference_bytes(const CachedMatrix& x, const CachedMatrix& y);
 
 }  // namespace similis

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "representation/input.hpp"
+#include "representation/cached_matrix.hpp"
 
 namespace similis {
 
@@ -13,7 +13,7 @@ struct Pair {
 };
 
 struct Grid {
-  std::vector<InputPtr> inputs;
+  std::vector<CachedMatrixPtr> inputs;
   std::vector<Pair> pairs;  ///< of positions in `inputs`
 
   /// These pairs, in this order, with only the inputs that they use.

@@ -75,11 +75,11 @@ bool has_tie(std::span<const Candidate<T>> sorted) {
 /// The nearness of two rows, in float64.
 class RowJudge {
  public:
-  RowJudge(const Input& input, Nearness nearness, const Context& context)
+  RowJudge(const CachedMatrix& input, Nearness nearness, const Context& context)
       : nearness_(nearness),
         frame_(input, nearness == Nearness::euclidean ? Origin::mean : Origin::zero, context),
         // Centring would round the very digits in which two close rows differ.
-        source_(nearness == Nearness::euclidean ? *input.source() : frame_),
+        reader_(nearness == Nearness::euclidean ? *input.reader() : frame_),
         rows_(2, input.columns(), context) {}
 
   void reorder(size_t row, std::span<Candidate<float>> close) {
@@ -96,7 +96,7 @@ class RowJudge {
 
  private:
   std::span<const double> read(size_t row, size_t place) {
-    source_.read({{row, 1}, {0, rows_.columns()}}, rows_.row(place).data(), rows_.columns());
+    reader_.read({{row, 1}, {0, rows_.columns()}}, rows_.row(place).data(), rows_.columns());
     return rows_.row(place);
   }
 
@@ -107,8 +107,8 @@ class RowJudge {
   }
 
   Nearness nearness_;
-  Frame frame_;
-  const Source& source_;
+  ScaledReader frame_;
+  const BlockReader& reader_;
   Matrix rows_;
   std::vector<Candidate<double>> exact_;
 };
@@ -130,13 +130,14 @@ void record_list(std::span<Candidate<T>> list, size_t row, Neighbours& result) {
 }
 
 /// Returns which strips of rows are still in doubt.
-std::vector<bool> search_in_float32(const Input& input, Nearness nearness, Neighbours& result,
-                                    const Context& context) {
+std::vector<bool> search_in_float32(const CachedMatrix& input, Nearness nearness,
+                                    Neighbours& result, const Context& context) {
   const bool distances = nearness == Nearness::euclidean;
-  const InputPtr points = nearness == Nearness::cosine
-                              ? apply_prep(unowned(input), "unit_rows", context)
-                              : unowned(input);
-  const Input transient = points->over(points->source());  // the lists are what is worth keeping
+  const CachedMatrixPtr points = nearness == Nearness::cosine
+                                     ? apply_prep(unowned(input), "unit_rows", context)
+                                     : unowned(input);
+  const CachedMatrix transient =
+      points->over(points->reader());  // the lists are what is worth keeping
   const Gram<float> gram(transient, {distances ? Origin::mean : Origin::zero},
                          Gram<float>::storage_for_one_pass(input, context), context.step(0));
   const Range rows{0, input.rows()};
@@ -168,9 +169,10 @@ std::vector<bool> search_in_float32(const Input& input, Nearness nearness, Neigh
   return {doubtful.begin(), doubtful.end()};
 }
 
-void search_in_float64(const Input& input, Nearness nearness, const std::vector<bool>& wanted,
-                       Neighbours& result, const Context& context) {
-  const Input transient = input.over(input.source());
+void search_in_float64(const CachedMatrix& input, Nearness nearness,
+                       const std::vector<bool>& wanted, Neighbours& result,
+                       const Context& context) {
+  const CachedMatrix transient = input.over(input.reader());
   const Gram<double> gram(transient,
                           {nearness == Nearness::euclidean ? Origin::first_row : Origin::zero},
                           Gram<double>::storage_for_one_pass(input, context), context.step(0));
@@ -187,7 +189,7 @@ void search_in_float64(const Input& input, Nearness nearness, const std::vector<
 
 }  // namespace
 
-Neighbours FindNeighbours::compute(const Input& input, const Context& context) const {
+Neighbours FindNeighbours::compute(const CachedMatrix& input, const Context& context) const {
   const size_t n = input.rows();
   if (input.get(SummariseColumns{}, context)->spread == 0)
     throw Undefined("all its rows are equal, so none is nearer than another", &input);
@@ -208,7 +210,7 @@ Neighbours FindNeighbours::compute(const Input& input, const Context& context) c
 }
 
 Neighbours FindNeighbours::reorder(const std::shared_ptr<const Neighbours>& original,
-                                   const Input& shuffled, const Context& context) const {
+                                   const CachedMatrix& shuffled, const Context& context) const {
   // Two inputs that break ties alike look related, and a test must see that in its null too.
   if (original->tied) return compute(shuffled, context);
   const Order& order = *shuffled.order();

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "representation/input.hpp"
+#include "representation/cached_matrix.hpp"
 
 namespace similis {
 
@@ -27,9 +27,9 @@ struct FindNeighbours {
   size_t count;  ///< less than the number of rows
 
   /// Throws Undefined.
-  [[nodiscard]] Neighbours compute(const Input& input, const Context& context) const;
+  [[nodiscard]] Neighbours compute(const CachedMatrix& input, const Context& context) const;
   [[nodiscard]] Neighbours reorder(const std::shared_ptr<const Neighbours>& original,
-                                   const Input& shuffled, const Context& context) const;
+                                   const CachedMatrix& shuffled, const Context& context) const;
   bool operator==(const FindNeighbours&) const = default;
 };
 

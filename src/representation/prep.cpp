@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "naming/suggestions.hpp"
-#include "representation/frame.hpp"
+#include "representation/scaled_reader.hpp"
 
 namespace similis {
 namespace {
@@ -17,10 +17,10 @@ struct Adjustment {
   Buffer<double> factors;
 };
 
-class AdjustedSource final : public Source {
+class AdjustedReader final : public BlockReader {
  public:
-  AdjustedSource(SourcePtr parent, Axis axis, Adjustment adjustment)
-      : Source(parent->rows(), parent->columns()),
+  AdjustedReader(BlockReaderPtr parent, Axis axis, Adjustment adjustment)
+      : BlockReader(parent->rows(), parent->columns()),
         parent_(std::move(parent)),
         axis_(axis),
         adjustment_(std::move(adjustment)) {}
@@ -41,7 +41,7 @@ class AdjustedSource final : public Source {
   }
 
  private:
-  SourcePtr parent_;
+  BlockReaderPtr parent_;
   Axis axis_;
   Adjustment adjustment_;
 };
@@ -51,7 +51,7 @@ Adjustment no_adjustment(size_t size, const Context& context) {
       {context.budget(), size, 0.0}, {context.budget(), size, 0.0}, {context.budget(), size, 1.0}};
 }
 
-Adjustment centring(const Input& input, const Context& context) {
+Adjustment centring(const CachedMatrix& input, const Context& context) {
   const auto summary = input.get(SummariseColumns{}, context);
   Adjustment adjustment = no_adjustment(input.columns(), context);
   std::copy(summary->first.begin(), summary->first.end(), adjustment.first.begin());
@@ -60,7 +60,7 @@ Adjustment centring(const Input& input, const Context& context) {
 }
 
 /// Brings every non-zero column to `length`.
-Adjustment normalising(const Input& input, double length, const Context& context) {
+Adjustment normalising(const CachedMatrix& input, double length, const Context& context) {
   const auto summary = input.get(SummariseColumns{}, context);
   Adjustment adjustment = no_adjustment(input.columns(), context);
   Buffer<double>& factors = adjustment.factors;
@@ -69,7 +69,7 @@ Adjustment normalising(const Input& input, double length, const Context& context
   }
   Buffer<double> squares(context.budget(), factors.size(), 0.0);
   fold_columns<1>(
-      *input.source(), context,
+      *input.reader(), context,
       [&](Block block, const double* values, double* sums) {
         for (size_t i = 0; i < block.rows.size; ++i) {
           for (size_t j = 0; j < block.columns.size; ++j) {
@@ -89,37 +89,37 @@ Adjustment normalising(const Input& input, double length, const Context& context
   return adjustment;
 }
 
-SourcePtr adjusted(const Input& input, Axis axis, Adjustment adjustment) {
-  return std::make_shared<AdjustedSource>(input.source(), axis, std::move(adjustment));
+BlockReaderPtr adjusted(const CachedMatrix& input, Axis axis, Adjustment adjustment) {
+  return std::make_shared<AdjustedReader>(input.reader(), axis, std::move(adjustment));
 }
 
-Input transposed(const Input& input) { return input.over(transpose(input.source())); }
+CachedMatrix transposed(const CachedMatrix& input) { return input.over(transpose(input.reader())); }
 
-SourcePtr center(const Input& input, const Context& context) {
+BlockReaderPtr center(const CachedMatrix& input, const Context& context) {
   return adjusted(input, Axis::columns, centring(input, context));
 }
 
-SourcePtr center_rows(const Input& input, const Context& context) {
+BlockReaderPtr center_rows(const CachedMatrix& input, const Context& context) {
   return adjusted(input, Axis::rows, centring(transposed(input), context));
 }
 
-SourcePtr zscore(const Input& input, const Context& context) {
-  const Input centred = input.over(center(input, context));
+BlockReaderPtr zscore(const CachedMatrix& input, const Context& context) {
+  const CachedMatrix centred = input.over(center(input, context));
   return adjusted(centred, Axis::columns,
                   normalising(centred, std::sqrt(real(input.rows())), context));
 }
 
-SourcePtr unit_rows(const Input& input, const Context& context) {
+BlockReaderPtr unit_rows(const CachedMatrix& input, const Context& context) {
   return adjusted(input, Axis::rows, normalising(transposed(input), 1, context));
 }
 
-SourcePtr unit_columns(const Input& input, const Context& context) {
+BlockReaderPtr unit_columns(const CachedMatrix& input, const Context& context) {
   return adjusted(input, Axis::columns, normalising(input, 1, context));
 }
 
-SourcePtr unit_norm(const Input& input, const Context& context) {
+BlockReaderPtr unit_norm(const CachedMatrix& input, const Context& context) {
   const auto norms = input.get(SquaredRowNorms{Origin::zero}, context);
-  const double factor = Frame(input, Origin::zero, context).scale() /
+  const double factor = ScaledReader(input, Origin::zero, context).scale() /
                         std::sqrt(simd::loops().sum(norms->data(), norms->size()));
   Adjustment adjustment = no_adjustment(input.columns(), context);
   std::fill(adjustment.factors.begin(), adjustment.factors.end(),
@@ -130,7 +130,7 @@ SourcePtr unit_norm(const Input& input, const Context& context) {
 struct PrepStep {
   const char* name;
   const char* meaning;
-  SourcePtr (*apply)(const Input&, const Context&);
+  BlockReaderPtr (*apply)(const CachedMatrix&, const Context&);
   unsigned removes;  ///< changes to its input that do not reach its output
   unsigned passes;   ///< changes that reach its output as changes of the same kind
 };
@@ -148,18 +148,19 @@ constexpr std::array<PrepStep, 7> kSteps = {{
     {"unit_norm", "the whole matrix to Frobenius norm 1", unit_norm, kScale,
      kOrthogonalMaps | kColumnScales},
     {"transpose", "columns become the samples",
-     [](const Input& input, const Context&) { return transpose(input.source()); }, 0, kScale},
+     [](const CachedMatrix& input, const Context&) { return transpose(input.reader()); }, 0,
+     kScale},
 }};
 
 struct ApplyStep {
   size_t step;
-  [[nodiscard]] Input compute(const Input& input, const Context& context) const {
+  [[nodiscard]] CachedMatrix compute(const CachedMatrix& input, const Context& context) const {
     return input.over(kSteps.at(step).apply(input, context));
   }
-  [[nodiscard]] Input reorder(InputPtr original, const Input& shuffled,
-                              const Context& context) const {
+  [[nodiscard]] CachedMatrix reorder(CachedMatrixPtr original, const CachedMatrix& shuffled,
+                                     const Context& context) const {
     return transposes({step}) ? compute(shuffled, context)
-                              : Input::shuffle(std::move(original), shuffled.order());
+                              : CachedMatrix::shuffle(std::move(original), shuffled.order());
   }
   bool operator==(const ApplyStep&) const = default;
 };
@@ -173,12 +174,14 @@ Token prep_token() {
   return Token::list("prep", std::move(choices));
 }
 
-InputPtr apply_prep(InputPtr input, const std::vector<size_t>& steps, const Context& context) {
+CachedMatrixPtr apply_prep(CachedMatrixPtr input, const std::vector<size_t>& steps,
+                           const Context& context) {
   for (const size_t step : steps) input = input->get(ApplyStep{step}, context);
   return input;
 }
 
-InputPtr apply_prep(const InputPtr& input, std::string_view step, const Context& context) {
+CachedMatrixPtr apply_prep(const CachedMatrixPtr& input, std::string_view step,
+                           const Context& context) {
   return input->get(
       ApplyStep{static_cast<size_t>(&find_named(kSteps, step, "step") - kSteps.data())}, context);
 }

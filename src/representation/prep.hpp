@@ -4,16 +4,18 @@
 #include <vector>
 
 #include "naming/declaration.hpp"
-#include "representation/input.hpp"
+#include "representation/cached_matrix.hpp"
 
 namespace similis {
 
 Token prep_token();
 
 /// `steps` are positions among the token's choices. Every stage is cached with the one before.
-InputPtr apply_prep(InputPtr input, const std::vector<size_t>& steps, const Context& context);
+CachedMatrixPtr apply_prep(CachedMatrixPtr input, const std::vector<size_t>& steps,
+                           const Context& context);
 
-InputPtr apply_prep(const InputPtr& input, std::string_view step, const Context& context);
+CachedMatrixPtr apply_prep(const CachedMatrixPtr& input, std::string_view step,
+                           const Context& context);
 
 /// Whether the steps leave columns where the rows were.
 bool transposes(const std::vector<size_t>& steps);

@@ -1,14 +1,14 @@
 #include <similis/representation.hpp>
 
-#include "representation/input.hpp"
+#include "representation/cached_matrix.hpp"
 
 namespace similis {
 namespace {
 
-InputPtr make_input(SourcePtr source, Element element, Kind kind, Reuse reuse) {
+CachedMatrixPtr make_input(BlockReaderPtr source, Element element, Kind kind, Reuse reuse) {
   const bool single =
       element == Element::float16 || element == Element::bfloat16 || element == Element::float32;
-  return std::make_shared<Input>(std::move(source), kind, single, reuse);
+  return std::make_shared<CachedMatrix>(std::move(source), kind, single, reuse);
 }
 
 }  // namespace

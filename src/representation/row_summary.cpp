@@ -56,7 +56,7 @@ void take_in(RowSummary& summary, Matrix centred, std::span<const double> mean, 
   summary.count += count;
 }
 
-void add_chunk(RowSummary& summary, const std::array<const Source*, 2>& sides, Range rows,
+void add_chunk(RowSummary& summary, const std::array<const BlockReader*, 2>& sides, Range rows,
                const Context& context) {
   const size_t features = features_of(summary);
   Matrix columns(width_of(summary), rows.size + 1, context);
@@ -91,7 +91,8 @@ void add_chunk(RowSummary& summary, const std::array<const Source*, 2>& sides, R
 
 }  // namespace
 
-void add_rows(RowSummary& summary, const Source& x, const Source& y, const Context& context) {
+void add_rows(RowSummary& summary, const BlockReader& x, const BlockReader& y,
+              const Context& context) {
   if (summary.count == 0) {
     const size_t width = x.columns() + y.columns() + 2;
     context.require(real(width) * real(width + kRowsAtOnce) * sizeof(double));
@@ -122,7 +123,8 @@ void merge_summaries(RowSummary& summary, RowSummary other, const Context& conte
   take_in(summary, std::move(rows), other.mean, other.count);
 }
 
-std::pair<InputPtr, InputPtr> stand_ins(const RowSummary& summary, const Context& context) {
+std::pair<CachedMatrixPtr, CachedMatrixPtr> stand_ins(const RowSummary& summary,
+                                                      const Context& context) {
   // R with a row of zeros below it, under the reflection that takes that row's axis to the ones.
   const size_t features = features_of(summary);
   const double root = std::sqrt(real(features + 1));
@@ -140,8 +142,8 @@ std::pair<InputPtr, InputPtr> stand_ins(const RowSummary& summary, const Context
                  ? sums[j] / root
                  : column_of(summary, columns.begin + j)[i] - sums[j] / (root * (root - 1));
     });
-    return std::make_shared<const Input>(
-        Input::stand_in(own_matrix(std::move(rows)), {summary.count, norm}));
+    return std::make_shared<const CachedMatrix>(
+        CachedMatrix::stand_in(own_matrix(std::move(rows)), {summary.count, norm}));
   };
   return {stand_in(side_of(summary, 0)), stand_in(side_of(summary, 1))};
 }

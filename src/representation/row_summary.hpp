@@ -4,15 +4,17 @@
 
 #include <similis/accumulator.hpp>
 
-#include "representation/input.hpp"
+#include "representation/cached_matrix.hpp"
 
 namespace similis {
 
-void add_rows(RowSummary& summary, const Source& x, const Source& y, const Context& context);
+void add_rows(RowSummary& summary, const BlockReader& x, const BlockReader& y,
+              const Context& context);
 void merge_summaries(RowSummary& summary, RowSummary other, const Context& context);
 
 /// Two inputs of p + q + 1 rows whose centred products are those of all the rows.
-std::pair<InputPtr, InputPtr> stand_ins(const RowSummary& summary, const Context& context);
+std::pair<CachedMatrixPtr, CachedMatrixPtr> stand_ins(const RowSummary& summary,
+                                                      const Context& context);
 
 /// Of the linear kernels of two sides, 0 for X and 1 for Y.
 struct KernelMoments {

@@ -60,13 +60,13 @@ std::vector<double> standardise(Matrix& matrix, double one) {
   return deviations;
 }
 
-SplitBasis DecomposeSplit::compute(const Input& input, const Context& context) const {
+SplitBasis DecomposeSplit::compute(const CachedMatrix& input, const Context& context) const {
   if (!split.holds_out() && scaling == Scaling::none) {
     return basis_of_all_rows(*input.get(Decompose{centred ? Origin::mean : Origin::zero}, context),
                              context);
   }
   const bool moves = centred || scaling != Scaling::none;
-  const Frame frame(input, moves ? Origin::first_row : Origin::zero, context);
+  const ScaledReader frame(input, moves ? Origin::first_row : Origin::zero, context);
   Matrix training = read_matrix(*pick_rows(unowned(frame), split.training()), context);
   Matrix test = read_matrix(*pick_rows(unowned(frame), split.test), context);
   if (scaling == Scaling::each) {
@@ -89,18 +89,19 @@ SplitBasis DecomposeSplit::compute(const Input& input, const Context& context) c
   return basis;
 }
 
-double DecomposeSplit::bytes(const Input& input) {
+double DecomposeSplit::bytes(const CachedMatrix& input) {
   const double side = real(std::min(input.rows(), input.columns()));
   return (2 * real(input.rows() * input.columns()) + 3 * side * side) * sizeof(double);
 }
 
-bool DecomposeSplit::worth_keeping(const Input& input, size_t splits, const Context& context) {
+bool DecomposeSplit::worth_keeping(const CachedMatrix& input, size_t splits,
+                                   const Context& context) {
   constexpr size_t kMostKept = 32;
   const size_t entries = input.rows() * std::min(input.rows(), input.columns());
   return splits <= kMostKept && context.affords(real(splits * entries * sizeof(double)));
 }
 
-std::shared_ptr<const SplitBasis> DecomposeSplit::of(const Input& input, size_t splits,
+std::shared_ptr<const SplitBasis> DecomposeSplit::of(const CachedMatrix& input, size_t splits,
                                                      const Context& context) const {
   if (worth_keeping(input, splits, context)) return input.get(*this, context);
   return std::make_shared<SplitBasis>(compute(input, context));

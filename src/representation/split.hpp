@@ -1,7 +1,7 @@
 // An input cut into training and test rows, and the SVD of the training rows.
 #pragma once
 
-#include "representation/frame.hpp"
+#include "representation/scaled_reader.hpp"
 
 namespace similis {
 
@@ -41,16 +41,16 @@ struct DecomposeSplit {
   bool centred;
   Scaling scaling = Scaling::none;
 
-  [[nodiscard]] SplitBasis compute(const Input& input, const Context& context) const;
+  [[nodiscard]] SplitBasis compute(const CachedMatrix& input, const Context& context) const;
   bool operator==(const DecomposeSplit&) const = default;
 
   /// The memory that one takes while it is computed.
-  static double bytes(const Input& input);
+  static double bytes(const CachedMatrix& input);
   /// Whether to cache those of this many splits, for the input's other pairs.
-  static bool worth_keeping(const Input& input, size_t splits, const Context& context);
+  static bool worth_keeping(const CachedMatrix& input, size_t splits, const Context& context);
 
   /// As one of this many splits.
-  [[nodiscard]] std::shared_ptr<const SplitBasis> of(const Input& input, size_t splits,
+  [[nodiscard]] std::shared_ptr<const SplitBasis> of(const CachedMatrix& input, size_t splits,
                                                      const Context& context) const;
 };
 

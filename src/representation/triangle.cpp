@@ -4,9 +4,9 @@
 
 namespace similis {
 
-Matrix stacked_triangle(const std::vector<SourcePtr>& parts, const Context& context) {
+Matrix stacked_triangle(const std::vector<BlockReaderPtr>& parts, const Context& context) {
   size_t size = 0;
-  for (const SourcePtr& part : parts) size += part->rows();
+  for (const BlockReaderPtr& part : parts) size += part->rows();
   const size_t width =
       std::clamp<size_t>((size_t{1} << 30U) / (size * size), 8, kWidestTriangleStrip);
   Matrix triangle(size, size, context);
@@ -16,7 +16,7 @@ Matrix stacked_triangle(const std::vector<SourcePtr>& parts, const Context& cont
     context.checkpoint();
     const Range columns = all.piece(piece, width);
     double* next = strip.data();
-    for (const SourcePtr& part : parts) {
+    for (const BlockReaderPtr& part : parts) {
       part->read({{0, part->rows()}, columns}, next, width);
       next += part->rows() * width;
     }

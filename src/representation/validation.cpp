@@ -13,14 +13,14 @@ constexpr double kLargestEntry = 1e290;
 // Relative to the largest entry: room for a matrix that was computed in float32.
 constexpr double kSymmetryTolerance = 1e-5;
 
-std::string find_bad_entry(const Input& input, const Context& context) {
+std::string find_bad_entry(const CachedMatrix& input, const Context& context) {
   const Range all_columns{0, input.columns()};
   std::array<double, kBlockColumns> values{};
   for (size_t i = 0; i < input.rows(); ++i) {
     context.checkpoint();
     for (size_t piece = 0; piece < all_columns.pieces(kBlockColumns); ++piece) {
       const Range columns = all_columns.piece(piece, kBlockColumns);
-      input.source()->read({{i, 1}, columns}, values.data(), kBlockColumns);
+      input.reader()->read({{i, 1}, columns}, values.data(), kBlockColumns);
       for (size_t j = 0; j < columns.size; ++j) {
         if (std::abs(values[j]) <= kLargestEntry) continue;
         return concat(
@@ -33,7 +33,7 @@ std::string find_bad_entry(const Input& input, const Context& context) {
   return {};
 }
 
-std::string find_asymmetry(const Input& input, double tolerance, const Context& context) {
+std::string find_asymmetry(const CachedMatrix& input, double tolerance, const Context& context) {
   constexpr size_t kSide = 48;
   const Range all{0, input.rows()};
   std::array<double, kSide * kSide> upper{};
@@ -43,8 +43,8 @@ std::string find_asymmetry(const Input& input, double tolerance, const Context& 
     for (size_t b = a; b < all.pieces(kSide); ++b) {
       const Range rows = all.piece(a, kSide);
       const Range columns = all.piece(b, kSide);
-      input.source()->read({rows, columns}, upper.data(), kSide);
-      input.source()->read({columns, rows}, lower.data(), kSide);
+      input.reader()->read({rows, columns}, upper.data(), kSide);
+      input.reader()->read({columns, rows}, lower.data(), kSide);
       for (size_t i = 0; i < rows.size; ++i) {
         if (a == b && input.kind() == Kind::rdm && std::abs(upper[i * kSide + i]) > tolerance) {
           return concat("is an RDM, so its diagonal must be 0, but entry ", rows.begin + i, " is ",
@@ -64,7 +64,7 @@ std::string find_asymmetry(const Input& input, double tolerance, const Context& 
 
 }  // namespace
 
-std::string FindFault::compute(const Input& input, const Context& context) {
+std::string FindFault::compute(const CachedMatrix& input, const Context& context) {
   const auto shape = [&] { return concat(input.rows(), " × ", input.columns()); };
   if (input.rows() == 0 || input.columns() == 0) return concat("is empty: its shape is ", shape());
   const bool precomputed = input.kind() != Kind::features;

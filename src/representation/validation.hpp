@@ -3,14 +3,14 @@
 
 #include <string>
 
-#include "representation/input.hpp"
+#include "representation/cached_matrix.hpp"
 
 namespace similis {
 
 /// What is wrong with an input, as the rest of a sentence that starts with its name; empty if
 /// nothing is.
 struct FindFault {
-  [[nodiscard]] static std::string compute(const Input& input, const Context& context);
+  [[nodiscard]] static std::string compute(const CachedMatrix& input, const Context& context);
   bool operator==(const FindFault&) const = default;
 };
 

@@ -8,11 +8,11 @@ namespace {
 
 class AlignedCosine final : public Measure {
  public:
-  explicit AlignedCosine(const Settings& /*settings*/) {}
+  explicit AlignedCosine(const ParsedName& /*settings*/) {}
 
   [[nodiscard]] bool uses_blas() const override { return true; }
 
-  void reduce(const Input& input, const SharedWork& /*shared*/,
+  void reduce(const CachedMatrix& input, const SharedWork& /*shared*/,
               const Context& context) const override {
     CrossNuclearNorm{Origin::zero}.prepare(input, context);
   }
@@ -21,8 +21,8 @@ class AlignedCosine final : public Measure {
     constexpr size_t kRows = 512;
     nonzero_row_norms(cell.x, context);
     nonzero_row_norms(cell.y, context);
-    const InputPtr x = narrowed(cell.x, Origin::zero, context);
-    const InputPtr y = narrowed(cell.y, Origin::zero, context);
+    const CachedMatrixPtr x = narrowed(cell.x, Origin::zero, context);
+    const CachedMatrixPtr y = narrowed(cell.y, Origin::zero, context);
     const double floor = real(std::max(cell.x.columns(), cell.y.columns())) * kEpsilon *
                          frame_norm(*x, Origin::zero, context) *
                          frame_norm(*y, Origin::zero, context);
@@ -33,9 +33,9 @@ class AlignedCosine final : public Measure {
     context.for_each(all.pieces(kRows), [&](size_t piece, size_t) {
       const Range rows = all.piece(piece, kRows);
       const Matrix a =
-          read_block(Frame(*x, Origin::zero, context), {rows, {0, x->columns()}}, context);
+          read_block(ScaledReader(*x, Origin::zero, context), {rows, {0, x->columns()}}, context);
       const Matrix b =
-          read_block(Frame(*y, Origin::zero, context), {rows, {0, y->columns()}}, context);
+          read_block(ScaledReader(*y, Origin::zero, context), {rows, {0, y->columns()}}, context);
       const Matrix turned = multiply(a, rotation, context);
       for (size_t i = 0; i < rows.size; ++i) {
         const double lengths = std::sqrt(squared_norm(a.row(i)) * squared_norm(b.row(i)));
@@ -60,7 +60,7 @@ Family aligned_cosine_similarity_family() {
            .aliases = {{"aligned_cossim", "aligned_cosine_similarity"}},
            .examples = {"aligned_cosine_similarity"},
            .traits =
-               [](const Settings&) {
+               [](const ParsedName&) {
                  return Traits{.low = -1, .high = 1, .invariances = kOrthogonalMaps | kScale};
                }},
           construct<AlignedCosine>};

@@ -5,7 +5,7 @@
 namespace similis {
 namespace {
 
-bool takes_sizes(const Settings& settings) {
+bool takes_sizes(const ParsedName& settings) {
   return Scoring::of(settings) && Scoring(settings).is_euclidean();
 }
 
@@ -34,11 +34,11 @@ Token CanonicalMeasure::scoring_token() {
   return token;
 }
 
-void CanonicalMeasure::normalise(Settings& settings) {
+void CanonicalMeasure::normalise(ParsedName& settings) {
   if (!takes_sizes(settings)) settings.reset("size");
 }
 
-Traits CanonicalMeasure::traits(const Settings& settings, unsigned invariances, bool symmetric) {
+Traits CanonicalMeasure::traits(const ParsedName& settings, unsigned invariances, bool symmetric) {
   const auto scoring = Scoring::of(settings);
   Traits traits = scoring ? scoring->traits(0) : Traits{.low = 0, .high = 1};
   traits.symmetric = symmetric;
@@ -48,7 +48,7 @@ Traits CanonicalMeasure::traits(const Settings& settings, unsigned invariances, 
   return traits;
 }
 
-CanonicalMeasure::CanonicalMeasure(const Settings& settings, Truncation truncation)
+CanonicalMeasure::CanonicalMeasure(const ParsedName& settings, Truncation truncation)
     : SubspaceMeasure(Origin::mean, truncation),
       scoring_(Scoring::of(settings)),
       raw_size_(!settings.is_default("size")) {}
@@ -75,7 +75,7 @@ Score CanonicalMeasure::score(const Cell& cell, const Context& context) const {
       cell.show("weights", "the weight of each correlation in the score", sum.weights);
     }
   }
-  const auto size = [&](const Subspace& side, const Input& raw) {
+  const auto size = [&](const Subspace& side, const CachedMatrix& raw) {
     return raw_size_ ? true_norm(raw, Origin::mean, context) : side.norm();
   };
   return Score::fixed_by_rank(

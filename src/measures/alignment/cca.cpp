@@ -7,7 +7,7 @@ namespace {
 
 class Cca final : public CanonicalMeasure {
  public:
-  explicit Cca(const Settings& settings)
+  explicit Cca(const ParsedName& settings)
       : CanonicalMeasure(settings,
                          settings.form().word == "cca" ? Truncation() : Truncation(settings)),
         by_first_(!settings.is_default("divide")) {}
@@ -46,7 +46,7 @@ Family cca_family() {
        .examples = {"cca", "cca-divide=first-squared_score",
                     "cca-size=raw-prep=zscore-distance=euclidean"},
        .traits =
-           [](const Settings& settings) {
+           [](const ParsedName& settings) {
              return CanonicalMeasure::traits(settings, kRigidMotions | kScale | kColumnScales,
                                              settings.is_default("divide"));
            }},
@@ -57,7 +57,7 @@ Family svcca_family() {
   return {
       {.form = {"svcca", "Mean canonical correlation of the leading principal components",
                 join_tokens({Truncation::tokens(), cca_tokens()}),
-                [](Settings& settings) {
+                [](ParsedName& settings) {
                   Truncation::normalise(settings, "0.99");
                   CanonicalMeasure::normalise(settings);
                 }},
@@ -68,7 +68,7 @@ Family svcca_family() {
        .source = "Raghu, Gilmer, Yosinski and Sohl-Dickstein (2017)",
        .examples = {"svcca", "svcca-dim=3-distance=euclidean", "svcca-mass=0.8-pca=uncentered"},
        .traits =
-           [](const Settings& settings) {
+           [](const ParsedName& settings) {
              return CanonicalMeasure::traits(
                  settings, (settings.is_default("pca") ? kRigidMotions : kOrthogonalMaps) | kScale,
                  settings.is_default("divide"));

@@ -6,16 +6,17 @@
 namespace similis {
 
 double CrossNuclearNorm::compute(const Cell& cell, const Context& context) const {
-  const InputPtr x = narrowed(cell.x, origin, context);
-  const InputPtr y = narrowed(cell.y, origin, context);
-  const auto rescaling = [&](const Input& given, const Input& used) {
-    return Frame(given, origin, context).scale() / Frame(used, origin, context).scale();
+  const CachedMatrixPtr x = narrowed(cell.x, origin, context);
+  const CachedMatrixPtr y = narrowed(cell.y, origin, context);
+  const auto rescaling = [&](const CachedMatrix& given, const CachedMatrix& used) {
+    return ScaledReader(given, origin, context).scale() /
+           ScaledReader(used, origin, context).scale();
   };
   return nuclear_norm(cross_product(*x, *y, origin, context), context) * rescaling(cell.x, *x) *
          rescaling(cell.y, *y);
 }
 
-void CrossNuclearNorm::prepare(const Input& input, const Context& context) const {
+void CrossNuclearNorm::prepare(const CachedMatrix& input, const Context& context) const {
   frame_norm(input, origin, context);
   column_panels(*narrowed(input, origin, context), origin, context);
 }

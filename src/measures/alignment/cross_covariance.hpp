@@ -13,7 +13,7 @@ struct CrossNuclearNorm {
   bool operator==(const CrossNuclearNorm&) const = default;
 
   /// Fills the input's cache.
-  void prepare(const Input& input, const Context& context) const;
+  void prepare(const CachedMatrix& input, const Context& context) const;
 };
 
 }  // namespace similis

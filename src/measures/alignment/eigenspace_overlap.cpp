@@ -6,7 +6,7 @@ namespace {
 
 class EigenspaceOverlap final : public SubspaceMeasure {
  public:
-  explicit EigenspaceOverlap(const Settings& /*settings*/) : SubspaceMeasure(Origin::zero) {}
+  explicit EigenspaceOverlap(const ParsedName& /*settings*/) : SubspaceMeasure(Origin::zero) {}
 
   [[nodiscard]] Score score(const Cell& cell, const Context& context) const override {
     const Subspace x = subspace(cell.x, context);
@@ -31,7 +31,7 @@ Family eigenspace_overlap_score_family() {
        .source = "May, Zhang, Dao and Ré (2019)",
        .examples = {"eigenspace_overlap_score"},
        .traits =
-           [](const Settings&) {
+           [](const ParsedName&) {
              return Traits{
                  .low = 0, .high = 1, .invariances = kOrthogonalMaps | kScale | kColumnScales};
            }},

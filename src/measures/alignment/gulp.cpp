@@ -8,7 +8,7 @@ namespace {
 
 class Gulp final : public SubspaceMeasure {
  public:
-  explicit Gulp(const Settings& settings)
+  explicit Gulp(const ParsedName& settings)
       : SubspaceMeasure(Origin::mean),
         lambda_(settings.number("lambda")),
         squared_(settings.has("squared")) {}
@@ -67,7 +67,7 @@ Family gulp_family() {
            .source = "Boix-Adserà, Lawrence, Stepaniants and Rigollet (2022)",
            .examples = {"gulp-lambda=0.01", "gulp"},
            .traits =
-               [](const Settings& settings) {
+               [](const ParsedName& settings) {
                  return Traits{
                      .low = 0,
                      .closer = Direction::lower,

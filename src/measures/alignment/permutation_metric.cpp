@@ -9,10 +9,10 @@ namespace {
 
 class PermutationMetric final : public Measure {
  public:
-  explicit PermutationMetric(const Settings& settings)
+  explicit PermutationMetric(const ParsedName& settings)
       : origin_(settings.has("uncentered") ? Origin::zero : Origin::mean), scoring_(settings) {}
 
-  void reduce(const Input& input, const SharedWork& /*shared*/,
+  void reduce(const CachedMatrix& input, const SharedWork& /*shared*/,
               const Context& context) const override {
     column_panels(input, origin_, context);
   }
@@ -30,7 +30,7 @@ class PermutationMetric final : public Measure {
   Scoring scoring_;
 };
 
-Traits permutation_traits(const Settings& settings) {
+Traits permutation_traits(const ParsedName& settings) {
   const Scoring scoring(settings);
   Traits traits = scoring.traits(-1);
   traits.invariances = kColumnOrder | (settings.has("uncentered") ? 0U : kTranslation) |

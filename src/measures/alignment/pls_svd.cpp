@@ -6,11 +6,11 @@ namespace {
 
 class PlsSvd final : public Measure {
  public:
-  explicit PlsSvd(const Settings& /*settings*/) {}
+  explicit PlsSvd(const ParsedName& /*settings*/) {}
 
   [[nodiscard]] bool uses_blas() const override { return true; }
 
-  void reduce(const Input& input, const SharedWork& /*shared*/,
+  void reduce(const CachedMatrix& input, const SharedWork& /*shared*/,
               const Context& context) const override {
     kNorm.prepare(input, context);
   }
@@ -18,8 +18,9 @@ class PlsSvd final : public Measure {
   [[nodiscard]] Score score(const Cell& cell, const Context& context) const override {
     if (cell.x.rows() < 2) throw too_few_rows(2, cell.x.rows());
     const size_t count = (cell.x.rows() - 1) * std::min(cell.x.columns(), cell.y.columns());
-    return {*cell.get(kNorm, context) / real(count) / Frame(cell.x, Origin::mean, context).scale() /
-            Frame(cell.y, Origin::mean, context).scale()};
+    return {*cell.get(kNorm, context) / real(count) /
+            ScaledReader(cell.x, Origin::mean, context).scale() /
+            ScaledReader(cell.y, Origin::mean, context).scale()};
   }
 
   [[nodiscard]] Cost cost(const PairShape& shape) const override { return shape.cross_svd(); }
@@ -38,7 +39,7 @@ Family pls_svd_family() {
                 "regression by partial least squares, see pls. It costs what procrustes does.",
        .source = "Tucker (1958)",
        .examples = {"pls_svd"},
-       .traits = [](const Settings&) { return Traits{.low = 0, .invariances = kRigidMotions}; }},
+       .traits = [](const ParsedName&) { return Traits{.low = 0, .invariances = kRigidMotions}; }},
       construct<PlsSvd>};
 }
 

@@ -42,10 +42,10 @@ Matrix unwhitened_projections(const Subspace& x, const Matrix& left, const Matri
 
 class Pwcca final : public CanonicalMeasure {
  public:
-  explicit Pwcca(const Settings& settings)
+  explicit Pwcca(const ParsedName& settings)
       : CanonicalMeasure(settings, {}), unwhitened_(!settings.is_default("weights")) {}
 
-  void reduce(const Input& input, const SharedWork& /*shared*/,
+  void reduce(const CachedMatrix& input, const SharedWork& /*shared*/,
               const Context& context) const override {
     std::ignore = input.get(Loadings{Origin::mean}, context);
   }
@@ -95,7 +95,7 @@ Family pwcca_family() {
        .source = "Morcos, Raghu and Bengio (2018)",
        .examples = {"pwcca", "pwcca-weights=unwhitened-distance=one_minus_score"},
        .traits =
-           [](const Settings& settings) {
+           [](const ParsedName& settings) {
              return CanonicalMeasure::traits(
                  settings,
                  settings.is_default("weights") ? kTranslation | kScale | kColumnOrder : kScale,

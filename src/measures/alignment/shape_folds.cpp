@@ -12,7 +12,7 @@ struct FoldShape {
 };
 
 FoldShape whiten_fold(const SplitBasis& basis, double floor, Whitening whitening,
-                      const Input& culprit, const Context& context) {
+                      const CachedMatrix& culprit, const Context& context) {
   const size_t rows = basis.left.rows();
   const auto rank = static_cast<size_t>(std::ranges::count_if(
       basis.values, [&](double value) { return value / basis.scale > floor; }));
@@ -53,13 +53,14 @@ Cosine held_out_cosine(const FoldShape& x, const FoldShape& y, size_t width,
 std::vector<Cosine> held_out_cosines(const Cell& cell, const Subspace& x, const Subspace& y,
                                      size_t width, Origin origin, Whitening whitening,
                                      const std::vector<Split>& splits, const Context& outer) {
-  const InputPtr x_rows = x.input->get(Coordinates{x.origin, x.count}, outer);
-  const InputPtr y_rows = y.input->get(Coordinates{y.origin, y.count}, outer);
+  const CachedMatrixPtr x_rows = x.input->get(Coordinates{x.origin, x.count}, outer);
+  const CachedMatrixPtr y_rows = y.input->get(Coordinates{y.origin, y.count}, outer);
   const Context context =
       outer.with_scratch(DecomposeSplit::bytes(*x_rows) + DecomposeSplit::bytes(*y_rows));
   std::vector<Cosine> cosines(splits.size());
   context.for_each(splits.size(), [&](size_t k, size_t) {
-    const auto shape = [&](const Subspace& subspace, const Input& rows, const Input& culprit) {
+    const auto shape = [&](const Subspace& subspace, const CachedMatrix& rows,
+                           const CachedMatrix& culprit) {
       const auto basis =
           DecomposeSplit{splits[k], origin == Origin::mean}.of(rows, splits.size(), outer);
       return whiten_fold(*basis, rounding_floor(*subspace.input, splits[k].training_size(), outer),

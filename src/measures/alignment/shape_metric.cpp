@@ -11,13 +11,13 @@ namespace {
 enum class Widths { pad, first, min };
 enum class ShapeSize { kept, raw, whitened, padded };
 
-double alpha_of(const Settings& settings) {
+double alpha_of(const ParsedName& settings) {
   return settings.form().word == "procrustes" ? 1 : settings.number("alpha");
 }
 
 class ShapeMetric final : public SubspaceMeasure {
  public:
-  explicit ShapeMetric(const Settings& settings)
+  explicit ShapeMetric(const ParsedName& settings)
       : SubspaceMeasure(settings.has("uncentered") ? Origin::zero : Origin::mean,
                         Truncation(settings)),
         whitening_{alpha_of(settings), !settings.is_default("whiten")},
@@ -26,7 +26,8 @@ class ShapeMetric final : public SubspaceMeasure {
         splitting_(settings),
         scoring_(settings) {}
 
-  void reduce(const Input& input, const SharedWork& shared, const Context& context) const override {
+  void reduce(const CachedMatrix& input, const SharedWork& shared,
+              const Context& context) const override {
     if (is_plain()) return CrossNuclearNorm{origin()}.prepare(input, context);
     SubspaceMeasure::reduce(input, shared, context);
   }
@@ -83,7 +84,7 @@ class ShapeMetric final : public SubspaceMeasure {
     const size_t n = cell.x.rows();
     const size_t width = common_width(cell.x.columns(), cell.y.columns(), n);
     if (!is_plain() || cell.wants_details()) return std::nullopt;
-    for (const Input* input : {&cell.x, &cell.y}) {
+    for (const CachedMatrix* input : {&cell.x, &cell.y}) {
       // Near the floor, which directions count is for the SVD to say.
       if (std::min(input->columns(), n) > width ||
           !(true_norm(*input, origin(), context) > 1e3 * rounding_floor(*input, n, context))) {
@@ -104,7 +105,8 @@ class ShapeMetric final : public SubspaceMeasure {
   }
 
   [[nodiscard]] double size_of(const Subspace& subspace, const Whitening::Spectrum& spectrum,
-                               const Input& raw, size_t width, const Context& context) const {
+                               const CachedMatrix& raw, size_t width,
+                               const Context& context) const {
     if (subspace.count == 0) return 0;
     if (size_ == ShapeSize::raw) return true_norm(raw, Origin::mean, context);
     if (size_ == ShapeSize::whitened) return spectrum.norm;
@@ -159,7 +161,7 @@ class ShapeMetric final : public SubspaceMeasure {
   Scoring scoring_;
 };
 
-void normalise_shape(Settings& settings) {
+void normalise_shape(ParsedName& settings) {
   Truncation::normalise(settings);
   Splitting::normalise(settings);
   const double alpha = alpha_of(settings);
@@ -170,7 +172,7 @@ void normalise_shape(Settings& settings) {
   if (alpha == 1 || (alpha == 0 && settings.word("size") != "whitened")) settings.reset("whiten");
 }
 
-Traits shape_traits(const Settings& settings) {
+Traits shape_traits(const ParsedName& settings) {
   const Scoring scoring(settings);
   const Truncation truncation(settings);
   const double alpha = alpha_of(settings);

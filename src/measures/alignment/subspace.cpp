@@ -12,14 +12,14 @@ constexpr std::array kReductions = {"dim", "var", "mass"};
 /// The first columns of U as an input of their own, which is then packed once for all its pairs.
 struct Basis {
   std::shared_ptr<const Components> components;
-  Input columns;
+  CachedMatrix columns;
 };
 
 struct TakeBasis {
   Origin origin;
   size_t count;
 
-  [[nodiscard]] Basis compute(const Input& input, const Context& context) const {
+  [[nodiscard]] Basis compute(const CachedMatrix& input, const Context& context) const {
     auto components = input.get(Decompose{origin}, context);
     MatrixView view = components->left.view();
     view.columns = count;
@@ -34,8 +34,8 @@ struct MultiplyBases {
 
   [[nodiscard]] Matrix compute(const Cell& /*cell*/, const Context& context) const {
     Matrix product = cross_product(x->columns, y->columns, Origin::zero, context);
-    const double scale = Frame(x->columns, Origin::zero, context).scale() *
-                         Frame(y->columns, Origin::zero, context).scale();
+    const double scale = ScaledReader(x->columns, Origin::zero, context).scale() *
+                         ScaledReader(y->columns, Origin::zero, context).scale();
     for (double& entry : product) entry /= scale;
     return product;
   }
@@ -44,7 +44,7 @@ struct MultiplyBases {
 
 }  // namespace
 
-Subspace Subspace::of(const Input& input, Origin origin, const Context& context) {
+Subspace Subspace::of(const CachedMatrix& input, Origin origin, const Context& context) {
   auto components = input.get(Decompose{origin}, context);
   const size_t rank = components->rank;
   return {unowned(input), origin, std::move(components), rank, input.columns()};
@@ -68,7 +68,7 @@ std::vector<Token> Truncation::tokens() {
                          {"uncentered", "the reduction does not centre; later steps still do"}})};
 }
 
-void Truncation::normalise(Settings& settings, const char* fallback) {
+void Truncation::normalise(ParsedName& settings, const char* fallback) {
   const char* given = nullptr;
   for (const char* key : kReductions) {
     if (!settings.has(key)) continue;
@@ -81,7 +81,7 @@ void Truncation::normalise(Settings& settings, const char* fallback) {
   settings.reset("pca");
 }
 
-Truncation::Truncation(const Settings& settings)
+Truncation::Truncation(const ParsedName& settings)
     : origin_(settings.is_default("pca") ? Origin::mean : Origin::zero) {
   for (size_t i = 0; i < kReductions.size(); ++i) {
     if (!settings.has(kReductions.at(i))) continue;
@@ -100,12 +100,12 @@ size_t Truncation::count(std::span<const double> values) const {
   return kept;
 }
 
-Subspace Truncation::apply(const Input& input, Origin origin, const Context& context) const {
+Subspace Truncation::apply(const CachedMatrix& input, Origin origin, const Context& context) const {
   if (keeps_all()) return Subspace::of(input, origin, context);
   Subspace kept = Subspace::of(input, origin_, context);
   kept.width = kept.count = count(kept.values());
   if (centres() || origin == Origin::zero) return kept;
-  const InputPtr reduced = input.get(Coordinates{Origin::zero, kept.count}, context);
+  const CachedMatrixPtr reduced = input.get(Coordinates{Origin::zero, kept.count}, context);
   Subspace centred = Subspace::of(*reduced, Origin::mean, context);
   centred.input = reduced;
   return centred;

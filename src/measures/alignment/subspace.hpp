@@ -13,7 +13,7 @@ namespace similis {
 /// The first `count` columns of U diag(σ) of some input.
 struct Subspace {
   /// All the components.
-  static Subspace of(const Input& input, Origin origin, const Context& context);
+  static Subspace of(const CachedMatrix& input, Origin origin, const Context& context);
 
   [[nodiscard]] Dense<const double> basis() const { return components->left.first_columns(count); }
   [[nodiscard]] std::span<const double> values() const {
@@ -26,7 +26,7 @@ struct Subspace {
     return count + (origin == Origin::mean ? 1 : 0) == input->rows();
   }
 
-  InputPtr input;
+  CachedMatrixPtr input;
   Origin origin;
   std::shared_ptr<const Components> components;
   size_t count;
@@ -38,17 +38,18 @@ class Truncation {
  public:
   static std::vector<Token> tokens();
   /// With `fallback`, the name must have a reduction, and that is the default of `var=`.
-  static void normalise(Settings& settings, const char* fallback = nullptr);
+  static void normalise(ParsedName& settings, const char* fallback = nullptr);
 
   /// Keeps everything.
   Truncation() = default;
-  explicit Truncation(const Settings& settings);
+  explicit Truncation(const ParsedName& settings);
 
   [[nodiscard]] bool keeps_all() const { return rule_ == Rule::none; }
   [[nodiscard]] bool centres() const { return origin_ == Origin::mean; }
 
   /// The reduced input, for a measure that then works from `origin`.
-  [[nodiscard]] Subspace apply(const Input& input, Origin origin, const Context& context) const;
+  [[nodiscard]] Subspace apply(const CachedMatrix& input, Origin origin,
+                               const Context& context) const;
 
  private:
   enum class Rule { none, dim, var, mass };
@@ -78,7 +79,7 @@ class SubspaceMeasure : public Measure {
       : origin_(origin), truncation_(truncation) {}
 
   [[nodiscard]] bool uses_blas() const final { return true; }
-  void reduce(const Input& input, const SharedWork& /*shared*/,
+  void reduce(const CachedMatrix& input, const SharedWork& /*shared*/,
               const Context& context) const override {
     std::ignore = subspace(input, context);
   }
@@ -88,7 +89,7 @@ class SubspaceMeasure : public Measure {
  protected:
   [[nodiscard]] Origin origin() const { return origin_; }
   [[nodiscard]] const Truncation& truncation() const { return truncation_; }
-  [[nodiscard]] Subspace subspace(const Input& input, const Context& context) const {
+  [[nodiscard]] Subspace subspace(const CachedMatrix& input, const Context& context) const {
     return truncation_.apply(input, origin_, context);
   }
 

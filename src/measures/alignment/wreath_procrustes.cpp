@@ -11,9 +11,9 @@ namespace {
 
 class WreathProcrustes final : public Measure {
  public:
-  explicit WreathProcrustes(const Settings& /*settings*/) {}
+  explicit WreathProcrustes(const ParsedName& /*settings*/) {}
 
-  void reduce(const Input& input, const SharedWork& /*shared*/,
+  void reduce(const CachedMatrix& input, const SharedWork& /*shared*/,
               const Context& context) const override {
     column_panels(*unit_columns(input, context), Origin::zero, context);
   }
@@ -29,7 +29,7 @@ class WreathProcrustes final : public Measure {
   [[nodiscard]] Cost cost(const PairShape& shape) const override { return shape.columns(2); }
 
  private:
-  static InputPtr unit_columns(const Input& input, const Context& context) {
+  static CachedMatrixPtr unit_columns(const CachedMatrix& input, const Context& context) {
     return apply_prep(unowned(input), "unit_columns", context);
   }
 };
@@ -45,7 +45,7 @@ Family wreath_procrustes_family() {
        .source = "Godfrey, Brown, Emerson and Kvinge (2022)",
        .examples = {"wreath_procrustes"},
        .traits =
-           [](const Settings&) {
+           [](const ParsedName&) {
              return Traits{
                  .low = 0, .high = 1, .invariances = kColumnOrder | kScale | kColumnScales};
            }},

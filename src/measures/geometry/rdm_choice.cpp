@@ -14,7 +14,7 @@ namespace {
 
 using rdm::Dissimilarities;
 
-rdm::UnitRows directions(const Input& input, bool centred, const Context& context) {
+rdm::UnitRows directions(const CachedMatrix& input, bool centred, const Context& context) {
   rdm::UnitRows unit = rdm::unit_rows(unowned(input), centred, context);
   if (unit.flat.empty()) return unit;
   throw Undefined(
@@ -24,8 +24,9 @@ rdm::UnitRows directions(const Input& input, bool centred, const Context& contex
       &input);
 }
 
-Dissimilarities poisson_rdm(const Input& input, rdm::PoissonPrior prior, const Context& context) {
-  const Matrix counts = read_matrix(*input.source(), context);
+Dissimilarities poisson_rdm(const CachedMatrix& input, rdm::PoissonPrior prior,
+                            const Context& context) {
+  const Matrix counts = read_matrix(*input.reader(), context);
   Dissimilarities result{{context.budget(), rdm::count_pairs(input.rows()), 0.0}};
   try {
     const Matrix rates = rdm::poisson_rates(counts, prior, false, context);
@@ -62,11 +63,11 @@ Token RdmChoice::token() {
         "covariance"}});
 }
 
-void RdmChoice::normalise(Settings& settings) {
+void RdmChoice::normalise(ParsedName& settings) {
   if (settings.word("rdm") == "mahalanobis") settings.set("rdm", "squared_euclidean_normalized");
 }
 
-RdmChoice RdmChoice::read(const Settings& settings) {
+RdmChoice RdmChoice::read(const ParsedName& settings) {
   RdmChoice choice{settings.choice<Type>("rdm")};
   if (choice.type == Type::poisson) {
     choice.prior = {settings.inner("rdm").number("prior_lambda"),
@@ -91,7 +92,7 @@ unsigned RdmChoice::invariances_of_direction() const {
   return type == Type::poisson ? invariances() : invariances() | kScale;
 }
 
-Dissimilarities RdmChoice::compute(const Input& input, const Context& context) const {
+Dissimilarities RdmChoice::compute(const CachedMatrix& input, const Context& context) const {
   if (input.kind() == Kind::rdm) return rdm::squared_distances(input, context);
   if (type == Type::poisson) return poisson_rdm(input, prior, context);
   if (type == Type::correlation || type == Type::cosine) {
@@ -114,7 +115,7 @@ Dissimilarities RdmChoice::compute(const Input& input, const Context& context) c
 }
 
 Dissimilarities RdmChoice::reorder(const std::shared_ptr<const Dissimilarities>& original,
-                                   const Input& shuffled, const Context& context) {
+                                   const CachedMatrix& shuffled, const Context& context) {
   Dissimilarities result{{context.budget(), original->entries.size()}, original->unit};
   rdm::reorder_conditions(original->entries.data(), *shuffled.order(), result.entries.data());
   return result;
@@ -124,7 +125,7 @@ bool RdmChoice::has_embedding() const {
   return type != Type::euclidean && type != Type::gaussian && type != Type::poisson;
 }
 
-RdmChoice::Embedding RdmChoice::embed(const Input& input, const Context& context) const {
+RdmChoice::Embedding RdmChoice::embed(const CachedMatrix& input, const Context& context) const {
   if (type == Type::correlation || type == Type::cosine)
     return {directions(input, type == Type::correlation, context).rows, 0.5};
   return {unowned(input), type == Type::squared_euclidean ? 1 : 1 / real(input.columns())};

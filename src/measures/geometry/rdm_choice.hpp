@@ -1,7 +1,7 @@
 // The RDMs that `rdm=` names.
 #pragma once
 
-#include "naming/settings.hpp"
+#include "naming/parsed_name.hpp"
 #include "rdm/dissimilarities.hpp"
 
 namespace similis {
@@ -19,8 +19,8 @@ struct RdmChoice {
   };
 
   static Token token();
-  static void normalise(Settings& settings);
-  static RdmChoice read(const Settings& settings);
+  static void normalise(ParsedName& settings);
+  static RdmChoice read(const ParsedName& settings);
 
   /// A precomputed RDM is taken as it is, whatever the choice.
   [[nodiscard]] bool accepts(Kind kind) const;
@@ -30,18 +30,19 @@ struct RdmChoice {
   [[nodiscard]] unsigned invariances_of_direction() const;
 
   /// Throws Undefined.
-  [[nodiscard]] rdm::Dissimilarities compute(const Input& input, const Context& context) const;
+  [[nodiscard]] rdm::Dissimilarities compute(const CachedMatrix& input,
+                                             const Context& context) const;
   [[nodiscard]] static rdm::Dissimilarities reorder(
-      const std::shared_ptr<const rdm::Dissimilarities>& original, const Input& shuffled,
+      const std::shared_ptr<const rdm::Dissimilarities>& original, const CachedMatrix& shuffled,
       const Context& context);
 
   /// Points whose squared distances, times a factor, are the RDM.
   struct Embedding {
-    InputPtr points;
+    CachedMatrixPtr points;
     double factor;
   };
   [[nodiscard]] bool has_embedding() const;
-  [[nodiscard]] Embedding embed(const Input& input, const Context& context) const;
+  [[nodiscard]] Embedding embed(const CachedMatrix& input, const Context& context) const;
 
   bool operator==(const RdmChoice&) const = default;
 

@@ -19,14 +19,15 @@ using MethodKind = rdm::Method::Kind;
 
 struct RankRdm {
   RdmChoice choice;
-  [[nodiscard]] Buffer<std::int32_t> compute(const Input& input, const Context& context) const {
+  [[nodiscard]] Buffer<std::int32_t> compute(const CachedMatrix& input,
+                                             const Context& context) const {
     const auto rdm = input.get(choice, context);
     Buffer<std::int32_t> ranks(context.budget(), rdm->entries.size());
     Sorter(ranks.size(), context).centred_ranks(rdm->entries, ranks.data());
     return ranks;
   }
   [[nodiscard]] static Buffer<std::int32_t> reorder(
-      const std::shared_ptr<const Buffer<std::int32_t>>& original, const Input& shuffled,
+      const std::shared_ptr<const Buffer<std::int32_t>>& original, const CachedMatrix& shuffled,
       const Context& context) {
     Buffer<std::int32_t> ranks(context.budget(), original->size());
     rdm::reorder_conditions(original->data(), *shuffled.order(), ranks.data());
@@ -37,7 +38,7 @@ struct RankRdm {
 
 struct OrderRdm {
   RdmChoice choice;
-  [[nodiscard]] Ordering compute(const Input& input, const Context& context) const {
+  [[nodiscard]] Ordering compute(const CachedMatrix& input, const Context& context) const {
     return {input.get(choice, context)->entries, context};
   }
   bool operator==(const OrderRdm&) const = default;
@@ -45,7 +46,7 @@ struct OrderRdm {
 
 struct DecomposeRdm {
   RdmChoice choice;
-  [[nodiscard]] std::pair<rdm::KernelRoot, double> compute(const Input& input,
+  [[nodiscard]] std::pair<rdm::KernelRoot, double> compute(const CachedMatrix& input,
                                                            const Context& context) const {
     const auto rdm = input.get(choice, context);
     return {rdm::KernelRoot(rdm->entries, context), rdm->unit};
@@ -54,12 +55,12 @@ struct DecomposeRdm {
 };
 
 template <class T>
-SourcePtr as_stack(const Buffer<T>& entries) {
+BlockReaderPtr as_stack(const Buffer<T>& entries) {
   return borrow_matrix({entries.data(), 1, entries.size()});
 }
 
 /// Null for `euclidean`, which is no method of rdm::compare.
-const rdm::Method* method_of(const Settings& settings) {
+const rdm::Method* method_of(const ParsedName& settings) {
   return settings.word("compare") == "euclidean" ? nullptr
                                                  : &rdm::find_method(settings.word("compare"));
 }
@@ -77,7 +78,7 @@ bool is_similarity(const rdm::Method* method) {
 class Rsa final : public Measure {
  public:
   Rsa(RdmChoice choice, const rdm::Method* method) : choice_(choice), method_(method) {}
-  explicit Rsa(const Settings& settings) : Rsa(RdmChoice::read(settings), method_of(settings)) {}
+  explicit Rsa(const ParsedName& settings) : Rsa(RdmChoice::read(settings), method_of(settings)) {}
 
   [[nodiscard]] bool accepts(Kind kind) const override { return choice_.accepts(kind); }
 
@@ -85,7 +86,7 @@ class Rsa final : public Measure {
     return is(MethodKind::bures) || is(MethodKind::bures_metric);
   }
 
-  void reduce(const Input& input, const SharedWork& /*shared*/,
+  void reduce(const CachedMatrix& input, const SharedWork& /*shared*/,
               const Context& context) const override {
     if (input.rows() < least_rows() || is_tall(input, context)) return;
     const double bytes_per_entry = uses_ranks(method_) ? 32 : 8;
@@ -139,7 +140,7 @@ class Rsa final : public Measure {
   }
   [[nodiscard]] size_t least_rows() const { return scores_constants() ? 3 : 2; }
 
-  [[nodiscard]] bool is_tall(const Input& input, const Context& context) const {
+  [[nodiscard]] bool is_tall(const CachedMatrix& input, const Context& context) const {
     const Route route = context.options().route;
     return choice_.has_embedding() && !uses_ranks(method_) && input.kind() == Kind::features &&
            (route == Route::features ||
@@ -200,7 +201,7 @@ Token comparison_token() {
 }
 
 /// Names that give the same number become one.
-void normalise_rsa(Settings& settings) {
+void normalise_rsa(ParsedName& settings) {
   const auto replace = [&](const char* key, const char* from, const char* to) {
     if (settings.word(key) == from) settings.set(key, to);
   };
@@ -215,7 +216,7 @@ void normalise_rsa(Settings& settings) {
   }
 }
 
-Traits rsa_traits(const Settings& settings) {
+Traits rsa_traits(const ParsedName& settings) {
   const RdmChoice choice = RdmChoice::read(settings);
   const rdm::Method* method = method_of(settings);
   if (!is_similarity(method)) {

@@ -20,7 +20,7 @@ struct Points {
         trace(simd::loops().sum(norms->data(), norms->size())),
         unit(embedding.factor / panels.frame().scale() / panels.frame().scale()) {}
 
-  const Input& input;
+  const CachedMatrix& input;
   ColumnPanels<double> panels;
   std::shared_ptr<const Buffer<double>> norms;
   double trace;

@@ -12,7 +12,7 @@ namespace {
 
 class RsmNormDifference final : public Measure {
  public:
-  explicit RsmNormDifference(const Settings& settings)
+  explicit RsmNormDifference(const ParsedName& settings)
       : choice_(RdmChoice::read(settings)),
         spectral_(!settings.is_default("norm")),
         between_vectors_(distance_between_rdms(choice_)) {}
@@ -20,7 +20,8 @@ class RsmNormDifference final : public Measure {
   [[nodiscard]] bool accepts(Kind kind) const override { return choice_.accepts(kind); }
   [[nodiscard]] bool uses_blas() const override { return spectral_; }
 
-  void reduce(const Input& input, const SharedWork& shared, const Context& context) const override {
+  void reduce(const CachedMatrix& input, const SharedWork& shared,
+              const Context& context) const override {
     if (!spectral_) return between_vectors_->reduce(input, shared, context);
     if (input.rows() > 1) std::ignore = input.get(choice_, context);
   }
@@ -70,7 +71,7 @@ Family rsm_norm_difference_family() {
            .source = "after Yin and Shen (2018)",
            .examples = {"rsm_norm_difference", "rsm_norm_difference-rdm=cosine-norm=spectral"},
            .traits =
-               [](const Settings& settings) {
+               [](const ParsedName& settings) {
                  return Traits{.low = 0,
                                .closer = Direction::lower,
                                .metric = true,

@@ -15,9 +15,9 @@ struct Statistic {
 };
 
 /// In the frame that starts at zero.
-Buffer<double> mean_row(const Input& input, const Context& context) {
+Buffer<double> mean_row(const CachedMatrix& input, const Context& context) {
   const auto summary = input.get(SummariseColumns{}, context);
-  const double scale = Frame(input, Origin::zero, context).scale();
+  const double scale = ScaledReader(input, Origin::zero, context).scale();
   Buffer<double> mean(context.budget(), input.columns());
   for (size_t j = 0; j < mean.size(); ++j)
     mean[j] = (summary->first[j] + summary->means[j]) * scale;
@@ -25,21 +25,21 @@ Buffer<double> mean_row(const Input& input, const Context& context) {
 }
 
 struct Magnitude {
-  explicit Magnitude(const Settings& /*settings*/) {}
-  [[nodiscard]] static Statistic compute(const Input& input, const Context& context) {
+  explicit Magnitude(const ParsedName& /*settings*/) {}
+  [[nodiscard]] static Statistic compute(const CachedMatrix& input, const Context& context) {
     return {std::sqrt(squared_norm(mean_row(input, context))) /
-            Frame(input, Origin::zero, context).scale()};
+            ScaledReader(input, Origin::zero, context).scale()};
   }
   bool operator==(const Magnitude&) const = default;
 };
 
 struct Concentricity {
-  explicit Concentricity(const Settings& /*settings*/) {}
-  [[nodiscard]] static Statistic compute(const Input& input, const Context& context) {
+  explicit Concentricity(const ParsedName& /*settings*/) {}
+  [[nodiscard]] static Statistic compute(const CachedMatrix& input, const Context& context) {
     const auto norms = nonzero_row_norms(input, context);
     const Buffer<double> mean = mean_row(input, context);
     Buffer<double> products(context.budget(), input.rows(), 0.0);
-    Frame(input, Origin::zero, context)
+    ScaledReader(input, Origin::zero, context)
         .sweep({0, input.columns()}, context,
                [&](Block block, const double* values, simd::Extent extent) {
                  for (size_t i = 0; i < extent.rows; ++i) {
@@ -61,9 +61,9 @@ struct Concentricity {
 };
 
 struct Uniformity {
-  explicit Uniformity(const Settings& settings) : t(settings.number("t")) {}
-  [[nodiscard]] Statistic compute(const Input& input, const Context& outer) const {
-    const Input transient = input.over(input.source());
+  explicit Uniformity(const ParsedName& settings) : t(settings.number("t")) {}
+  [[nodiscard]] Statistic compute(const CachedMatrix& input, const Context& outer) const {
+    const CachedMatrix transient = input.over(input.reader());
     const Gram<double> gram(transient, {Origin::mean},
                             Gram<double>::storage_for_one_pass(input, outer), outer.step(0));
     const Tiling tiling(input.rows(), kTileSide);
@@ -95,7 +95,7 @@ struct Uniformity {
 template <class Reduction>
 class StatisticDifference final : public Measure {
  public:
-  explicit StatisticDifference(const Settings& settings) : reduction_(settings) {}
+  explicit StatisticDifference(const ParsedName& settings) : reduction_(settings) {}
 
   [[nodiscard]] bool pairs_rows() const override { return false; }
 
@@ -103,7 +103,7 @@ class StatisticDifference final : public Measure {
     return std::is_same_v<Reduction, Uniformity> ? shape.tiles(0) : shape.one_pass();
   }
 
-  void reduce(const Input& input, const SharedWork& /*shared*/,
+  void reduce(const CachedMatrix& input, const SharedWork& /*shared*/,
               const Context& context) const override {
     std::ignore = input.get(reduction_, context);
   }
@@ -120,7 +120,7 @@ class StatisticDifference final : public Measure {
 };
 
 template <unsigned kInvariances>
-Traits difference_traits(const Settings& /*settings*/) {
+Traits difference_traits(const ParsedName& /*settings*/) {
   return {.low = 0, .closer = Direction::lower, .metric = true, .invariances = kInvariances};
 }
 
@@ -148,7 +148,7 @@ Family concentricity_difference_family() {
        .source = "Wang et al. (2020), as surveyed by Klabunde et al. (2023)",
        .examples = {"concentricity_difference"},
        .traits =
-           [](const Settings& settings) {
+           [](const ParsedName& settings) {
              Traits traits = difference_traits<kOrthogonalMaps | kScale>(settings);
              traits.high = 2;
              return traits;

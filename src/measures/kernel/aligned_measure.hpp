@@ -1,20 +1,20 @@
 // The base of the families that are a function of one kernel alignment.
 #pragma once
 
-#include "kernels/alignment_work.hpp"
+#include "kernels/kernel_angle_work.hpp"
 #include "measures/family.hpp"
 
 namespace similis {
 
 class AlignedMeasure : public Measure {
  public:
-  AlignedMeasure(const AlignmentRequest& request, Sensitivity sensitivity)
+  AlignedMeasure(const KernelAngleRequest& request, Sensitivity sensitivity)
       : request_(request), sensitivity_(sensitivity) {}
 
   [[nodiscard]] bool accepts(Kind kind) const override { return request_.kernel.accepts(kind); }
 
   void plan(SharedWork& shared) const override {
-    shared.join<AlignmentWork>().want(request_, sensitivity_);
+    shared.join<KernelAngleWork>().want(request_, sensitivity_);
   }
 
   [[nodiscard]] Cost cost(const PairShape& shape) const override {
@@ -28,19 +28,19 @@ class AlignedMeasure : public Measure {
   }
 
  protected:
-  [[nodiscard]] const AlignmentRequest& request() const { return request_; }
+  [[nodiscard]] const KernelAngleRequest& request() const { return request_; }
 
-  [[nodiscard]] const Alignment& alignment(const Cell& cell) const {
-    return cell.shared.get<AlignmentWork>().get(request_, cell.pair);
+  [[nodiscard]] const KernelAngle& alignment(const Cell& cell) const {
+    return cell.shared.get<KernelAngleWork>().get(request_, cell.pair);
   }
 
  private:
-  AlignmentRequest request_;
+  KernelAngleRequest request_;
   Sensitivity sensitivity_;
 };
 
 /// Whether the product of two centred kernel matrices is sure not to be negative.
-inline bool is_nonnegative(const AlignmentRequest& request) {
+inline bool is_nonnegative(const KernelAngleRequest& request) {
   return request.estimator == Estimator::gretton && request.kernel.type != Kernel::Type::max;
 }
 

@@ -9,14 +9,14 @@ namespace {
 // A biased score this far above the unbiased one earns a caution.
 constexpr double kNotableBias = 0.2;
 
-AlignmentRequest cka_request(const Settings& settings) {
+KernelAngleRequest cka_request(const ParsedName& settings) {
   return {Kernel::read(settings), settings.choice<Estimator>("hsic"), Divisor::estimator,
           settings.integer("batch")};
 }
 
 class Cka final : public AlignedMeasure {
  public:
-  explicit Cka(const Settings& settings)
+  explicit Cka(const ParsedName& settings)
       : AlignedMeasure(cka_request(settings), Scoring(settings).sensitivity()),
         scoring_(settings),
         epsilon_(settings.number("epsilon")),
@@ -28,16 +28,16 @@ class Cka final : public AlignedMeasure {
 
   void plan(SharedWork& shared) const override {
     AlignedMeasure::plan(shared);
-    shared.join<AlignmentWork>().want(sizes_, kValue);
+    shared.join<KernelAngleWork>().want(sizes_, kValue);
     if (shared.options().cautions)
-      shared.join<AlignmentWork>().want(unbiased_, 0);  // the same pass yields it
+      shared.join<KernelAngleWork>().want(unbiased_, 0);  // the same pass yields it
   }
 
   [[nodiscard]] Score score(const Cell& cell, const Context& /*context*/) const override {
-    const Alignment& aligned = alignment(cell);
+    const KernelAngle& aligned = alignment(cell);
     require_direction(aligned, request().estimator, cell.x, cell.y);
-    const auto& work = cell.shared.get<AlignmentWork>();
-    const Alignment& sizes = work.get(sizes_, cell.pair);
+    const auto& work = cell.shared.get<KernelAngleWork>();
+    const KernelAngle& sizes = work.get(sizes_, cell.pair);
     return {scoring_(regularised(aligned), std::exp(sizes.x.log_trace / 2),
                      std::exp(sizes.y.log_trace / 2)),
             cell.shared.options().cautions ? bias_caution(aligned, work.find(unbiased_, cell.pair))
@@ -45,7 +45,7 @@ class Cka final : public AlignedMeasure {
   }
 
  private:
-  [[nodiscard]] Cosine regularised(const Alignment& aligned) const {
+  [[nodiscard]] Cosine regularised(const KernelAngle& aligned) const {
     if (epsilon_ == 0) return aligned.cosine;
     const double log_ratio = std::log(epsilon_) - aligned.x.log_norm - aligned.y.log_norm;
     const double kept = 1 / (1 + std::exp(log_ratio));
@@ -53,7 +53,7 @@ class Cka final : public AlignedMeasure {
     return {kept * aligned.cosine.value, lost + kept * aligned.cosine.gap};
   }
 
-  static std::string bias_caution(const Alignment& aligned, const Alignment* unbiased) {
+  static std::string bias_caution(const KernelAngle& aligned, const KernelAngle* unbiased) {
     if (unbiased == nullptr || aligned.cosine.value - unbiased->cosine.value < kNotableBias)
       return {};
     const auto rounded = [](double value) { return std::round(100 * value) / 100; };
@@ -64,11 +64,11 @@ class Cka final : public AlignedMeasure {
 
   Scoring scoring_;
   double epsilon_;
-  AlignmentRequest sizes_;
-  AlignmentRequest unbiased_;
+  KernelAngleRequest sizes_;
+  KernelAngleRequest unbiased_;
 };
 
-void normalise_cka(Settings& settings) {
+void normalise_cka(ParsedName& settings) {
   const bool euclidean = Scoring(settings).is_euclidean();
   if (euclidean && settings.has("batch")) {
     settings.reject(
@@ -78,8 +78,8 @@ void normalise_cka(Settings& settings) {
   if (!euclidean || settings.word("kernel") == "linear") settings.reset("size");
 }
 
-Traits cka_traits(const Settings& settings) {
-  const AlignmentRequest request = cka_request(settings);
+Traits cka_traits(const ParsedName& settings) {
+  const KernelAngleRequest request = cka_request(settings);
   const Scoring scoring(settings);
   const bool regularised = settings.number("epsilon") > 0;
   Traits traits = scoring.traits(is_nonnegative(request) ? 0 : -1);

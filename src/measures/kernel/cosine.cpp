@@ -1,7 +1,7 @@
 // The cosine of two matrices, entry by entry.
 #include "measures/family.hpp"
 #include "measures/scoring.hpp"
-#include "representation/frame.hpp"
+#include "representation/scaled_reader.hpp"
 #include "support/text.hpp"
 
 namespace similis {
@@ -10,7 +10,8 @@ namespace {
 enum class Entries { all, upper };
 
 /// Writes a block densely, with zeros for unused entries and missing columns.
-void read_entries(const Source& source, Entries entries, double scale, Block block, double* out) {
+void read_entries(const BlockReader& source, Entries entries, double scale, Block block,
+                  double* out) {
   const auto [rows, columns] = block;
   const size_t present =
       std::min(columns.end(), std::max(source.columns(), columns.begin)) - columns.begin;
@@ -26,7 +27,7 @@ void read_entries(const Source& source, Entries entries, double scale, Block blo
 
 /// Combines term(x's entries, y's entries, count) over all blocks, in a fixed order.
 template <class Term, class Combine = std::plus<>>
-double fold_entries(std::array<const Input*, 2> inputs, std::array<double, 2> scales,
+double fold_entries(std::array<const CachedMatrix*, 2> inputs, std::array<double, 2> scales,
                     Entries entries, const Context& context, const Term& term,
                     const Combine& combine = {}) {
   const Range rows{0, inputs[0]->rows()};
@@ -42,7 +43,7 @@ double fold_entries(std::array<const Input*, 2> inputs, std::array<double, 2> sc
         alignas(64) std::array<std::array<double, kBlockRows * kBlockColumns>, 2> values;
         const size_t last = inputs[0] == inputs[1] ? 0 : 1;
         for (size_t k = 0; k <= last; ++k) {
-          read_entries(*inputs[k]->source(), entries, scales[k], block, values[k].data());
+          read_entries(*inputs[k]->reader(), entries, scales[k], block, values[k].data());
         }
         *part = term(values[0].data(), values[last].data(), block.rows.size * block.columns.size);
       },
@@ -57,7 +58,7 @@ struct EntryNorm {
 
 struct MeasureEntries {
   Entries entries;
-  [[nodiscard]] EntryNorm compute(const Input& input, const Context& context) const {
+  [[nodiscard]] EntryNorm compute(const CachedMatrix& input, const Context& context) const {
     // From the entries in use: those above a narrow kernel's diagonal can be far smaller than it.
     const auto largest = [](const double* values, const double*, size_t count) {
       const auto [least, most] = std::minmax_element(values, values + count);
@@ -75,12 +76,12 @@ struct MeasureEntries {
 
 class EntryCosine final : public Measure {
  public:
-  explicit EntryCosine(const Settings& settings)
+  explicit EntryCosine(const ParsedName& settings)
       : entries_(settings.choice<Entries>("entries")), scoring_(settings) {}
 
   [[nodiscard]] bool accepts(Kind /*kind*/) const override { return true; }
 
-  void reduce(const Input& input, const SharedWork& /*shared*/,
+  void reduce(const CachedMatrix& input, const SharedWork& /*shared*/,
               const Context& context) const override {
     std::ignore = input.get(MeasureEntries{entries_}, context);
   }
@@ -112,7 +113,7 @@ class EntryCosine final : public Measure {
   Scoring scoring_;
 };
 
-Traits entry_cosine_traits(const Settings& settings) {
+Traits entry_cosine_traits(const ParsedName& settings) {
   const Scoring scoring(settings);
   Traits traits = scoring.traits(-1);
   if (!scoring.is_euclidean()) traits.invariances = kScale;

@@ -6,7 +6,7 @@ namespace {
 
 class DistanceCorrelation final : public AlignedMeasure {
  public:
-  explicit DistanceCorrelation(const Settings& /*settings*/)
+  explicit DistanceCorrelation(const ParsedName& /*settings*/)
       : AlignedMeasure({{Kernel::Type::distance}}, kSmallValue) {}
 
   [[nodiscard]] Score score(const Cell& cell, const Context& /*context*/) const override {
@@ -25,7 +25,7 @@ Family distance_correlation_family() {
            .source = "Székely, Rizzo and Bakirov (2007)",
            .examples = {"distance_correlation"},
            .traits =
-               [](const Settings&) {
+               [](const ParsedName&) {
                  return Traits{.low = 0, .high = 1, .invariances = kRigidMotions | kScale};
                }},
           construct<DistanceCorrelation>};

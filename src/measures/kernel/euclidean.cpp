@@ -6,16 +6,16 @@ namespace {
 
 class GramDistance final : public AlignedMeasure {
  public:
-  explicit GramDistance(const Settings& /*settings*/)
+  explicit GramDistance(const ParsedName& /*settings*/)
       : AlignedMeasure({{Kernel::Type::uncentred}, Estimator::none, Divisor::one}, kGap) {}
 
   [[nodiscard]] Score score(const Cell& cell, const Context& /*context*/) const override {
-    const Alignment& aligned = alignment(cell);
+    const KernelAngle& aligned = alignment(cell);
     return {aligned.cosine.distance(std::exp(aligned.x.log_norm), std::exp(aligned.y.log_norm))};
   }
 };
 
-Traits gram_distance_traits(const Settings& /*settings*/) {
+Traits gram_distance_traits(const ParsedName& /*settings*/) {
   return {.low = 0, .closer = Direction::lower, .metric = true, .invariances = kOrthogonalMaps};
 }
 

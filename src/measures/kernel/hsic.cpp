@@ -4,22 +4,22 @@
 namespace similis {
 namespace {
 
-AlignmentRequest hsic_request(const Settings& settings) {
+KernelAngleRequest hsic_request(const ParsedName& settings) {
   return {Kernel::read(settings), settings.choice<Estimator>("estimator"),
           settings.choice<Divisor>("divisor"), settings.integer("batch")};
 }
 
 class Hsic final : public AlignedMeasure {
  public:
-  explicit Hsic(const Settings& settings) : AlignedMeasure(hsic_request(settings), kSmallValue) {}
+  explicit Hsic(const ParsedName& settings) : AlignedMeasure(hsic_request(settings), kSmallValue) {}
 
   [[nodiscard]] Score score(const Cell& cell, const Context& /*context*/) const override {
     return {alignment(cell).hsic()};
   }
 };
 
-Traits hsic_traits(const Settings& settings) {
-  const AlignmentRequest request = hsic_request(settings);
+Traits hsic_traits(const ParsedName& settings) {
+  const KernelAngleRequest request = hsic_request(settings);
   return {.low = is_nonnegative(request) ? 0 : -kInfinity,
           .invariances = request.kernel.invariances()};
 }

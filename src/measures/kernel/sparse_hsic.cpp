@@ -48,7 +48,7 @@ struct Sparsify {
   Kernel kernel;
   size_t topk;
 
-  [[nodiscard]] SparseKernel compute(const Input& input, const Context& context) const {
+  [[nodiscard]] SparseKernel compute(const CachedMatrix& input, const Context& context) const {
     const size_t n = input.rows();
     SparseKernel sparse;
     sparse.kept = std::min(topk, n);
@@ -73,7 +73,7 @@ struct Sparsify {
     return sparse;
   }
 
-  void keep_largest(const Input& input, SparseKernel& sparse, const Context& outer) const {
+  void keep_largest(const CachedMatrix& input, SparseKernel& sparse, const Context& outer) const {
     const Tiling tiling(input.rows(), kTileSide);
     const bool pack = outer.affords(2 * Gram<double>::bytes(input, Storage::packed));
     // From the first row, the distances between integers keep their ties.
@@ -137,20 +137,20 @@ double centred_diagonal(const SparseKernel& sparse, size_t i) {
   return (entry != row.end() && entry->index == i ? entry->value : 0) - sparse.shifts[i];
 }
 
-Kernel uncentred_kernel(const Settings& settings) {
+Kernel uncentred_kernel(const ParsedName& settings) {
   const Kernel kernel = Kernel::read(settings);
   return kernel.type == Kernel::Type::linear ? Kernel{Kernel::Type::uncentred} : kernel;
 }
 
 class SparseHsic final : public Measure {
  public:
-  explicit SparseHsic(const Settings& settings)
+  explicit SparseHsic(const ParsedName& settings)
       : sparsify_{uncentred_kernel(settings), settings.integer("topk")},
         diagonal_only_(settings.has("diagonal")) {}
 
   [[nodiscard]] bool accepts(Kind kind) const override { return sparsify_.kernel.accepts(kind); }
 
-  void reduce(const Input& input, const SharedWork& /*shared*/,
+  void reduce(const CachedMatrix& input, const SharedWork& /*shared*/,
               const Context& context) const override {
     std::ignore = input.get(sparsify_, context);
   }
@@ -200,7 +200,7 @@ Family sparse_hsic_family() {
        .examples = {"sparse_hsic-topk=5", "sparse_hsic-kernel=rbf-topk=8",
                     "sparse_hsic-kernel=max-diagonal"},
        .traits =
-           [](const Settings& settings) {
+           [](const ParsedName& settings) {
              return Traits{.invariances = uncentred_kernel(settings).invariances()};
            }},
       construct<SparseHsic>};

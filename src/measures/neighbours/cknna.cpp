@@ -30,7 +30,7 @@ struct MaskKernel {
   size_t k;
   const Neighbours* neighbours;  ///< used only while computing
 
-  [[nodiscard]] NeighbourKernel compute(const Input& input, const Context& context) const {
+  [[nodiscard]] NeighbourKernel compute(const CachedMatrix& input, const Context& context) const {
     constexpr size_t kRowsPerTask = 256;
     NeighbourKernel kernel{{context.budget(), input.rows() * k}, k};
     const Range all{0, input.rows()};
@@ -82,7 +82,7 @@ struct OwnMaskedHsic {
   size_t k;
   const NeighbourKernel* kernel;  ///< used only while computing
 
-  [[nodiscard]] double compute(const Input& input, const Context& context) const {
+  [[nodiscard]] double compute(const CachedMatrix& input, const Context& context) const {
     const MaskedHsic own = masked_hsic(*kernel, *kernel, input.rows(), context);
     if (own.value > 1e-13 * own.size) return own.value;
     throw Undefined("its HSIC with itself, on its neighbours, is not positive", &input);
@@ -92,7 +92,8 @@ struct OwnMaskedHsic {
 
 class Cknna final : public NeighbourMeasure {
  public:
-  explicit Cknna(const Settings& settings) : NeighbourMeasure(settings, Nearness::inner_product) {}
+  explicit Cknna(const ParsedName& settings)
+      : NeighbourMeasure(settings, Nearness::inner_product) {}
 
   [[nodiscard]] Score score(const Cell& cell, const Context& context) const override {
     if (cell.x.rows() < 4) throw too_few_rows(4, cell.x.rows());
@@ -124,7 +125,7 @@ Family cknna_family() {
            .source = "Huh, Cheung, Wang and Isola (2024)",
            .examples = {"cknna"},
            .traits =
-               [](const Settings&) {
+               [](const ParsedName&) {
                  return Traits{.symmetric = false,
                                .invariances = invariances_of(Nearness::inner_product)};
                }},

@@ -107,7 +107,8 @@ double bessel_i(size_t order, double t) {
 
 double heat_time(size_t index) { return std::pow(10.0, 2 * real(index) / (kHeatTimes - 1) - 1); }
 
-std::array<double, kHeatTimes> HeatTrace::compute(const Input& input, const Context& outer) const {
+std::array<double, kHeatTimes> HeatTrace::compute(const CachedMatrix& input,
+                                                  const Context& outer) const {
   const size_t n = input.rows();
   const size_t size = n * simd::kSparseVectors;
   const Adjacency graph(*neighbours, n, k, outer);

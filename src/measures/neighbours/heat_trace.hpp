@@ -19,7 +19,7 @@ struct HeatTrace {
   std::uint32_t seed;
   const Neighbours* neighbours;  ///< used only while computing
 
-  [[nodiscard]] std::array<double, kHeatTimes> compute(const Input& input,
+  [[nodiscard]] std::array<double, kHeatTimes> compute(const CachedMatrix& input,
                                                        const Context& outer) const;
   bool operator==(const HeatTrace& other) const {
     return k == other.k && probes == other.probes && seed == other.seed;

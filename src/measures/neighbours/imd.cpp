@@ -10,7 +10,7 @@ namespace {
 
 class Imd final : public NeighbourMeasure {
  public:
-  explicit Imd(const Settings& settings)
+  explicit Imd(const ParsedName& settings)
       : NeighbourMeasure(settings, Nearness::euclidean),
         probes_(settings.integer("probes")),
         seed_(static_cast<std::uint32_t>(settings.integer("seed"))) {}
@@ -18,7 +18,8 @@ class Imd final : public NeighbourMeasure {
   [[nodiscard]] bool accepts(Kind /*kind*/) const override { return true; }
   [[nodiscard]] bool pairs_rows() const override { return false; }
 
-  void reduce(const Input& input, const SharedWork& shared, const Context& context) const override {
+  void reduce(const CachedMatrix& input, const SharedWork& shared,
+              const Context& context) const override {
     std::ignore = trace(input, shared, context);
   }
 
@@ -38,7 +39,8 @@ class Imd final : public NeighbourMeasure {
   }
 
  private:
-  [[nodiscard]] std::array<double, kHeatTimes> trace(const Input& input, const SharedWork& shared,
+  [[nodiscard]] std::array<double, kHeatTimes> trace(const CachedMatrix& input,
+                                                     const SharedWork& shared,
                                                      const Context& context) const {
     return *input.get(HeatTrace{k(), probes_, seed_, neighbours(input, shared, context).get()},
                       context);
@@ -48,13 +50,13 @@ class Imd final : public NeighbourMeasure {
   std::uint32_t seed_;
 };
 
-void normalise_imd(Settings& settings) {
+void normalise_imd(ParsedName& settings) {
   if (settings.has("probes") && !settings.has("seed")) settings.set("seed", "0");
   if (settings.has("seed") && !settings.has("probes"))
     settings.reject("seed", "seed needs probes, as in probes=100; without it, imd is exact");
 }
 
-Traits imd_traits(const Settings& /*settings*/) {
+Traits imd_traits(const ParsedName& /*settings*/) {
   return {.low = 0,
           .closer = Direction::lower,
           .metric = true,

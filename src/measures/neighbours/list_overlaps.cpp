@@ -87,7 +87,7 @@ using ListTerm = double (*)(const ListPair&);
 
 class ListOverlap final : public NeighbourMeasure {
  public:
-  ListOverlap(const Settings& settings, ListTerm term)
+  ListOverlap(const ParsedName& settings, ListTerm term)
       : NeighbourMeasure(settings, settings.choice<Nearness>("neighbors")), term_(term) {}
 
   [[nodiscard]] bool accepts(Kind /*kind*/) const override { return true; }
@@ -128,13 +128,13 @@ Family list_family(const std::string& word, const char* summary, const char* ter
                         : "surveyed by Klabunde, Schumacher, Strohmaier and Lemmerich (2023)",
        .examples = {word, word + "-topk=3-neighbors=euclidean"},
        .traits =
-           [](const Settings& settings) {
+           [](const ParsedName& settings) {
              return Traits{.low = 0,
                            .high = kTerm == subsequence_term ? settings.number("topk") : 1,
                            .symmetric = kTerm != cycle_term,
                            .invariances = invariances_of(settings.choice<Nearness>("neighbors"))};
            }},
-      [](const Settings& settings) -> std::unique_ptr<Measure> {
+      [](const ParsedName& settings) -> std::unique_ptr<Measure> {
         return std::make_unique<ListOverlap>(settings, kTerm);
       }};
 }

@@ -10,7 +10,7 @@ class NeighbourSearches {
   void want(Nearness nearness, size_t k) { wanted_.push_back({nearness, k}); }
 
   /// For the largest k that the input has rows enough for; 0 if there is none.
-  [[nodiscard]] FindNeighbours search(Nearness nearness, const Input& input) const {
+  [[nodiscard]] FindNeighbours search(Nearness nearness, const CachedMatrix& input) const {
     FindNeighbours largest{nearness, 0};
     for (const FindNeighbours& one : wanted_) {
       if (one.nearness == nearness && one.count < input.rows())
@@ -20,8 +20,8 @@ class NeighbourSearches {
   }
 
   void run(const Grid& grid, const Context& context) const {
-    std::vector<std::pair<const Input*, FindNeighbours>> searches;
-    for (const InputPtr& input : grid.inputs) {
+    std::vector<std::pair<const CachedMatrix*, FindNeighbours>> searches;
+    for (const CachedMatrixPtr& input : grid.inputs) {
       for (const Nearness nearness :
            {Nearness::inner_product, Nearness::cosine, Nearness::euclidean}) {
         const FindNeighbours one = search(nearness, *input);
@@ -67,7 +67,7 @@ void NeighbourMeasure::plan(SharedWork& shared) const {
   shared.join<NeighbourSearches>().want(nearness_, k_);
 }
 
-std::shared_ptr<const Neighbours> NeighbourMeasure::neighbours(const Input& input,
+std::shared_ptr<const Neighbours> NeighbourMeasure::neighbours(const CachedMatrix& input,
                                                                const SharedWork& shared,
                                                                const Context& context) const {
   if (input.rows() <= k_) throw too_few_rows(k_ + 1, input.rows());

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "measures/family.hpp"
-#include "representation/frame.hpp"
 #include "representation/neighbours.hpp"
+#include "representation/scaled_reader.hpp"
 
 namespace similis {
 
@@ -16,7 +16,7 @@ unsigned invariances_of(Nearness nearness);
 
 class NeighbourMeasure : public Measure {
  public:
-  NeighbourMeasure(const Settings& settings, Nearness nearness)
+  NeighbourMeasure(const ParsedName& settings, Nearness nearness)
       : k_(settings.integer("topk")), nearness_(nearness) {}
 
   void plan(SharedWork& shared) const final;
@@ -29,7 +29,7 @@ class NeighbourMeasure : public Measure {
   [[nodiscard]] size_t k() const { return k_; }
 
   /// At least k of them. Throws Undefined.
-  [[nodiscard]] std::shared_ptr<const Neighbours> neighbours(const Input& input,
+  [[nodiscard]] std::shared_ptr<const Neighbours> neighbours(const CachedMatrix& input,
                                                              const SharedWork& shared,
                                                              const Context& context) const;
 
@@ -46,7 +46,7 @@ double mean_over_rows(const Cell& cell, const std::function<void(Range, double*)
 /// Dot products of one row with others, in the frame that starts at zero.
 class RowProducts {
  public:
-  RowProducts(const Input& input, const Context& context)
+  RowProducts(const CachedMatrix& input, const Context& context)
       : frame_(input, Origin::zero, context), rows_(2, input.columns(), context) {}
 
   void select(size_t row) { read(row, 0); }
@@ -58,7 +58,7 @@ class RowProducts {
     return rows_.row(place);
   }
 
-  Frame frame_;
+  ScaledReader frame_;
   Matrix rows_;
 };
 

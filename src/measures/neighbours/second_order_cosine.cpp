@@ -9,7 +9,7 @@ namespace {
 /// One row's cosines, or cosine distances, with some others.
 class CosineProfile {
  public:
-  CosineProfile(const Input& input, bool distances, const Context& context)
+  CosineProfile(const CachedMatrix& input, bool distances, const Context& context)
       : input_(input),
         distances_(distances),
         norms_(nonzero_row_norms(input, context)),
@@ -35,7 +35,7 @@ class CosineProfile {
   }
 
  private:
-  const Input& input_;
+  const CachedMatrix& input_;
   bool distances_;
   std::shared_ptr<const Buffer<double>> norms_;
   RowProducts products_;
@@ -44,7 +44,7 @@ class CosineProfile {
 
 class SecondOrderCosine final : public NeighbourMeasure {
  public:
-  explicit SecondOrderCosine(const Settings& settings)
+  explicit SecondOrderCosine(const ParsedName& settings)
       : NeighbourMeasure(settings, Nearness::cosine), distances_(!settings.is_default("profile")) {}
 
   [[nodiscard]] Score score(const Cell& cell, const Context& context) const override {
@@ -88,7 +88,7 @@ Family second_order_cosine_similarity_family() {
            .examples = {"second_order_cosine_similarity",
                         "second_order_cosine_similarity-topk=3-profile=distance"},
            .traits =
-               [](const Settings& settings) {
+               [](const ParsedName& settings) {
                  return Traits{.low = settings.is_default("profile") ? -1.0 : 0.0,
                                .high = 1,
                                .invariances = invariances_of(Nearness::cosine)};

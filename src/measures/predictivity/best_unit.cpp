@@ -7,7 +7,7 @@ namespace {
 
 class BestUnit final : public Predictivity {
  public:
-  explicit BestUnit(const Settings& settings) : Predictivity(settings) {}
+  explicit BestUnit(const ParsedName& settings) : Predictivity(settings) {}
 
   [[nodiscard]] Cost cost(const PairShape& shape) const override { return shape.columns(0); }
 
@@ -23,11 +23,11 @@ class BestUnit final : public Predictivity {
   static Prediction predict(const Cell& cell, const Targets& targets, const Split& split,
                             const Context& context) {
     const std::vector<size_t> training = split.training();
-    const Input x = cell.x.over(pick_rows(cell.x.source(), training));
-    const Input y = cell.y.over(pick_rows(cell.y.source(), training));
+    const CachedMatrix x = cell.x.over(pick_rows(cell.x.reader(), training));
+    const CachedMatrix y = cell.y.over(pick_rows(cell.y.reader(), training));
     const Units wanted = units_of(y, context);
     const BestMatches best = best_matches(units_of(x, context), wanted, true, context)[1];
-    const Matrix test = read_matrix(*pick_rows(cell.x.source(), split.test), context);
+    const Matrix test = read_matrix(*pick_rows(cell.x.reader(), split.test), context);
     const Matrix first = targets.rows({training.front()}, context);
     const double scale = targets.frame.scale();
     Prediction prediction{Matrix(test.rows(), y.columns(), context),
@@ -50,7 +50,7 @@ class BestUnit final : public Predictivity {
   }
 };
 
-Traits best_unit_traits(const Settings& settings) {
+Traits best_unit_traits(const ParsedName& settings) {
   // A pooled prediction joins several columns, so their relative scales and offsets count.
   const bool scale_free = FitStatistic(settings).is_pearson() && !settings.has("pooled");
   return Predictivity::traits(

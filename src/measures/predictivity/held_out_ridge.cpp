@@ -5,8 +5,8 @@
 
 namespace similis {
 
-HeldOutRidge::HeldOutRidge(const Input& x, const Targets& targets, Origin origin, double lambda,
-                           const Context& context)
+HeldOutRidge::HeldOutRidge(const CachedMatrix& x, const Targets& targets, Origin origin,
+                           double lambda, const Context& context)
     : components_(x.get(Decompose{origin}, context)),
       targets_(&targets),
       residuals_(read_matrix(targets.frame, context)) {

@@ -14,7 +14,7 @@ namespace similis {
 
 class HeldOutRidge {
  public:
-  HeldOutRidge(const Input& x, const Targets& targets, Origin origin, double lambda,
+  HeldOutRidge(const CachedMatrix& x, const Targets& targets, Origin origin, double lambda,
                const Context& context);
 
   /// Empty if that would lose digits, so that the split must be refitted. `alone` says that the

@@ -20,26 +20,26 @@ Token LinearFit::scale_targets_token() {
                      "fit to targets divided by their training deviations, and multiply back");
 }
 
-LinearFit::LinearFit(const Settings& settings, bool intercept, bool scales_targets)
+LinearFit::LinearFit(const ParsedName& settings, bool intercept, bool scales_targets)
     : Predictivity(settings, intercept),
       scaling_(settings.choice<Scaling>("scale")),
       scales_targets_(scales_targets) {}
 
-unsigned LinearFit::invariances(const Settings& settings, bool intercept, unsigned others) {
+unsigned LinearFit::invariances(const ParsedName& settings, bool intercept, unsigned others) {
   if (!settings.is_default("scale")) return kTranslation | kColumnOrder | kScale | kColumnScales;
   return (intercept ? kRigidMotions : kOrthogonalMaps) | others;
 }
 
-InputPtr LinearFit::design(const Input& input, const Context& context) const {
+CachedMatrixPtr LinearFit::design(const CachedMatrix& input, const Context& context) const {
   const bool any_basis_serves =
       scaling_ == Scaling::none && splitting().type() != Splitting::Type::none;
   return any_basis_serves ? narrowed(input, origin(), context) : unowned(input);
 }
 
-void LinearFit::reduce(const Input& input, const SharedWork& /*shared*/,
+void LinearFit::reduce(const CachedMatrix& input, const SharedWork& /*shared*/,
                        const Context& outer) const {
   const std::vector<Split> splits = splitting().cut(input.rows(), outer);
-  const InputPtr x = design(input, outer.step(0));
+  const CachedMatrixPtr x = design(input, outer.step(0));
   if (!DecomposeSplit::worth_keeping(*x, splits.size(), outer)) return;
   outer.with_scratch(DecomposeSplit::bytes(*x)).for_each(splits.size(), [&](size_t k, size_t) {
     std::ignore = x->get(DecomposeSplit{splits[k], has_intercept(), scaling_}, outer.step(0));

@@ -17,15 +17,16 @@ class LinearFit : public Predictivity {
   static Token scale_token();
   static Token scale_targets_token();
 
-  LinearFit(const Settings& settings, bool intercept, bool scales_targets);
+  LinearFit(const ParsedName& settings, bool intercept, bool scales_targets);
 
-  void reduce(const Input& input, const SharedWork& shared, const Context& outer) const override;
+  void reduce(const CachedMatrix& input, const SharedWork& shared,
+              const Context& outer) const override;
 
   [[nodiscard]] Cost cost(const PairShape& shape) const override { return shape.svds(false); }
 
  protected:
   /// The changes to X that no such fit sees, and `others` if X is not z-scored.
-  static unsigned invariances(const Settings& settings, bool intercept, unsigned others);
+  static unsigned invariances(const ParsedName& settings, bool intercept, unsigned others);
 
   /// The test rows less the training means; `offsets` is left empty.
   [[nodiscard]] virtual Prediction fit(Training training, const Context& context) const = 0;
@@ -39,7 +40,7 @@ class LinearFit : public Predictivity {
 
  private:
   /// The input whose splits are decomposed.
-  [[nodiscard]] InputPtr design(const Input& input, const Context& context) const;
+  [[nodiscard]] CachedMatrixPtr design(const CachedMatrix& input, const Context& context) const;
 
   Scaling scaling_;
   bool scales_targets_;

@@ -12,8 +12,8 @@ namespace {
 
 /// The columns of both inputs, of length 1 or 0, as rows in as few coordinates as keep their
 /// angles.
-Matrix joint_units(const Input& x, const Input& y, const Context& context) {
-  const std::vector<SourcePtr> parts = {transpose(x.source()), transpose(y.source())};
+Matrix joint_units(const CachedMatrix& x, const CachedMatrix& y, const Context& context) {
+  const std::vector<BlockReaderPtr> parts = {transpose(x.reader()), transpose(y.reader())};
   const size_t count = x.columns() + y.columns();
   if (x.rows() > 2 * count) return stacked_triangle(parts, context);
   Matrix units(count, x.rows(), context);
@@ -24,7 +24,7 @@ Matrix joint_units(const Input& x, const Input& y, const Context& context) {
 
 class MaxMatch final : public Measure {
  public:
-  explicit MaxMatch(const Settings& settings) : epsilon_(settings.number("epsilon")) {}
+  explicit MaxMatch(const ParsedName& settings) : epsilon_(settings.number("epsilon")) {}
 
   [[nodiscard]] bool uses_blas() const override { return true; }
 
@@ -40,7 +40,7 @@ class MaxMatch final : public Measure {
           left.at(side).push_back(side * p + j);
       }
     }
-    const bool trivial = std::ranges::all_of(inputs, [&](const InputPtr& input) {
+    const bool trivial = std::ranges::all_of(inputs, [&](const CachedMatrixPtr& input) {
       return input->columns() >= input->rows() &&
              input->get(Decompose{Origin::zero}, context)->values.size() == input->rows();
     });
@@ -106,7 +106,7 @@ Family max_match_family() {
        .source = "Wang et al. (2018)",
        .examples = {"max_match", "max_match-epsilon=0.4"},
        .traits =
-           [](const Settings&) {
+           [](const ParsedName&) {
              return Traits{
                  .low = 0, .high = 1, .invariances = kScale | kColumnOrder | kColumnScales};
            }},

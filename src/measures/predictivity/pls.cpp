@@ -14,12 +14,12 @@ void scale_to_unit_length(std::span<double> vector) {
 
 class Pls final : public LinearFit {
  public:
-  explicit Pls(const Settings& settings)
+  explicit Pls(const ParsedName& settings)
       : LinearFit(settings, true, settings.has("scale_targets")),
         components_(settings.integer("components")),
         tolerance_(settings.number("tol")) {}
 
-  static Traits traits(const Settings& settings) {
+  static Traits traits(const ParsedName& settings) {
     return Predictivity::traits(settings, invariances(settings, true, kScale));
   }
 

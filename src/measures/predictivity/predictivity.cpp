@@ -37,7 +37,7 @@ std::vector<Token> Predictivity::tokens(std::vector<Token> first, std::vector<To
        {FitStatistic::targets_token()}});
 }
 
-void Predictivity::normalise(Settings& settings) {
+void Predictivity::normalise(ParsedName& settings) {
   FitStatistic::normalise(settings);
   Splitting::normalise(settings);
   const auto type = settings.choice<Splitting::Type>("cv");
@@ -47,7 +47,7 @@ void Predictivity::normalise(Settings& settings) {
     settings.reject("pooled", "pooled needs folds, as in cv=5folds");
 }
 
-Traits Predictivity::traits(const Settings& settings, unsigned invariances_of_x) {
+Traits Predictivity::traits(const ParsedName& settings, unsigned invariances_of_x) {
   return {.low = FitStatistic(settings).least(),
           .high = 1,
           .symmetric = false,

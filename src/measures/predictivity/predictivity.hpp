@@ -12,10 +12,10 @@ class Predictivity : public Measure {
   /// The family's own tokens go before the statistic, after it, and after those of the splits.
   static std::vector<Token> tokens(std::vector<Token> first, std::vector<Token> second,
                                    std::vector<Token> third);
-  static void normalise(Settings& settings);
-  static Traits traits(const Settings& settings, unsigned invariances_of_x);
+  static void normalise(ParsedName& settings);
+  static Traits traits(const ParsedName& settings, unsigned invariances_of_x);
 
-  explicit Predictivity(const Settings& settings, bool intercept = true)
+  explicit Predictivity(const ParsedName& settings, bool intercept = true)
       : splitting_(settings),
         statistic_(settings),
         pooled_(settings.has("pooled")),

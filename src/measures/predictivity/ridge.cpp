@@ -8,18 +8,19 @@
 namespace similis {
 namespace {
 
-bool is_ridge(const Settings& settings) { return settings.form().word == "ridge"; }
+bool is_ridge(const ParsedName& settings) { return settings.form().word == "ridge"; }
 
 class Ridge final : public LinearFit {
  public:
-  explicit Ridge(const Settings& settings)
+  explicit Ridge(const ParsedName& settings)
       : LinearFit(settings, !settings.has("no_intercept"),
                   is_ridge(settings) && settings.has("scale_targets")) {
     if (!is_ridge(settings) || !settings.is_default("lambda"))
       lambda_ = is_ridge(settings) ? settings.number("lambda") : 0;
   }
 
-  void reduce(const Input& input, const SharedWork& shared, const Context& context) const override {
+  void reduce(const CachedMatrix& input, const SharedWork& shared,
+              const Context& context) const override {
     if (!shares_one_svd(input, splitting().cut(input.rows(), context)))
       return LinearFit::reduce(input, shared, context);
     std::ignore = input.get(Decompose{origin()}, context);
@@ -36,14 +37,14 @@ class Ridge final : public LinearFit {
                                 "score on held-out rows, as with ridge-pearsonr-cv=5folds");
   }
 
-  static Traits traits(const Settings& settings) {
+  static Traits traits(const ParsedName& settings) {
     return Predictivity::traits(settings, invariances(settings, !settings.has("no_intercept"),
                                                       is_ridge(settings) ? 0U : kScale));
   }
 
  private:
   /// A large test set is cheaper to refit without than to solve for.
-  [[nodiscard]] bool shares_one_svd(const Input& x, const std::vector<Split>& splits) const {
+  [[nodiscard]] bool shares_one_svd(const CachedMatrix& x, const std::vector<Split>& splits) const {
     const auto is_small = [&](const Split& split) {
       return split.holds_out() && split.test.size() <= 2 * x.columns();
     };
@@ -85,7 +86,7 @@ Token no_intercept_token() {
   return Token::flag("no_intercept", "nothing is centred, so the fit goes through 0");
 }
 
-void normalise_ridge(Settings& settings) {
+void normalise_ridge(ParsedName& settings) {
   Predictivity::normalise(settings);
   if (settings.has("scale_targets") && !settings.is_default("lambda"))
     settings.reject("scale_targets", "scale_targets only affects which penalty lambda=loo chooses");

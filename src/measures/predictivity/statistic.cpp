@@ -42,7 +42,7 @@ std::vector<double> column_correlations(Matrix predicted, Matrix truth) {
 Ordering order_row_correlations(Matrix rows, std::span<const double> origin, const char* whose,
                                 const Context& context) {
   for (size_t i = 0; i < rows.rows(); ++i) add_scaled(origin, 1, rows.row(i));
-  const Input input = input_over(rows.view());
+  const CachedMatrix input = input_over(rows.view());
   const rdm::UnitRows unit = rdm::unit_rows(unowned(input), true, context);
   if (!unit.flat.empty())
     throw Undefined(
@@ -57,7 +57,7 @@ Ordering order_row_correlations(Matrix rows, std::span<const double> origin, con
 
 }  // namespace
 
-Targets::Targets(const Input& input, bool intercept, const Context& context)
+Targets::Targets(const CachedMatrix& input, bool intercept, const Context& context)
     : frame(input, intercept ? Origin::first_row : Origin::zero, context), origin(input.columns()) {
   if (intercept) add_scaled(input.get(SummariseColumns{}, context)->first, frame.scale(), origin);
 }
@@ -101,7 +101,7 @@ Token FitStatistic::targets_token() {
                                    {"weighted", "for r2: 1 − ΣSSE/ΣSST"}});
 }
 
-void FitStatistic::normalise(Settings& settings) {
+void FitStatistic::normalise(ParsedName& settings) {
   if (!settings.has("statistic"))
     settings.reject("statistic",
                     concat(settings.form().word,
@@ -112,7 +112,7 @@ void FitStatistic::normalise(Settings& settings) {
     settings.reject("targets", "targets=weighted needs r2");
 }
 
-FitStatistic::FitStatistic(const Settings& settings)
+FitStatistic::FitStatistic(const ParsedName& settings)
     : type_(settings.choice<Type>("statistic")),
       combination_(settings.choice<Combination>("targets")) {}
 

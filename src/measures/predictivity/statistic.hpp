@@ -2,20 +2,20 @@
 #pragma once
 
 #include "measures/measure.hpp"
-#include "naming/settings.hpp"
-#include "representation/frame.hpp"
+#include "naming/parsed_name.hpp"
+#include "representation/scaled_reader.hpp"
 
 namespace similis {
 
 /// Y as regressions read it.
 struct Targets {
-  Targets(const Input& input, bool intercept, const Context& context);
+  Targets(const CachedMatrix& input, bool intercept, const Context& context);
 
   [[nodiscard]] Matrix rows(std::vector<size_t> chosen, const Context& context) const {
     return read_matrix(*pick_rows(unowned(frame), std::move(chosen)), context);
   }
 
-  Frame frame;
+  ScaledReader frame;
   std::vector<double> origin;  ///< what the frame subtracts, times its scale
 };
 
@@ -37,9 +37,9 @@ class FitStatistic {
  public:
   static Token token();
   static Token targets_token();
-  static void normalise(Settings& settings);
+  static void normalise(ParsedName& settings);
 
-  explicit FitStatistic(const Settings& settings);
+  explicit FitStatistic(const ParsedName& settings);
 
   [[nodiscard]] bool is_pearson() const {
     return type_ == Type::pearsonr || type_ == Type::pearsonr2;

@@ -23,7 +23,7 @@ std::vector<size_t> Units::varying() const {
   return positions;
 }
 
-Units units_of(const Input& input, const Context& context) {
+Units units_of(const CachedMatrix& input, const Context& context) {
   Units units{apply_prep(apply_prep(unowned(input), "center", context), "unit_columns", context),
               {}};
   for (const double spread : units.columns->get(SummariseColumns{}, context)->spreads)
@@ -31,7 +31,7 @@ Units units_of(const Input& input, const Context& context) {
   return units;
 }
 
-Units varying_units(const Input& input, const Context& context) {
+Units varying_units(const CachedMatrix& input, const Context& context) {
   Units units = units_of(input, context);
   if (units.varying().empty())
     throw Undefined("all its columns are constant, so they have no correlations", &input);

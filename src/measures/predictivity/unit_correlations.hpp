@@ -7,16 +7,16 @@ namespace similis {
 
 /// An input's columns, centred and of length 1; a constant one is 0.
 struct Units {
-  InputPtr columns;
+  CachedMatrixPtr columns;
   std::vector<bool> varies;
 
   [[nodiscard]] std::vector<size_t> varying() const;
 };
 
-Units units_of(const Input& input, const Context& context);
+Units units_of(const CachedMatrix& input, const Context& context);
 
 /// Throws Undefined if every column is constant.
-Units varying_units(const Input& input, const Context& context);
+Units varying_units(const CachedMatrix& input, const Context& context);
 
 Matrix correlations(const Units& x, const Units& y, const Context& context);
 

@@ -16,7 +16,7 @@ class UnitMeasure final : public Measure {
  public:
   explicit UnitMeasure(UnitScore score) : score_(score) {}
 
-  void reduce(const Input& input, const SharedWork& /*shared*/,
+  void reduce(const CachedMatrix& input, const SharedWork& /*shared*/,
               const Context& context) const override {
     units_of(input, context);
   }
@@ -33,7 +33,7 @@ class UnitMeasure final : public Measure {
 };
 
 template <UnitScore kScore>
-std::unique_ptr<Measure> unit_measure(const Settings& /*settings*/) {
+std::unique_ptr<Measure> unit_measure(const ParsedName& /*settings*/) {
   return std::make_unique<UnitMeasure>(kScore);
 }
 
@@ -53,10 +53,10 @@ double same_units(const Cell& cell, const Units& x, const Units& y, const Contex
                            "; see hard_correlation_match"));
   std::vector<double> products(p);
   fold_columns<1>(
-      *x.columns->source(), context,
+      *x.columns->reader(), context,
       [&](Block block, const double* values, double* sums) {
         std::array<double, kBlockRows * kBlockColumns> others;
-        y.columns->source()->read(block, others.data(), kBlockColumns);
+        y.columns->reader()->read(block, others.data(), kBlockColumns);
         for (size_t i = 0; i < block.rows.size * kBlockColumns; i += kBlockColumns) {
           for (size_t j = 0; j < block.columns.size; ++j) sums[j] += values[i + j] * others[i + j];
         }
@@ -75,7 +75,7 @@ double same_units(const Cell& cell, const Units& x, const Units& y, const Contex
 double mean_of_all_pairs(const Cell& /*cell*/, const Units& x, const Units& y,
                          const Context& context) {
   const auto mean_column = [&](const Units& units) {
-    const Frame frame(*units.columns, Origin::zero, context);
+    const ScaledReader frame(*units.columns, Origin::zero, context);
     const double weight = 1 / (frame.scale() * real(units.varying().size()));
     Buffer<double> means(context.budget(), frame.rows(), 0.0);
     frame.sweep({0, frame.columns()}, context,
@@ -126,7 +126,7 @@ double transported_correlation(const Cell& cell, const Units& x, const Units& y,
   return total;
 }
 
-Traits unit_traits(const Settings& /*settings*/) {
+Traits unit_traits(const ParsedName& /*settings*/) {
   return {
       .low = -1, .high = 1, .invariances = kTranslation | kScale | kColumnScales | kColumnOrder};
 }
@@ -151,12 +151,12 @@ Family correlation_family() {
        .aliases = {{"isc", "correlation"}},
        .examples = {"correlation", "correlation-pairs=all"},
        .traits =
-           [](const Settings& settings) {
+           [](const ParsedName& settings) {
              Traits traits = unit_traits(settings);
              if (settings.is_default("pairs")) traits.invariances &= ~kColumnOrder;
              return traits;
            }},
-      [](const Settings& settings) -> std::unique_ptr<Measure> {
+      [](const ParsedName& settings) -> std::unique_ptr<Measure> {
         const bool mean = settings.is_default("targets");
         if (settings.is_default("pairs"))
           return std::make_unique<UnitMeasure>(mean ? same_units<false> : same_units<true>);

@@ -11,7 +11,7 @@
 namespace similis {
 
 /// Sizes are logarithms, because those of real inputs span more than the range of float64.
-struct Alignment {
+struct KernelAngle {
   struct Side {
     double log_norm = -kInfinity;   ///< of A, over the root of the divisor; −∞ if A is 0
     double log_trace = -kInfinity;  ///< of HKH, whatever the estimator
@@ -30,16 +30,16 @@ struct Alignment {
   bool rough = false;
 };
 
-struct AlignmentRequest {
+struct KernelAngleRequest {
   Kernel kernel;
   Estimator estimator = Estimator::gretton;
   Divisor divisor = Divisor::estimator;
   size_t batch = 0;  ///< rows; 0 for all at once
-  bool operator==(const AlignmentRequest&) const = default;
+  bool operator==(const KernelAngleRequest&) const = default;
 };
 
 struct Demand {
-  AlignmentRequest request;
+  KernelAngleRequest request;
   unsigned sensitivities;  ///< 0 takes whatever the others' passes yield
 };
 
@@ -50,7 +50,7 @@ bool is_single_precision(const Grid& grid, const Context& context);
 ///
 /// Single-precision inputs get one pass in float32. The pairs that it leaves in doubt get one in
 /// float64, and those that still cancel get direct sums.
-std::vector<std::vector<Alignment>> align(const Grid& grid, const std::vector<Demand>& demands,
-                                          const Context& context);
+std::vector<std::vector<KernelAngle>> align(const Grid& grid, const std::vector<Demand>& demands,
+                                            const Context& context);
 
 }  // namespace similis

@@ -1,4 +1,4 @@
-#include "naming/settings.hpp"
+#include "naming/parsed_name.hpp"
 
 #include <charconv>
 #include <cmath>
@@ -115,7 +115,7 @@ size_t position_of(const Token& token, const std::string& word, Range place) {
 
 }  // namespace
 
-Settings::Settings(const Form& form, const std::vector<TypedToken>& typed, Range place)
+ParsedName::ParsedName(const Form& form, const std::vector<TypedToken>& typed, Range place)
     : form_(&form), place_(place), values_(form.tokens.size()) {
   std::vector<std::vector<const TypedToken*>> given(form.tokens.size());
   for (const TypedToken& one : typed) {
@@ -141,7 +141,7 @@ Settings::Settings(const Form& form, const std::vector<TypedToken>& typed, Range
   if (form.normalise != nullptr) form.normalise(*this);
 }
 
-Settings::Value Settings::read(const Token& token, const TypedToken& typed) {
+ParsedName::Value ParsedName::read(const Token& token, const TypedToken& typed) {
   if ((token.type == Type::flag) != typed.value.empty()) {
     throw NameError(
         typed.place,
@@ -176,29 +176,29 @@ Settings::Value Settings::read(const Token& token, const TypedToken& typed) {
   return value;
 }
 
-size_t Settings::index(std::string_view key) const {
+size_t ParsedName::index(std::string_view key) const {
   for (size_t i = 0; i < form_->tokens.size(); ++i) {
     if (form_->tokens[i].key == key) return i;
   }
   throw std::logic_error(concat(form_->word, " declares no token ", key));
 }
 
-void Settings::set(std::string_view key, const std::string& text) {
+void ParsedName::set(std::string_view key, const std::string& text) {
   const Token& token = form_->tokens[index(key)];
   values_[index(key)] = read(token, {token.key, text, {}, place_});
 }
 
-void Settings::reset(std::string_view key) {
+void ParsedName::reset(std::string_view key) {
   const std::string& fallback = form_->tokens[index(key)].fallback;
   values_[index(key)] = {};
   if (!fallback.empty()) set(key, fallback);
 }
 
-void Settings::reject(std::string_view key, const std::string& message) const {
+void ParsedName::reject(std::string_view key, const std::string& message) const {
   throw NameError(has(key) ? value(key).place : place_, message);
 }
 
-std::string Settings::spell(size_t index) const {
+std::string ParsedName::spell(size_t index) const {
   const Token& token = form_->tokens[index];
   const Value& value = values_[index];
   if (token.type == Type::flag || token.type == Type::phrase) return value.text;
@@ -207,7 +207,7 @@ std::string Settings::spell(size_t index) const {
   return text == value.text ? concat(token.key, "=", text) : concat(token.key, "=(", text, ")");
 }
 
-std::string Settings::canonical() const {
+std::string ParsedName::canonical() const {
   std::string name = form_->word;
   for (size_t i = 0; i < values_.size(); ++i) {
     const Token& token = form_->tokens[i];
@@ -219,7 +219,7 @@ std::string Settings::canonical() const {
   return name;
 }
 
-std::vector<std::string> Settings::explanations() const {
+std::vector<std::string> ParsedName::explanations() const {
   Words lines;
   for (size_t i = 0; i < values_.size(); ++i) {
     const Token& token = form_->tokens[i];
@@ -230,7 +230,7 @@ std::vector<std::string> Settings::explanations() const {
       meanings.push_back(token.choices[position].meaning);
     lines.push_back(
         concat(spell(i), ": ", meanings.empty() ? token.meaning : join(meanings, ", then ")));
-    for (const Settings& inner : value.inner) {
+    for (const ParsedName& inner : value.inner) {
       for (std::string& line : inner.explanations()) lines.push_back(std::move(line));
     }
   }

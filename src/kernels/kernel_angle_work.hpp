@@ -1,36 +1,36 @@
 // The alignments that a call's measures ask for, computed together, by minibatches where asked.
 #pragma once
 
-#include "kernels/alignment.hpp"
+#include "kernels/kernel_angle.hpp"
 
 namespace similis {
 
 Token batch_token();
 
-class AlignmentWork {
+class KernelAngleWork {
  public:
-  void want(const AlignmentRequest& request, unsigned sensitivities);
+  void want(const KernelAngleRequest& request, unsigned sensitivities);
 
   void run(const Grid& grid, const Context& context);
 
   /// With batches, HSIC and both self terms are means over them. Throws Undefined.
-  [[nodiscard]] const Alignment& get(const AlignmentRequest& request, size_t pair) const;
+  [[nodiscard]] const KernelAngle& get(const KernelAngleRequest& request, size_t pair) const;
 
   /// The same, or null if it is undefined, has no direction or is rough.
-  [[nodiscard]] const Alignment* find(const AlignmentRequest& request, size_t pair) const;
+  [[nodiscard]] const KernelAngle* find(const KernelAngleRequest& request, size_t pair) const;
 
  private:
   /// For inputs to which `prep=transpose` has given different row counts.
   void run_each_size(const Grid& grid, const Context& context);
-  [[nodiscard]] size_t position(const AlignmentRequest& request) const;
+  [[nodiscard]] size_t position(const KernelAngleRequest& request) const;
 
   size_t rows_ = 0;
   std::vector<Demand> demands_;
-  std::vector<std::vector<Alignment>> results_;  ///< empty for a demand that has too few rows
+  std::vector<std::vector<KernelAngle>> results_;  ///< empty for a demand that has too few rows
 };
 
 /// Throws Undefined, blaming the input, unless both centred kernel matrices have a direction.
-void require_direction(const Alignment& alignment, Estimator estimator, const Input& x,
-                       const Input& y);
+void require_direction(const KernelAngle& alignment, Estimator estimator, const CachedMatrix& x,
+                       const CachedMatrix& y);
 
 }  // namespace similis

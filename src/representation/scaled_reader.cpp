@@ -1,4 +1,4 @@
-#include "representation/frame.hpp"
+#include "representation/scaled_reader.hpp"
 
 #include <cmath>
 
@@ -10,16 +10,16 @@ double unit_scale(double magnitude) {
   return std::ldexp(1.0, std::min(-exponent, 1020));
 }
 
-Frame::Frame(const Input& input, Origin origin, const Context& context)
-    : Source(input.rows(), input.columns()),
-      source_(input.source().get()),
+ScaledReader::ScaledReader(const CachedMatrix& input, Origin origin, const Context& context)
+    : BlockReader(input.rows(), input.columns()),
+      reader_(input.reader().get()),
       origin_(origin),
       summary_(input.get(SummariseColumns{}, context)),
       scale_(unit_scale(origin == Origin::zero ? summary_->magnitude : summary_->spread)) {}
 
-void Frame::read(Block block, double* out, size_t stride) const {
+void ScaledReader::read(Block block, double* out, size_t stride) const {
   static constexpr std::array<double, kBlockColumns> kZeros{};
-  source_->read(block, out, stride);
+  reader_->read(block, out, stride);
   for (size_t piece = 0; piece < block.columns.pieces(kBlockColumns); ++piece) {
     const Range columns = block.columns.piece(piece, kBlockColumns);
     const double* first = origin_ == Origin::zero ? kZeros.data() : &summary_->first[columns.begin];
@@ -29,9 +29,9 @@ void Frame::read(Block block, double* out, size_t stride) const {
   }
 }
 
-Buffer<double> SquaredRowNorms::compute(const Input& input, const Context& context) const {
+Buffer<double> SquaredRowNorms::compute(const CachedMatrix& input, const Context& context) const {
   Buffer<double> norms(context.budget(), input.rows(), 0.0);
-  Frame(input, origin, context)
+  ScaledReader(input, origin, context)
       .sweep({0, input.columns()}, context,
              [&](Block block, const double* values, simd::Extent extent) {
                simd::loops().add_squared_norms(values, extent, &norms[block.rows.begin]);
@@ -39,22 +39,22 @@ Buffer<double> SquaredRowNorms::compute(const Input& input, const Context& conte
   return norms;
 }
 
-double frame_norm(const Input& input, Origin origin, const Context& context) {
+double frame_norm(const CachedMatrix& input, Origin origin, const Context& context) {
   return std::sqrt(sum_of(*input.get(SquaredRowNorms{origin}, context)));
 }
 
-double true_norm(const Input& input, Origin origin, const Context& context) {
-  return frame_norm(input, origin, context) / Frame(input, origin, context).scale();
+double true_norm(const CachedMatrix& input, Origin origin, const Context& context) {
+  return frame_norm(input, origin, context) / ScaledReader(input, origin, context).scale();
 }
 
-std::shared_ptr<const Buffer<double>> nonzero_row_norms(const Input& input,
+std::shared_ptr<const Buffer<double>> nonzero_row_norms(const CachedMatrix& input,
                                                         const Context& context) {
   auto norms = input.get(SquaredRowNorms{Origin::zero}, context);
   require_directions(*norms, input);
   return norms;
 }
 
-void require_directions(std::span<const double> squared_norms, const Input& input) {
+void require_directions(std::span<const double> squared_norms, const CachedMatrix& input) {
   constexpr double kLeast = 1e-150;  // the product of two stays a normal number
   const auto flat = std::ranges::find_if(squared_norms, [](double norm) { return norm < kLeast; });
   if (flat == squared_norms.end()) return;

@@ -1,4 +1,4 @@
-#include "representation/source.hpp"
+#include "representation/block_reader.hpp"
 
 #include <array>
 #include <cstdint>
@@ -27,10 +27,10 @@ struct Bfloat16 {
 };
 
 template <class T>
-class ArraySource final : public Source {
+class ArrayReader final : public BlockReader {
  public:
-  ArraySource(const MatrixView& matrix, bool copy)
-      : Source(matrix.rows, matrix.columns),
+  ArrayReader(const MatrixView& matrix, bool copy)
+      : BlockReader(matrix.rows, matrix.columns),
         data_(static_cast<const T*>(matrix.data)),
         row_stride_(matrix.row_stride),
         column_stride_(matrix.column_stride) {
@@ -86,11 +86,11 @@ class ArraySource final : public Source {
 };
 
 template <class T>
-SourcePtr typed_source(const MatrixView& matrix, bool copy) {
-  return std::make_shared<ArraySource<T>>(matrix, copy);
+BlockReaderPtr typed_source(const MatrixView& matrix, bool copy) {
+  return std::make_shared<ArrayReader<T>>(matrix, copy);
 }
 
-SourcePtr array_source(const MatrixView& matrix, bool copy) {
+BlockReaderPtr array_source(const MatrixView& matrix, bool copy) {
   // In the order of Element.
   constexpr std::array kMakers = {
       typed_source<std::int8_t>,   typed_source<std::int16_t>,  typed_source<std::int32_t>,
@@ -100,10 +100,10 @@ SourcePtr array_source(const MatrixView& matrix, bool copy) {
   return kMakers.at(static_cast<size_t>(matrix.element))(matrix, copy);
 }
 
-class TransposedSource final : public Source {
+class TransposedReader final : public BlockReader {
  public:
-  explicit TransposedSource(SourcePtr parent)
-      : Source(parent->columns(), parent->rows()), parent_(std::move(parent)) {}
+  explicit TransposedReader(BlockReaderPtr parent)
+      : BlockReader(parent->columns(), parent->rows()), parent_(std::move(parent)) {}
 
   void read(Block block, double* out, size_t stride) const override {
     constexpr size_t kSide = 32;
@@ -122,13 +122,13 @@ class TransposedSource final : public Source {
   }
 
  private:
-  SourcePtr parent_;
+  BlockReaderPtr parent_;
 };
 
-class SlicedSource final : public Source {
+class SlicedReader final : public BlockReader {
  public:
-  SlicedSource(SourcePtr parent, Block kept)
-      : Source(kept.rows.size, kept.columns.size), parent_(std::move(parent)), kept_(kept) {}
+  SlicedReader(BlockReaderPtr parent, Block kept)
+      : BlockReader(kept.rows.size, kept.columns.size), parent_(std::move(parent)), kept_(kept) {}
 
   void read(Block block, double* out, size_t stride) const override {
     block.rows.begin += kept_.rows.begin;
@@ -137,14 +137,14 @@ class SlicedSource final : public Source {
   }
 
  private:
-  SourcePtr parent_;
+  BlockReaderPtr parent_;
   Block kept_;
 };
 
-class PickedRows final : public Source {
+class PickedRows final : public BlockReader {
  public:
-  PickedRows(SourcePtr parent, std::vector<size_t> rows)
-      : Source(rows.size(), parent->columns()),
+  PickedRows(BlockReaderPtr parent, std::vector<size_t> rows)
+      : BlockReader(rows.size(), parent->columns()),
         parent_(std::move(parent)),
         picked_(std::move(rows)) {}
 
@@ -155,14 +155,14 @@ class PickedRows final : public Source {
   }
 
  private:
-  SourcePtr parent_;
+  BlockReaderPtr parent_;
   std::vector<size_t> picked_;
 };
 
-class PickedColumns final : public Source {
+class PickedColumns final : public BlockReader {
  public:
-  PickedColumns(SourcePtr parent, std::vector<size_t> columns)
-      : Source(parent->rows(), columns.size()),
+  PickedColumns(BlockReaderPtr parent, std::vector<size_t> columns)
+      : BlockReader(parent->rows(), columns.size()),
         parent_(std::move(parent)),
         picked_(std::move(columns)) {}
 
@@ -172,30 +172,31 @@ class PickedColumns final : public Source {
   }
 
  private:
-  SourcePtr parent_;
+  BlockReaderPtr parent_;
   std::vector<size_t> picked_;
 };
 
 }  // namespace
 
-SourcePtr borrow_matrix(const MatrixView& matrix) { return array_source(matrix, false); }
-SourcePtr copy_matrix(const MatrixView& matrix) { return array_source(matrix, true); }
+BlockReaderPtr borrow_matrix(const MatrixView& matrix) { return array_source(matrix, false); }
+BlockReaderPtr copy_matrix(const MatrixView& matrix) { return array_source(matrix, true); }
 
-SourcePtr own_matrix(Matrix matrix) {
-  const auto owner = std::make_shared<std::pair<Matrix, SourcePtr>>(std::move(matrix), nullptr);
+BlockReaderPtr own_matrix(Matrix matrix) {
+  const auto owner =
+      std::make_shared<std::pair<Matrix, BlockReaderPtr>>(std::move(matrix), nullptr);
   owner->second = borrow_matrix(owner->first.view());
   return {owner, owner->second.get()};
 }
 
-SourcePtr pick_rows(SourcePtr source, std::vector<size_t> rows) {
+BlockReaderPtr pick_rows(BlockReaderPtr source, std::vector<size_t> rows) {
   return std::make_shared<PickedRows>(std::move(source), std::move(rows));
 }
 
-SourcePtr pick_columns(SourcePtr source, std::vector<size_t> columns) {
+BlockReaderPtr pick_columns(BlockReaderPtr source, std::vector<size_t> columns) {
   return std::make_shared<PickedColumns>(std::move(source), std::move(columns));
 }
 
-Matrix read_block(const Source& source, Block block, const Context& context) {
+Matrix read_block(const BlockReader& source, Block block, const Context& context) {
   Matrix matrix = Matrix::unfilled(block.rows.size, block.columns.size, context);
   // A few rows at a time stay in the cache while each source on the way adjusts them.
   for (size_t piece = 0; piece < block.rows.pieces(kBlockRows); ++piece) {
@@ -205,7 +206,7 @@ Matrix read_block(const Source& source, Block block, const Context& context) {
   return matrix;
 }
 
-Table read_table(const Source& source) {
+Table read_table(const BlockReader& source) {
   Table table{source.rows(), source.columns(),
               std::vector<double>(source.rows() * source.columns())};
   if (!table.values.empty())
@@ -213,16 +214,16 @@ Table read_table(const Source& source) {
   return table;
 }
 
-Matrix read_matrix(const Source& source, const Context& context) {
+Matrix read_matrix(const BlockReader& source, const Context& context) {
   return read_block(source, {{0, source.rows()}, {0, source.columns()}}, context);
 }
 
-SourcePtr transpose(SourcePtr source) {
-  return std::make_shared<TransposedSource>(std::move(source));
+BlockReaderPtr transpose(BlockReaderPtr source) {
+  return std::make_shared<TransposedReader>(std::move(source));
 }
 
-SourcePtr slice(SourcePtr source, Block block) {
-  return std::make_shared<SlicedSource>(std::move(source), block);
+BlockReaderPtr slice(BlockReaderPtr source, Block block) {
+  return std::make_shared<SlicedReader>(std::move(source), block);
 }
 
 }  // namespace similis

@@ -10,10 +10,10 @@
 
 namespace similis {
 
-class Source {
+class BlockReader {
  public:
-  Source(size_t rows, size_t columns) : rows_(rows), columns_(columns) {}
-  virtual ~Source() = default;
+  BlockReader(size_t rows, size_t columns) : rows_(rows), columns_(columns) {}
+  virtual ~BlockReader() = default;
 
   [[nodiscard]] size_t rows() const { return rows_; }
   [[nodiscard]] size_t columns() const { return columns_; }
@@ -26,19 +26,19 @@ class Source {
   size_t columns_;
 };
 
-using SourcePtr = std::shared_ptr<const Source>;
+using BlockReaderPtr = std::shared_ptr<const BlockReader>;
 
 /// The block that loops read at a time: it fits the L1 cache, and is a whole number of panels.
 inline constexpr size_t kBlockRows = 16;
 inline constexpr size_t kBlockColumns = 256;
 
-SourcePtr borrow_matrix(const MatrixView& matrix);
-SourcePtr copy_matrix(const MatrixView& matrix);
-SourcePtr own_matrix(Matrix matrix);
-SourcePtr transpose(SourcePtr source);
-SourcePtr slice(SourcePtr source, Block block);
-SourcePtr pick_rows(SourcePtr source, std::vector<size_t> rows);
-SourcePtr pick_columns(SourcePtr source, std::vector<size_t> columns);
+BlockReaderPtr borrow_matrix(const MatrixView& matrix);
+BlockReaderPtr copy_matrix(const MatrixView& matrix);
+BlockReaderPtr own_matrix(Matrix matrix);
+BlockReaderPtr transpose(BlockReaderPtr source);
+BlockReaderPtr slice(BlockReaderPtr source, Block block);
+BlockReaderPtr pick_rows(BlockReaderPtr source, std::vector<size_t> rows);
+BlockReaderPtr pick_columns(BlockReaderPtr source, std::vector<size_t> columns);
 
 /// Shares no ownership: the object must outlive the result.
 template <class T>
@@ -46,8 +46,8 @@ std::shared_ptr<const T> unowned(const T& object) {
   return {std::shared_ptr<const T>(), &object};
 }
 
-Matrix read_block(const Source& source, Block block, const Context& context);
-Matrix read_matrix(const Source& source, const Context& context);
-Table read_table(const Source& source);
+Matrix read_block(const BlockReader& source, Block block, const Context& context);
+Matrix read_matrix(const BlockReader& source, const Context& context);
+Table read_table(const BlockReader& source);
 
 }  // namespace similis

@@ -13,9 +13,9 @@ enum class Origin { zero, first_row, mean };
 /// A power of two, so that multiplying by it is exact, which brings `magnitude` to [½, 1).
 double unit_scale(double magnitude);
 
-class Frame final : public Source {
+class ScaledReader final : public BlockReader {
  public:
-  Frame(const Input& input, Origin origin, const Context& context);
+  ScaledReader(const CachedMatrix& input, Origin origin, const Context& context);
 
   /// The factor that entries were multiplied by.
   [[nodiscard]] double scale() const { return scale_; }
@@ -48,7 +48,7 @@ class Frame final : public Source {
   }
 
  private:
-  const Source* source_;
+  const BlockReader* reader_;
   Origin origin_;
   std::shared_ptr<const ColumnSummary> summary_;
   double scale_;
@@ -57,21 +57,22 @@ class Frame final : public Source {
 /// The squared length of each row, in its frame.
 struct SquaredRowNorms {
   Origin origin;
-  [[nodiscard]] Buffer<double> compute(const Input& input, const Context& context) const;
+  [[nodiscard]] Buffer<double> compute(const CachedMatrix& input, const Context& context) const;
   bool operator==(const SquaredRowNorms&) const = default;
 };
 
 /// The Frobenius norm, in the frame.
-double frame_norm(const Input& input, Origin origin, const Context& context);
+double frame_norm(const CachedMatrix& input, Origin origin, const Context& context);
 
 /// The Frobenius norm, in the input's own units.
-double true_norm(const Input& input, Origin origin, const Context& context);
+double true_norm(const CachedMatrix& input, Origin origin, const Context& context);
 
 /// The squared lengths of the rows as they are given, in their frame. Throws Undefined if a row has
 /// no direction.
-std::shared_ptr<const Buffer<double>> nonzero_row_norms(const Input& input, const Context& context);
+std::shared_ptr<const Buffer<double>> nonzero_row_norms(const CachedMatrix& input,
+                                                        const Context& context);
 
 /// That check, on the squared lengths of an input's rows in a frame.
-void require_directions(std::span<const double> squared_norms, const Input& input);
+void require_directions(std::span<const double> squared_norms, const CachedMatrix& input);
 
 }  // namespace similis

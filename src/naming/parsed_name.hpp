@@ -10,10 +10,10 @@
 
 namespace similis {
 
-class Settings {
+class ParsedName {
  public:
   /// Throws NameError. The form must outlive the settings.
-  Settings(const Form& form, const std::vector<TypedToken>& typed, Range place);
+  ParsedName(const Form& form, const std::vector<TypedToken>& typed, Range place);
 
   [[nodiscard]] const Form& form() const { return *form_; }
 
@@ -43,14 +43,14 @@ class Settings {
     return static_cast<Enum>(positions(key).front());
   }
   /// The tokens inside the parentheses of a choice.
-  [[nodiscard]] const Settings& inner(std::string_view key) const {
+  [[nodiscard]] const ParsedName& inner(std::string_view key) const {
     return value(key).inner.front();
   }
 
   void set(std::string_view key, const std::string& text);
   /// The name with one token set; it need not be valid.
   [[nodiscard]] std::string with(std::string_view key, const std::string& text) const {
-    Settings changed = *this;
+    ParsedName changed = *this;
     changed.set(key, text);
     return changed.canonical();
   }
@@ -69,7 +69,7 @@ class Settings {
     std::string text;
     double number = 0;
     std::vector<size_t> positions;
-    std::vector<Settings> inner;
+    std::vector<ParsedName> inner;
     Range place;
   };
 

@@ -1,4 +1,4 @@
-#include "kernels/alignment_work.hpp"
+#include "kernels/kernel_angle_work.hpp"
 
 #include <map>
 
@@ -10,7 +10,7 @@ namespace {
 
 constexpr size_t kLeastBatch = 4;
 
-using Results = std::vector<std::vector<Alignment>>;
+using Results = std::vector<std::vector<KernelAngle>>;
 
 /// The logarithm of √(a² + b²), and the shares of that which a and b are.
 struct Pooled {
@@ -29,7 +29,7 @@ struct Pooled {
 };
 
 /// Batches are blocks of one block-diagonal matrix, so their alignments pool exactly.
-void absorb(Alignment& total, const Alignment& batch) {
+void absorb(KernelAngle& total, const KernelAngle& batch) {
   const Pooled x(total.x.log_norm, batch.x.log_norm);
   const Pooled y(total.y.log_norm, batch.y.log_norm);
   const auto gap = [](double a, double b, const Cosine& cosine) {
@@ -49,8 +49,8 @@ void absorb(Alignment& total, const Alignment& batch) {
 Results align_batch(const Grid& grid, Range rows, const std::vector<Demand>& demands,
                     const Context& context) {
   Grid batch{{}, grid.pairs};
-  for (const InputPtr& input : grid.inputs)
-    batch.inputs.push_back(std::make_shared<Input>(input->samples(rows)));
+  for (const CachedMatrixPtr& input : grid.inputs)
+    batch.inputs.push_back(std::make_shared<CachedMatrix>(input->samples(rows)));
   Results results = align(batch, demands, context);
   for (auto& alignments : results) {
     for (size_t pair = 0; pair < alignments.size(); ++pair) {
@@ -72,9 +72,9 @@ Results align_by_batches(const Grid& grid, size_t size, const std::vector<Demand
   if (batches <= 1)
     return (suits_cached_kernels(grid, demands, context) ? align_shuffled : align)(grid, demands,
                                                                                    context);
-  Results totals(demands.size(), std::vector<Alignment>(grid.pairs.size()));
+  Results totals(demands.size(), std::vector<KernelAngle>(grid.pairs.size()));
   std::vector<Results> lanes(
-      context.lanes(batches, real(demands.size() * grid.pairs.size() * sizeof(Alignment))));
+      context.lanes(batches, real(demands.size() * grid.pairs.size() * sizeof(KernelAngle))));
   const Context each = context.split(batches);
   context.in_order(
       batches, lanes.size(),
@@ -89,7 +89,7 @@ Results align_by_batches(const Grid& grid, size_t size, const std::vector<Demand
         }
       });
   for (auto& alignments : totals) {
-    for (Alignment& total : alignments) {
+    for (KernelAngle& total : alignments) {
       total.x.log_norm -= std::log(real(batches)) / 2;
       total.y.log_norm -= std::log(real(batches)) / 2;
     }
@@ -107,19 +107,19 @@ Token batch_token() {
       .at_least(kLeastBatch);
 }
 
-size_t AlignmentWork::position(const AlignmentRequest& request) const {
+size_t KernelAngleWork::position(const KernelAngleRequest& request) const {
   return static_cast<size_t>(std::ranges::find(demands_, request, &Demand::request) -
                              demands_.begin());
 }
 
-void AlignmentWork::want(const AlignmentRequest& request, unsigned sensitivities) {
+void KernelAngleWork::want(const KernelAngleRequest& request, unsigned sensitivities) {
   if (position(request) == demands_.size()) demands_.push_back({request, 0});
   demands_[position(request)].sensitivities |= sensitivities;
 }
 
-void AlignmentWork::run(const Grid& grid, const Context& context) {
+void KernelAngleWork::run(const Grid& grid, const Context& context) {
   rows_ = grid.inputs.front()->rows();
-  const auto differs = [&](const InputPtr& input) { return input->rows() != rows_; };
+  const auto differs = [&](const CachedMatrixPtr& input) { return input->rows() != rows_; };
   if (std::ranges::any_of(grid.inputs, differs)) return run_each_size(grid, context);
   results_.resize(demands_.size());
   std::vector<std::vector<Demand>> by_batch;
@@ -139,15 +139,15 @@ void AlignmentWork::run(const Grid& grid, const Context& context) {
   }
 }
 
-void AlignmentWork::run_each_size(const Grid& grid, const Context& context) {
+void KernelAngleWork::run_each_size(const Grid& grid, const Context& context) {
   std::map<size_t, std::vector<size_t>> pairs_of_size;
   for (size_t pair = 0; pair < grid.pairs.size(); ++pair) {
     const size_t rows = grid.inputs[grid.pairs[pair].x]->rows();
     if (rows == grid.inputs[grid.pairs[pair].y]->rows()) pairs_of_size[rows].push_back(pair);
   }
-  results_.assign(demands_.size(), std::vector<Alignment>(grid.pairs.size()));
+  results_.assign(demands_.size(), std::vector<KernelAngle>(grid.pairs.size()));
   for (const auto& [rows, pairs] : pairs_of_size) {
-    AlignmentWork part;
+    KernelAngleWork part;
     part.demands_ = demands_;
     part.run(grid.select(pairs), context.step(1 / real(pairs_of_size.size())));
     for (size_t d = 0; d < demands_.size(); ++d) {
@@ -162,23 +162,23 @@ void AlignmentWork::run_each_size(const Grid& grid, const Context& context) {
   }
 }
 
-const Alignment& AlignmentWork::get(const AlignmentRequest& request, size_t pair) const {
-  const std::vector<Alignment>& results = results_.at(position(request));
+const KernelAngle& KernelAngleWork::get(const KernelAngleRequest& request, size_t pair) const {
+  const std::vector<KernelAngle>& results = results_.at(position(request));
   if (results.empty()) throw too_few_rows(least_rows(request.estimator, request.divisor), rows_);
   if (results[pair].undefined) throw Undefined(*results[pair].undefined);
   return results[pair];
 }
 
-const Alignment* AlignmentWork::find(const AlignmentRequest& request, size_t pair) const {
-  const std::vector<Alignment>& results = results_.at(position(request));
+const KernelAngle* KernelAngleWork::find(const KernelAngleRequest& request, size_t pair) const {
+  const std::vector<KernelAngle>& results = results_.at(position(request));
   if (results.empty()) return nullptr;
-  const Alignment& alignment = results[pair];
+  const KernelAngle& alignment = results[pair];
   return alignment.undefined || alignment.rough || !alignment.has_direction() ? nullptr
                                                                               : &alignment;
 }
 
-void require_direction(const Alignment& alignment, Estimator estimator, const Input& x,
-                       const Input& y) {
+void require_direction(const KernelAngle& alignment, Estimator estimator, const CachedMatrix& x,
+                       const CachedMatrix& y) {
   if (alignment.has_direction()) return;
   throw Undefined(
       estimator == Estimator::song

@@ -7,31 +7,31 @@
 
 #include <similis/representation.hpp>
 
+#include "representation/block_reader.hpp"
 #include "representation/cache.hpp"
-#include "representation/source.hpp"
 #include "support/text.hpp"
 
 namespace similis {
 
-class Input;
-using InputPtr = std::shared_ptr<const Input>;
+class CachedMatrix;
+using CachedMatrixPtr = std::shared_ptr<const CachedMatrix>;
 
 /// Row i of a shuffled input is row order[i] of the original.
 using Order = std::vector<std::uint32_t>;
 
-class Input {
+class CachedMatrix {
  public:
-  Input(SourcePtr source, Kind kind, bool single_precision, Reuse reuse)
-      : source_(std::move(source)),
+  CachedMatrix(BlockReaderPtr source, Kind kind, bool single_precision, Reuse reuse)
+      : reader_(std::move(source)),
         kind_(kind),
         single_precision_(single_precision),
         reuse_(reuse) {}
 
-  [[nodiscard]] const SourcePtr& source() const { return source_; }
+  [[nodiscard]] const BlockReaderPtr& reader() const { return reader_; }
   [[nodiscard]] Kind kind() const { return kind_; }
   [[nodiscard]] Reuse reuse() const { return reuse_; }
-  [[nodiscard]] size_t rows() const { return source_->rows(); }
-  [[nodiscard]] size_t columns() const { return source_->columns(); }
+  [[nodiscard]] size_t rows() const { return reader_->rows(); }
+  [[nodiscard]] size_t columns() const { return reader_->columns(); }
   [[nodiscard]] Shape shape() const { return {rows(), columns()}; }
   /// Whether the caller's numbers were float32 or narrower.
   [[nodiscard]] bool single_precision() const { return single_precision_; }
@@ -52,36 +52,36 @@ class Input {
     size_t rows;
     double norm;  ///< without centring
   };
-  static Input stand_in(SourcePtr source, Whole whole) {
-    Input input(std::move(source), Kind::features, false, Reuse::once);
+  static CachedMatrix stand_in(BlockReaderPtr source, Whole whole) {
+    CachedMatrix input(std::move(source), Kind::features, false, Reuse::once);
     input.stood_for_ = whole;
     return input;
   }
   [[nodiscard]] const std::optional<Whole>& stood_for() const { return stood_for_; }
 
   /// The same samples in another order.
-  static Input shuffle(InputPtr original, std::shared_ptr<const Order> order) {
-    Input shuffled = original->pick({order->begin(), order->end()});
+  static CachedMatrix shuffle(CachedMatrixPtr original, std::shared_ptr<const Order> order) {
+    CachedMatrix shuffled = original->pick({order->begin(), order->end()});
     shuffled.original_ = std::move(original);
     shuffled.order_ = std::move(order);
     return shuffled;
   }
   /// Both are null unless it is shuffled.
-  [[nodiscard]] const InputPtr& original() const { return original_; }
+  [[nodiscard]] const CachedMatrixPtr& original() const { return original_; }
   [[nodiscard]] const std::shared_ptr<const Order>& order() const { return order_; }
 
   /// An input of the same kind over other numbers, with an empty cache.
-  [[nodiscard]] Input over(SourcePtr source) const {
+  [[nodiscard]] CachedMatrix over(BlockReaderPtr source) const {
     return {std::move(source), kind_, single_precision_, reuse_};
   }
 
   /// The input made of these samples.
-  [[nodiscard]] Input samples(Range rows) const {
-    return over(slice(source_, {rows, kind_ == Kind::features ? Range{0, columns()} : rows}));
+  [[nodiscard]] CachedMatrix samples(Range rows) const {
+    return over(slice(reader_, {rows, kind_ == Kind::features ? Range{0, columns()} : rows}));
   }
 
-  [[nodiscard]] Input pick(const std::vector<size_t>& rows) const {
-    const SourcePtr picked = pick_rows(source_, rows);
+  [[nodiscard]] CachedMatrix pick(const std::vector<size_t>& rows) const {
+    const BlockReaderPtr picked = pick_rows(reader_, rows);
     return over(kind_ == Kind::features ? picked : pick_columns(picked, rows));
   }
 
@@ -89,16 +89,16 @@ class Input {
   template <class Reduction>
   struct Reordered {
     Reduction reduction;
-    [[nodiscard]] auto compute(const Input& shuffled, const Context& context) const {
+    [[nodiscard]] auto compute(const CachedMatrix& shuffled, const Context& context) const {
       return reduction.reorder(shuffled.original_->get(reduction, context), shuffled, context);
     }
     bool operator==(const Reordered&) const = default;
   };
 
   std::optional<Whole> stood_for_;
-  InputPtr original_;
+  CachedMatrixPtr original_;
   std::shared_ptr<const Order> order_;
-  SourcePtr source_;
+  BlockReaderPtr reader_;
   Kind kind_;
   bool single_precision_;
   Reuse reuse_;
@@ -106,15 +106,15 @@ class Input {
 };
 
 /// Borrows a matrix of features that the library itself has computed.
-inline Input input_over(const MatrixView& matrix) {
+inline CachedMatrix input_over(const MatrixView& matrix) {
   return {borrow_matrix(matrix), Kind::features, false, Reuse::once};
 }
 
 /// A score has no value. The engine turns this into NaN, and names the input if one is to blame.
 struct Undefined : std::runtime_error {
-  explicit Undefined(const std::string& reason, const Input* culprit = nullptr)
+  explicit Undefined(const std::string& reason, const CachedMatrix* culprit = nullptr)
       : std::runtime_error(reason), culprit(culprit) {}
-  const Input* culprit;
+  const CachedMatrix* culprit;
 };
 
 inline Undefined too_few_rows(size_t needed, size_t rows) {

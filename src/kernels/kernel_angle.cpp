@@ -1,4 +1,4 @@
-#include "kernels/alignment.hpp"
+#include "kernels/kernel_angle.hpp"
 
 #include "kernels/direct_sums.hpp"
 #include "kernels/sums.hpp"
@@ -69,9 +69,9 @@ class Finisher {
   }
 
   /// Empty if float32 was not enough.
-  [[nodiscard]] std::optional<Alignment> finish(size_t pair, const Context& context) const {
+  [[nodiscard]] std::optional<KernelAngle> finish(size_t pair, const Context& context) const {
     const auto [i, j] = grid_.pairs[pair];
-    Alignment alignment;
+    KernelAngle alignment;
     for (const size_t input : {i, j}) {
       if (sums_.margins[input].state != State::undefined) continue;
       alignment.undefined.emplace(sums_.margins[input].reason, grid_.inputs[input].get());
@@ -107,9 +107,9 @@ class Finisher {
     return {grid_.inputs[input], sums_.margins[input], *selves_[input].centring};
   }
 
-  [[nodiscard]] Alignment::Side side(const Self& self) const {
+  [[nodiscard]] KernelAngle::Side side(const Self& self) const {
     if (self.is_zero()) return {-kInfinity, self.log_trace};
-    const AlignmentRequest& request = demand_.request;
+    const KernelAngleRequest& request = demand_.request;
     const double divisor =
         divisor_for(request.estimator, request.divisor, grid_.inputs.front()->rows());
     return {self.centring->log_scale() + std::log(self.squared_norm / divisor) / 2, self.log_trace};
@@ -154,7 +154,7 @@ class Finisher {
   std::vector<Self> selves_;
 };
 
-using PartialResults = std::vector<std::vector<std::optional<Alignment>>>;
+using PartialResults = std::vector<std::vector<std::optional<KernelAngle>>>;
 
 /// One pass in precision T over the pairs and kernels that still lack a result.
 template <class T>
@@ -190,18 +190,19 @@ void fill_gaps(const Grid& whole, const std::vector<Demand>& demands, PartialRes
 
 bool is_single_precision(const Grid& grid, const Context& context) {
   return context.options().precision == Precision::automatic &&
-         std::ranges::all_of(grid.inputs, [](const InputPtr& input) {
+         std::ranges::all_of(grid.inputs, [](const CachedMatrixPtr& input) {
            return input->single_precision() && input->kind() == Kind::features;
          });
 }
 
-std::vector<std::vector<Alignment>> align(const Grid& grid, const std::vector<Demand>& demands,
-                                          const Context& context) {
-  PartialResults results(demands.size(), std::vector<std::optional<Alignment>>(grid.pairs.size()));
+std::vector<std::vector<KernelAngle>> align(const Grid& grid, const std::vector<Demand>& demands,
+                                            const Context& context) {
+  PartialResults results(demands.size(),
+                         std::vector<std::optional<KernelAngle>>(grid.pairs.size()));
   const bool single = is_single_precision(grid, context);
   if (single) fill_gaps<float>(grid, demands, results, context);
   fill_gaps<double>(grid, demands, results, context.step(single ? 0 : 1));
-  std::vector<std::vector<Alignment>> alignments(demands.size());
+  std::vector<std::vector<KernelAngle>> alignments(demands.size());
   for (size_t d = 0; d < demands.size(); ++d) {
     alignments[d].reserve(grid.pairs.size());
     for (auto& result : results[d]) alignments[d].push_back(std::move(*result));
