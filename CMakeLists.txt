@@ -24,9 +24,7 @@ if(NOT DEFINED CMAKE_UNITY_BUILD)
 endif()
 
 if(SIMILIS_SANITIZE)
-  # Bad pointers are left to AddressSanitizer: UBSan's checks of them double the compile time.
-  add_compile_options(-fsanitize=${SIMILIS_SANITIZE} -fno-sanitize-recover=all
-    -fno-sanitize=null,vptr,object-size,pointer-overflow,alignment)
+  add_compile_options(-fsanitize=${SIMILIS_SANITIZE} -fno-sanitize-recover=all)
   add_link_options(-fsanitize=${SIMILIS_SANITIZE})
 endif()
 

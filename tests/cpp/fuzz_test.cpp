@@ -66,7 +66,7 @@ TEST(Fuzz, ANameIsRefusedOrItsCanonicalFormParsesBackToItself) {
   }
   Random random(1);
   size_t accepted = 0;
-  for (size_t round = 0; round < rounds(3000); ++round) {
+  for (size_t round = 0; round < rounds(9000); ++round) {
     const std::string text = mutate(seeds, random);
     std::string canonical;
     try {
