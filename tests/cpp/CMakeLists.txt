@@ -7,6 +7,8 @@ if(NOT GTest_FOUND)
 endif()
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+# Alone, it sees no more than a user's program does.
+set_source_files_properties(release_interface_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 add_executable(similis_tests ${sources})
 similis_configure(similis_tests)
 target_link_libraries(similis_tests PRIVATE similis GTest::gtest_main)
