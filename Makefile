@@ -51,6 +51,8 @@ lint: .venv/.similis .venv/.group-lint .venv/.group-test
 	$(BIN)/ruff format --check .
 	$(BIN)/ruff check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/python tools/check_interface.py
 	$(CONFIGURE) $(AS_ONE_FILE) -B build/lint
 	$(BIN)/python tools/run_clang_tidy.py build/lint build/python
 
