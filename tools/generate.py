@@ -6,7 +6,7 @@ from nanobind.stubgen import StubGen
 
 import similis
 from similis import _core
-from similis._wording import spell_properties
+from similis.present.wording import spell_properties
 
 ROOT = Path(__file__).parents[1]
 

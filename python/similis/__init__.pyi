@@ -1,7 +1,5 @@
 # The public names. __init__.py reads this file, and imports each on first use.
 from . import conventions, models, rsa
-from ._accumulator import Accumulator
-from ._compare import compare, pairwise, plan
 from ._core import (
     Description,
     FamilyDescription,
@@ -11,20 +9,8 @@ from ._core import (
     families,
     simd_level,
 )
-from ._details import Details, details
-from ._identify import Match, Matches, Validation, identify, validate
-from ._inference import Interval, PermutationTest, interval, permutation_test
-from ._map import Map
-from ._representation import Precomputed, Representation
-from ._scores import Remark, Scores
-from ._warnings import (
-    CatalogWarning,
-    ScoreWarning,
-    SkippedWarning,
-    TrivialScoreWarning,
-    UndefinedWarning,
-)
 from .catalog.convert import convert
+from .catalog.identify import Match, Matches, Validation, identify, validate
 from .catalog.registry import (
     all_measures,
     all_papers,
@@ -34,7 +20,24 @@ from .catalog.registry import (
     unregister,
     wrap_measure,
 )
+from .inputs.representation import Precomputed, Representation
 from .io.arrays import load
+from .results.details import Details
+from .results.inference import Interval, PermutationTest
+from .results.map import Map
+from .results.scores import Remark, Scores
+from .results.warnings import (
+    CatalogWarning,
+    InputWarning,
+    ScoreWarning,
+    SkippedWarning,
+    TrivialScoreWarning,
+    UndefinedWarning,
+)
+from .run.accumulator import Accumulator
+from .run.compare import compare, pairwise, plan
+from .run.details import details
+from .run.inference import interval, permutation_test
 
 __version__: str
 __all__ = [
@@ -43,6 +46,7 @@ __all__ = [
     "Description",
     "Details",
     "FamilyDescription",
+    "InputWarning",
     "Interval",
     "Map",
     "Match",

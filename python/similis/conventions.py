@@ -13,8 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from similis import _core
-from similis._compare import compare
-from similis._options import check_count
+from similis.run.compare import compare
+from similis.run.options import check_count
 
 Pair = tuple[NDArray[np.float64], NDArray[np.float64]]
 

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+from similis.io.matrices import read_labelled_matrix, read_sample_table
 
 import similis
-from similis.io.matrices import read_labelled_matrix, read_sample_table
 
 pytestmark = pytest.mark.filterwarnings("ignore::similis.ScoreWarning")
 NAMES = [name for family in similis.families() for name in family.examples]

@@ -7,7 +7,7 @@ from scipy.spatial.distance import pdist, squareform
 
 import oracle
 import similis
-from similis._options import parse_bytes
+from similis.run.options import parse_bytes
 
 CKA = pytest.approx(0.581134, abs=1e-6)
 

@@ -4,10 +4,10 @@ import dataclasses
 from typing import Any
 
 from similis import _core
-from similis._compare import compare
-from similis._representation import Precomputed, Representation
-from similis._warnings import warn_of_entry
-from similis.catalog.steps import merged_samples
+from similis.catalog.steps import merged_samples, with_features_last
+from similis.inputs.representation import Precomputed, Representation
+from similis.results.warnings import warn_of_entry
+from similis.run.compare import compare
 
 _MATRIX_MAKERS = {"kernel": _core.kernel_matrix, "rdm": _core.dissimilarity_matrix}
 
@@ -39,5 +39,5 @@ def _as_input(data: Any, label: str, kind: _core.Kind) -> Any:
     if isinstance(data, Representation):
         return data
     if kind == _core.Kind.features:
-        return merged_samples(data, f"input '{label}'")
+        return with_features_last(data, label)
     return Precomputed(data, "kernel" if kind == _core.Kind.kernel else "rdm", borrow=True)

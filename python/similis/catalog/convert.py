@@ -4,8 +4,8 @@ import warnings
 from typing import Any
 
 from similis import _core
-from similis._arrays import as_matrix
-from similis._warnings import CatalogWarning
+from similis.inputs.adapter import as_matrix
+from similis.results.warnings import CatalogWarning
 
 
 def convert(value: float, source: str, target: str, X: Any = None, Y: Any = None) -> float:
@@ -19,7 +19,7 @@ def convert(value: float, source: str, target: str, X: Any = None, Y: Any = None
     """
     if (X is None) != (Y is None):
         raise ValueError("give both X and Y, or neither")
-    inputs = None if X is None else (as_matrix(X, "X").decoded(), as_matrix(Y, "Y").decoded())
+    inputs = None if X is None else (as_matrix(X, "X"), as_matrix(Y, "Y"))
     result = _core.convert(float(value), source, target, inputs)
     if result.assumption:
         warnings.warn(f"this holds if {result.assumption}", CatalogWarning, stacklevel=2)

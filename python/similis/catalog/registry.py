@@ -6,10 +6,12 @@ from collections.abc import Callable, Sequence
 from typing import Any, Literal
 
 from similis import _core
-from similis._compare import compare
-from similis.catalog import user_functions
 from similis.catalog.callables import CatalogFunction
 from similis.catalog.steps import STEPS
+from similis.inputs.adapter import as_input, may_have_labels
+from similis.inputs.alignment import align
+from similis.run import user_functions
+from similis.run.compare import compare
 
 Step = str | dict[str, Any] | Callable[..., Any]
 
@@ -93,6 +95,14 @@ def _resolve_step(step: Step, stage: str) -> tuple[Callable[..., Any], list[str]
     return make(id if "/" in id else f"{stage}/{id}"), inputs
 
 
+def _with_rows_matched(X: Any, Y: Any) -> tuple[Any, Any]:
+    """Steps and users' functions know no labels. They get X and Y as they are, if that is right."""
+    if not (may_have_labels(X) and may_have_labels(Y)):
+        return X, Y
+    x, y = align([as_input(X, "X"), as_input(Y, "Y")])
+    return (X, Y) if y.is_whole else (x.matrix(), y.matrix())
+
+
 def _apply(
     measure: Callable[..., Any],
     before: Sequence[Step],
@@ -102,6 +112,7 @@ def _apply(
     /,
     **parameters: Any,
 ) -> Any:
+    X, Y = _with_rows_matched(X, Y)
     for step in before:
         function, inputs = _resolve_step(step, "preprocessing")
         X, Y = (

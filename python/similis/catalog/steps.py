@@ -9,13 +9,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from similis import _core
-from similis._arrays import as_matrix, as_score
 from similis.catalog.convert import convert
+from similis.inputs.adapter import as_input
+from similis.inputs.input import Input
+from similis.run.user_functions import as_score
 
 
-def merged_samples(X: Any, name: str = "the input") -> NDArray[Any]:
-    """As in similarity-repository, the features are last and all other axes are samples."""
-    return as_matrix(X, name, "samples").decoded()
+def with_features_last(X: Any, name: str) -> Input:
+    """As in similarity-repository, all other axes are samples."""
+    return as_input(X, name).with_axes("samples", -1)
+
+
+def merged_samples(X: Any) -> NDArray[Any]:
+    return with_features_last(X, "X").matrix()
 
 
 def _transform(function: Callable[[NDArray[Any], str], Any], how: str, X: Any) -> Any:

@@ -15,9 +15,9 @@ from similis.cli.extract import extract
 from similis.cli.identify import identify
 from similis.cli.listing import list_families
 from similis.cli.options import new_app
-from similis.cli.output import tell
 from similis.cli.study import study
 from similis.io.files import MissingExtraError
+from similis.present.terminal import tell
 
 app = new_app()
 app.command("compare")(compare)
@@ -82,7 +82,7 @@ def main() -> None:
 def _show_warning(
     message: Warning | str, category: type[Warning], *_: object, **__: object
 ) -> None:
-    tell("note" if category.__name__ == "SkippedWarning" else "warning", str(message))
+    tell("note" if issubclass(category, similis.InputWarning) else "warning", str(message))
 
 
 def _cause(error: Exception) -> str:

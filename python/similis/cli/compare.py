@@ -10,6 +10,7 @@ from typing import Annotated, Any, Literal
 
 import typer
 
+from similis import _core
 from similis.cli.options import (
     AsJson,
     PlotPath,
@@ -21,11 +22,17 @@ from similis.cli.options import (
     check_outputs,
     connect,
 )
-from similis.cli.output import print_columns
+from similis.cli.table_flags import ColumnsFlag, HeaderFlag, LabelsFlag, SheetFlag, table_keywords
 from similis.cli.user_code import run_file
 from similis.io.files import check_target
+from similis.present.terminal import print_columns
 
 _SOURCE = "A file, a folder or a glob; FILE:KEY selects arrays. Rows are samples."
+_REMEDIES = {
+    _core.ErrorKind.missing_values: " (see --drop-missing)",
+    _core.ErrorKind.rows_transposed: " with --transpose first",
+    _core.ErrorKind.columns_transposed: " with --transpose second",
+}
 
 
 def compare(
@@ -51,8 +58,12 @@ def compare(
     ] = None,
     json: AsJson = False,
     groups: Annotated[
-        Path | None, typer.Option(help="A .npy or text file with a label for each row.")
+        str | None, typer.Option(help="A file with a label for each row; FILE:COLUMN picks one.")
     ] = None,
+    labels: LabelsFlag = None,
+    header: HeaderFlag = None,
+    columns: ColumnsFlag = None,
+    sheet: SheetFlag = None,
     transpose: Annotated[
         Literal["first", "second", "both"] | None,
         typer.Option(help="Which file has its samples in columns."),
@@ -87,8 +98,7 @@ def compare(
     """Score every layer of one file against every layer of another."""
     import similis
     from similis.cli.results import deliver
-    from similis.grid.job import checked_names
-    from similis.io.labels import read_labels
+    from similis.run.job import checked_names
 
     for path in register or []:
         run_file(path)
@@ -101,14 +111,16 @@ def compare(
     sources = {"first": first} if second is None else {"first": first, "second": second}
     if transpose == "second" and second is None:
         raise ValueError("--transpose second needs a second file")
+    keywords = table_keywords(len(sources), labels, header, columns, sheet)
     files = [
         similis.load(
             source,
+            **own,
             transpose=transpose in (side, "both"),
             extra_axes=extra_axes,
             feature_axis=feature_axis,
         )
-        for side, source in sources.items()
+        for (side, source), own in zip(sources.items(), keywords, strict=True)
     ]
     if dry_run:
         _print_plans(
@@ -116,10 +128,10 @@ def compare(
         )
         return
     shapes = [{name: stored.shape for name, stored in file.stored.items()} for file in files]
-    labels = None if groups is None else read_labels(groups, next(iter(shapes[0].values()))[0])
+    row_groups = None if groups is None else _read_groups(groups, shapes[0], labels)
     with (
         warnings.catch_warnings(action="ignore", category=similis.ScoreWarning),
-        _offering_flags(shapes),
+        _offering_flags(),
         connect(scheduler) as client,
     ):
         scores = similis.pairwise(
@@ -128,7 +140,7 @@ def compare(
             names,
             permutations=permutations,
             seed=seed,
-            groups=labels,
+            groups=row_groups,
             drop_missing=drop_missing,
             threads=threads,
             precision=precision,
@@ -144,7 +156,7 @@ def compare(
             report, row_title=first, column_title=second or first, shapes=(shapes[0], shapes[-1])
         )
     if map_path is not None:
-        from similis.plot.maps import plot_maps
+        from similis.present.maps import plot_maps
 
         plot_maps(
             [scores.map(name) for name, way in scores.directions.items() if way == "lower"],
@@ -153,24 +165,24 @@ def compare(
     deliver(scores, first, second or first, out=None, plot=plot, json=json)
 
 
+def _read_groups(source: str, shapes: dict[str, tuple[int, int]], labels: LabelsFlag) -> Any:
+    from similis.io.labels import GROUPS, read_labels
+
+    groups = read_labels(source, next(iter(shapes.values()))[0], GROUPS)
+    return groups.tolist() if labels == ["none"] else groups
+
+
 @contextlib.contextmanager
-def _offering_flags(shapes: list[dict[str, tuple[int, int]]]) -> Iterator[None]:
-    """The library's messages know nothing of flags."""
+def _offering_flags() -> Iterator[None]:
+    """The core's messages know nothing of flags."""
     try:
         yield
-    except ValueError as error:
-        message = str(error)
-        if message.endswith("transpose it"):
-            rows = {n for n, _ in shapes[0].values()}
-            second_fits = rows & {p for _, p in shapes[-1].values()}
-            message += f" with --transpose {'second' if second_fits else 'first'}"
-        elif " holds NaN " in message or "dropping missing samples" in message:
-            message += " (see --drop-missing)"
-        raise ValueError(message) from error
+    except _core.InputError as error:
+        raise ValueError(f"{error}{_REMEDIES.get(error.kind, '')}") from error
 
 
 def _check_map(names: list[str], second: str | None) -> None:
-    from similis._scores import direction_of, require_distance
+    from similis.results.scores import direction_of, require_distance
 
     if second is not None:
         raise ValueError("--map places the layers of one file, so give only one")

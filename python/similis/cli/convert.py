@@ -7,7 +7,7 @@ import typer
 
 from similis import _core
 from similis.cli.options import AsJson
-from similis.cli.output import tell
+from similis.present.terminal import tell
 
 
 def convert(

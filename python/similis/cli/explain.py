@@ -10,8 +10,8 @@ import typer
 
 import similis
 from similis import _core
-from similis._wording import spell_properties
 from similis.cli.options import AsJson
+from similis.present.wording import spell_properties
 
 _FIELDS = ("name", "family", "summary", "formula", "terms", "direction", "symmetric", "metric")
 

@@ -31,9 +31,9 @@ def extract(
 ) -> None:
     """Save a pretrained model's layers on some texts or images."""
     from similis import __version__, models
-    from similis._options import reporter
     from similis.io.formats.safetensors_files import save_layers
     from similis.models import _pretrained
+    from similis.run.options import reporter
 
     check_target(out, [".safetensors"])
     source = texts or images

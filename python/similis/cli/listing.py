@@ -8,7 +8,7 @@ import typer
 import similis
 from similis import _core
 from similis.cli.options import AsJson
-from similis.cli.output import print_columns
+from similis.present.terminal import print_columns
 
 
 def list_families(

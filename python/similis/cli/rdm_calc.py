@@ -1,32 +1,39 @@
 """similis rdm calc"""
 
+import dataclasses
 import warnings
 from json import dumps
 from pathlib import Path
 from typing import Annotated
 
+import numpy as np
 import typer
 
 import similis
 from similis.cli.options import AsJson, PlotPath, check_outputs
-from similis.cli.output import print_table, tell
-from similis.io.arrays import read_with_text
-from similis.io.files import check_target, reading, suffix_among
-from similis.io.matrices import read_labelled_matrix
+from similis.cli.table_flags import ColumnsFlag, HeaderFlag, LabelsFlag, SheetFlag, table_keywords
+from similis.inputs.adapter import as_input
+from similis.inputs.groups import in_order_of
+from similis.inputs.labels import LabelledArray, labels_among
+from similis.inputs.table import TableOptions
+from similis.io.files import HDF5_SUFFIXES, check_target
+from similis.io.labels import CONDITIONS, read_columns
 from similis.io.scores import json_numbers
-from similis.rsa.data import Dataset, load_dataset, prec_from_measurements
+from similis.present.terminal import print_table, tell
+from similis.rsa.data import Dataset, prec_from_measurements
+from similis.rsa.data._load import load_datasets
 from similis.rsa.rdm import RDMs, calc_rdm, calc_rdm_unbalanced
 from similis.rsa.rdm._rdms import display_names
 
-_HDF5 = (".hdf5", ".h5")
-_TEXT = (".csv", ".tsv", ".txt")
 _MOST_PRINTED = 24
 
 
 def calc(
     files: Annotated[
-        list[Path],
-        typer.Argument(help="Observations × channels: a Dataset's HDF5, .npy, .npz or .csv."),
+        list[str],
+        typer.Argument(
+            help="Observations × channels: a Dataset's HDF5, a table, or any file of arrays."
+        ),
     ],
     method: Annotated[
         str,
@@ -41,6 +48,14 @@ def calc(
         str | None, typer.Option(help="What names the conditions. Default: each row is one.")
     ] = None,
     cv_descriptor: Annotated[str | None, typer.Option(help="What names the folds.")] = None,
+    events: Annotated[
+        Path | None,
+        typer.Option(help="A table, such as BIDS events, whose columns describe the observations."),
+    ] = None,
+    labels: LabelsFlag = None,
+    header: HeaderFlag = None,
+    columns: ColumnsFlag = None,
+    sheet: SheetFlag = None,
     noise: Annotated[
         str | None,
         typer.Option(help="Estimate the precision: diag, shrinkage_diag, shrinkage_eye or full."),
@@ -57,10 +72,21 @@ def calc(
     """Estimate an RDM from each dataset."""
     check_outputs(None, plot)
     if out is not None:
-        check_target(out, _HDF5)
+        check_target(out, HDF5_SUFFIXES)
     if noise is not None and (descriptor is None or method not in ("mahalanobis", "crossnobis")):
         raise ValueError("--noise needs --descriptor, and the method mahalanobis or crossnobis")
-    datasets = [dataset for path in files for dataset in _read_datasets(path)]
+    design = tuple(filter(None, (descriptor, cv_descriptor)))
+    keywords = table_keywords(len(files), labels, header, columns, sheet)
+    datasets = [
+        dataset
+        for source, own in zip(files, keywords, strict=True)
+        for dataset in load_datasets(
+            source, dataclasses.replace(TableOptions.of(**own), design=design)
+        )
+    ]
+    if events is not None:
+        for dataset in datasets:
+            _add_events(dataset, events)
     precisions = None
     if noise is not None and descriptor is not None:
         precisions = prec_from_measurements(
@@ -75,32 +101,22 @@ def calc(
         rdms.plot(plot)
     _print(rdms, json)
     for warning in caught or []:
-        tell("undefined", str(warning.message))
+        is_note = issubclass(warning.category, similis.InputWarning)
+        tell("note" if is_note else "undefined", str(warning.message))
 
 
-def _read_datasets(path: Path) -> list[Dataset]:
-    suffix = suffix_among(path, (*_HDF5, ".npy", ".npz", *_TEXT))
-    if suffix in _HDF5:
-        dataset = load_dataset(path)
-        dataset.descriptors = {"name": path.stem} | dataset.descriptors
-        return [dataset]
-    with reading(path):
-        if suffix in _TEXT:
-            values, rows, _ = read_labelled_matrix(path)
-            return [Dataset(values, {"name": path.stem}, {"label": rows} if rows else {})]
-        arrays = read_with_text(path)
-        labels = {name: array for name, array in arrays.items() if array.ndim == 1}
-        matrices = {name: array for name, array in arrays.items() if array.ndim > 1}
-        if not matrices:
-            raise ValueError("it holds no matrix of observations × channels")
-        return [
-            Dataset(
-                matrix,
-                {"name": name if len(matrices) > 1 else path.stem},
-                {key: values for key, values in labels.items() if len(values) == len(matrix)},
-            )
-            for name, matrix in matrices.items()
-        ]
+def _add_events(dataset: Dataset, path: Path) -> None:
+    rows = as_input(dataset, dataset.descriptors["name"]).side
+    columns = read_columns(path, dataset.n_obs, CONDITIONS)
+    lines = np.arange(len(next(iter(columns.values()), [])))
+    order = in_order_of(
+        rows, LabelledArray.of(lines, labels_among(columns, hints=False), {}), path.name
+    )
+    if len(order) != dataset.n_obs:
+        raise ValueError(
+            f"{path} has {len(order)} rows, but there are {dataset.n_obs} observations"
+        )
+    dataset.obs_descriptors |= {name: values[order].tolist() for name, values in columns.items()}
 
 
 def _print(rdms: RDMs, json: bool) -> None:

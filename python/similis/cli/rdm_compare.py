@@ -7,24 +7,25 @@ import numpy as np
 import typer
 
 from similis import _core
-from similis._scores import Remark, Scores
 from similis.cli.options import AsJson, PlotPath, ScoresPath, Threads, check_outputs
 from similis.cli.rdm_inputs import (
     METHODS,
     DropMissing,
     SigmaPath,
-    note_different_labels,
     read_covariance,
     read_rdms,
 )
 from similis.cli.results import deliver
-from similis.rsa.rdm._compare import compare_with_faults
+from similis.cli.table_flags import ColumnsFlag, HeaderFlag, LabelsFlag, SheetFlag, table_keywords
+from similis.results.scores import Remark, Scores
+from similis.rsa.rdm._conditions import as_sigma, as_stack, in_order
 from similis.rsa.rdm._rdms import altered, display_names
+from similis.run.options import make_options
 
 
 def compare(
     first: Annotated[
-        str, typer.Argument(help="HDF5, MATLAB, NumPy or CSV; FILE:NAME picks a variable.")
+        str, typer.Argument(help="HDF5, MATLAB, NumPy or a table; FILE:NAME picks a variable.")
     ],
     second: Annotated[
         str | None, typer.Argument(help="Another. Default: the first against itself.")
@@ -35,31 +36,39 @@ def compare(
     ] = None,
     sigma_k: SigmaPath = None,
     drop_missing: DropMissing = False,
+    labels: LabelsFlag = None,
+    header: HeaderFlag = None,
+    columns: ColumnsFlag = None,
+    sheet: SheetFlag = None,
     out: ScoresPath = None,
     plot: PlotPath = None,
     plot_rdms: Annotated[Path | None, typer.Option(help="Draw the RDMs themselves.")] = None,
     json: AsJson = False,
     threads: Threads = None,
 ) -> None:
-    """Compare every RDM of one file with every RDM of another. Conditions match by position."""
+    """Compare every RDM of one file with every RDM of another. Conditions match by label."""
     names = list(dict.fromkeys(_core.describe_method(m).name for m in methods or ["cosine"]))
     check_outputs(out, plot, plot_rdms)
     sources = [first] if second is None else [first, second]
-    stacks = [read_rdms(source) for source in sources]
-    note_different_labels(stacks[0], stacks[-1])
-    sigma = None if sigma_k is None else read_covariance(sigma_k)
-    rows, columns = (display_names(rdms.rdm_descriptors) for rdms in (stacks[0], stacks[-1]))
-    scores = Scores(np.empty((len(names), len(rows), len(columns))), names, rows, columns)
+    keywords = table_keywords(len(sources), labels, header, columns, sheet)
+    stacks = list(map(read_rdms, sources, keywords))
+    theirs = as_stack(stacks[-1], sources[-1])
+    (ours,) = in_order(theirs.conditions, [as_stack(stacks[0], first)], may_drop=drop_missing)
+    sigma = as_sigma(sigma_k and read_covariance(sigma_k), theirs.conditions)
+    rows, across = (display_names(rdms.rdm_descriptors) for rdms in (stacks[0], stacks[-1]))
+    scores = Scores(np.empty((len(names), len(rows), len(across))), names, rows, across)
     for name, table in zip(names, scores.values, strict=True):
-        table[:], faults = compare_with_faults(
-            stacks[0], stacks[-1], name, sigma, drop_missing, threads
+        found = _core.compare_rdms(
+            ours, theirs.vectors, name, sigma, drop_missing, make_options(threads)
         )
-        _add_remarks(scores, name, faults)
+        table[:] = found.scores
+        _add_remarks(scores, name, found.degenerate)
     if plot_rdms is not None:
-        labels = {"name": rows + columns * (len(stacks) - 1)}
-        vectors = np.concatenate([rdms.dissimilarities for rdms in stacks])
         altered(
-            stacks[0], dissimilarities=vectors, rdm_descriptors=labels, dissimilarity_measure=None
+            stacks[-1],
+            dissimilarities=np.concatenate([ours, theirs.vectors][: len(stacks)]),
+            rdm_descriptors={"name": rows + across * (len(stacks) - 1)},
+            dissimilarity_measure=None,
         ).plot(plot_rdms)
     titles = [
         f"{source} ({rdms.dissimilarity_measure})" if rdms.dissimilarity_measure else source

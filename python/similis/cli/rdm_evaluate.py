@@ -9,19 +9,19 @@ import typer
 
 import similis
 from similis.cli.options import AsJson, PlotPath, Seed, Threads, check_outputs
-from similis.cli.output import print_table, printable
 from similis.cli.rdm_inputs import (
     METHODS,
     DropMissing,
     ModelsFile,
     SigmaPath,
-    note_different_labels,
     read_covariance,
     read_rdms,
 )
+from similis.cli.table_flags import ColumnsFlag, HeaderFlag, LabelsFlag, SheetFlag, table_keywords
 from similis.io.files import check_target
 from similis.io.scores import json_numbers
-from similis.io.tables import write_table
+from similis.io.tables.writing import write_table
+from similis.present.terminal import print_table, printable
 from similis.rsa import inference
 from similis.rsa.inference._evaluate import as_models
 
@@ -50,6 +50,10 @@ def evaluate(
     seed: Seed = 0,
     sigma_k: SigmaPath = None,
     drop_missing: DropMissing = False,
+    labels: LabelsFlag = None,
+    header: HeaderFlag = None,
+    columns: ColumnsFlag = None,
+    sheet: SheetFlag = None,
     out: Annotated[Path | None, typer.Option(help="Save the table as .csv.")] = None,
     plot: PlotPath = None,
     json: AsJson = False,
@@ -63,8 +67,7 @@ def evaluate(
         raise ValueError(
             "--rdm-descriptor needs --bootstrap; the t-tests take each RDM as a subject"
         )
-    stacks = read_rdms(models), read_rdms(data)
-    note_different_labels(*stacks)
+    stacks = list(map(read_rdms, (models, data), table_keywords(2, labels, header, columns, sheet)))
     listed = as_models(stacks[0])
     for model in listed:
         model.name = printable(model.name)
@@ -83,7 +86,7 @@ def evaluate(
         )
     names = [model.name for model in listed]
     pairwise, zero, noise = result.test_all()
-    columns = {
+    figures = {
         "score": result.get_means(),
         "sem": result.get_sem(),
         "p_zero": zero,
@@ -98,16 +101,16 @@ def evaluate(
         ceiling = result.get_mean_ceiling().tolist()
         lines = (
             [*line, *ceiling, *about.values()]
-            for line in zip(names, *(c.tolist() for c in columns.values()), strict=True)
+            for line in zip(names, *(c.tolist() for c in figures.values()), strict=True)
         )
         write_table(
             out,
-            itertools.chain([["model", *columns, "lower_ceiling", "upper_ceiling", *about]], lines),
+            itertools.chain([["model", *figures, "lower_ceiling", "upper_ceiling", *about]], lines),
         )
     if plot is not None:
         result.plot(plot)
     if json:
-        arrays = columns | {"p_pairwise": pairwise, "noise_ceiling": result.get_mean_ceiling()}
+        arrays = figures | {"p_pairwise": pairwise, "noise_ceiling": result.get_mean_ceiling()}
         print(
             dumps(
                 about

@@ -1,48 +1,47 @@
 """What the commands on RDMs read."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
-import numpy as np
 import typer
 
 from similis import _core
-from similis.cli.output import tell
-from similis.io.arrays import load
-from similis.io.files import reading
-from similis.io.matrices import read_labelled_matrix
+from similis.inputs.labels import LabelledArray
+from similis.inputs.squares import in_row_order, split_square
+from similis.inputs.table import TableOptions
+from similis.io.arrays import load, say_notes
+from similis.io.files import TABLE_SUFFIXES, reading
+from similis.io.tables.headers import above_square
 from similis.rsa.rdm import RDMs, load_rdm
-from similis.rsa.rdm._rdms import display_names
 
 METHODS = ", ".join(method.name for method in _core.comparison_methods())
 ModelsFile = Annotated[str, typer.Argument(help="The model RDMs; FILE:NAME picks a variable.")]
 SigmaPath = Annotated[
-    Path | None, typer.Option(help="A .npy or .csv of the noise covariance between conditions.")
+    Path | None, typer.Option(help="A table or array of the noise covariance between conditions.")
 ]
 DropMissing = Annotated[
-    bool, typer.Option("--drop-missing", help="Leave out the entries that either file misses.")
+    bool,
+    typer.Option(
+        "--drop-missing", help="Leave out the entries or conditions that either file misses."
+    ),
 ]
 
 
-def read_rdms(source: str) -> RDMs:
+def read_rdms(source: str, keywords: dict[str, Any]) -> RDMs:
     path, _, variable = source.rpartition(":")
     if Path(source).exists() or not Path(path).is_file():
-        return load_rdm(source)
-    return load_rdm(path, variable=variable)
+        return load_rdm(source, **keywords)
+    return load_rdm(path, variable=variable, **keywords)
 
 
-def read_covariance(path: Path) -> np.ndarray:
-    if path.suffix.lower() == ".npy":
+def read_covariance(path: Path) -> Any:
+    """A matrix or its diagonal, with any labels."""
+    from similis.io.tables.reading import read_table
+
+    if path.suffix.lower() not in TABLE_SUFFIXES:
         return next(iter(load(path).values()))
     with reading(path):
-        return read_labelled_matrix(path).values.squeeze()
-
-
-def note_different_labels(first: RDMs, second: RDMs) -> None:
-    a, b = (display_names(rdms.pattern_descriptors) for rdms in (first, second))
-    are_labelled = len(first.pattern_descriptors) > 1 and len(second.pattern_descriptors) > 1
-    if are_labelled and a != b and sorted(a) == sorted(b):
-        tell(
-            "caution",
-            "conditions are matched by position, but the files order them differently",
-        )
+        samples = split_square(read_table(path, TableOptions(), above_square), TableOptions())
+        values, labellings = in_row_order(samples, samples.notes)
+    say_notes((path, note) for note in samples.notes)
+    return LabelledArray.of(values.squeeze(), labellings if len(values) > 1 else (), {})

@@ -2,26 +2,28 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import numpy as np
 import typer
 
 import similis
 from similis.cli.options import Scheduler, Threads, connect
-from similis.cli.output import print_columns
 from similis.cli.rdm_inputs import METHODS, ModelsFile, read_rdms
-from similis.io.labels import read_labels
+from similis.cli.table_flags import ColumnsFlag, HeaderFlag, LabelsFlag, SheetFlag, table_keywords
+from similis.io.labels import CONDITIONS, GROUPS, read_labels
 from similis.io.nifti import check_nifti_target, read_volume, write_volume
-from similis.io.tables import is_number
-from similis.rsa.rdm._rdms import RDMs, display_names
+from similis.present.terminal import print_columns
+from similis.rsa.rdm._rdms import display_names
 from similis.rsa.searchlight import get_centers, score
 
 
 def searchlight(
     data: Annotated[Path, typer.Argument(help="A 4-D NIfTI, with a volume for each observation.")],
     mask: Annotated[Path, typer.Argument(help="A 3-D NIfTI.")],
-    events: Annotated[Path, typer.Argument(help="Text or .npy: each observation's condition.")],
+    events: Annotated[
+        str, typer.Argument(help="Each volume's condition: a list, BIDS events, or FILE:COLUMN.")
+    ],
     models: ModelsFile,
     out: Annotated[Path, typer.Option(help="The NIfTI to write, with a volume for each model.")],
     radius: Annotated[float, typer.Option(help="A sphere holds the voxels nearer than this.")] = 2,
@@ -34,29 +36,35 @@ def searchlight(
     ] = "correlation",
     compare: Annotated[str, typer.Option("--compare", "-m", help=f"{METHODS}.")] = "corr",
     folds: Annotated[
-        Path | None, typer.Option(help="Each observation's fold, for crossnobis.")
+        str | None, typer.Option(help="Each volume's fold, for crossnobis; FILE:COLUMN too.")
     ] = None,
+    labels: LabelsFlag = None,
+    header: HeaderFlag = None,
+    columns: ColumnsFlag = None,
+    sheet: SheetFlag = None,
     threads: Threads = None,
     scheduler: Scheduler = None,
 ) -> None:
     """Score model RDMs in a sphere around each voxel. Other voxels are NaN."""
     check_nifti_target(out)
-    (volumes, affine), (inside, mask_affine) = read_volume(data, 4), read_volume(mask, 3)
-    if volumes.shape[:3] != inside.shape or not np.allclose(affine, mask_affine, atol=1e-3):
+    measured, masked = read_volume(data, 4), read_volume(mask, 3)
+    volumes, inside = measured.voxels, masked.voxels
+    is_aligned = np.allclose(measured.image.affine, masked.image.affine, atol=1e-3)
+    if volumes.shape[:3] != inside.shape or not is_aligned:
         raise ValueError(f"{data} and {mask} differ in shape or affine; resample one to the other")
-    rdms = read_rdms(models)
+    rdms = read_rdms(models, *table_keywords(1, labels, header, columns, sheet))
     with connect(scheduler) as client:
         scores = score(
             np.moveaxis(volumes, 3, 0),
             inside,
-            _as_conditions(read_labels(events, volumes.shape[3]), rdms),
+            read_labels(events, volumes.shape[3], CONDITIONS),
             rdms,
             radius=radius,
             threshold=threshold,
             truncate_at_boundary=truncate,
             method=method,
             compare=compare,
-            folds=folds and read_labels(folds, volumes.shape[3]),
+            folds=None if folds is None else read_labels(folds, volumes.shape[3], GROUPS),
             threads=threads,
             client=client,
             progress=sys.stderr.isatty(),
@@ -67,7 +75,7 @@ def searchlight(
     write_volume(
         out,
         maps.reshape(*inside.shape, -1),
-        affine,
+        measured,
         f"similis {similis.__version__}: {compare} of {method} RDMs",
     )
     lines = [["volume", "model", f"highest {compare}", "at voxel"]]
@@ -85,11 +93,3 @@ def searchlight(
         )
     print(f"{len(centres)} centres")
     print_columns(lines)
-
-
-def _as_conditions(events: list[Any], models: RDMs) -> list[Any]:
-    """In the models' order if those name the same conditions; otherwise numbers sort as numbers."""
-    names = display_names(models.pattern_descriptors)
-    if set(names) == set(map(str, events)):
-        return [names.index(str(event)) for event in events]
-    return [float(e) for e in events] if all(is_number(str(e)) for e in events) else events

@@ -3,9 +3,9 @@
 import sys
 from pathlib import Path
 
-from similis._scores import Scores, summarise
-from similis.cli.output import print_table, printable, tell
 from similis.io.scores import as_json
+from similis.present.terminal import print_table, printable, tell
+from similis.results.scores import Scores, summarise
 
 
 def deliver(

@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from similis.cli.options import UserCode
-from similis.cli.output import print_columns
 from similis.cli.user_code import run_file
+from similis.present.terminal import print_columns
 
 
 def study(

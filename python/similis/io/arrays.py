@@ -1,95 +1,105 @@
-"""Files and folders of named arrays."""
+"""Files and folders of named arrays, as inputs."""
 
-import collections
-import dataclasses
-import errno
-import fnmatch
-import glob
+import functools
 import os
-import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from numpy.typing import NDArray
 
 from similis import _core
-from similis._arrays import ExtraAxes, LabelledArray, Numbers, as_matrix, as_numbers, matrix_shape
-from similis._warnings import SkippedWarning
-from similis.io.blocks import Pieces, Room
-from similis.io.files import PathLike, reading
-from similis.io.formats import READERS, format_of, list_file
-from similis.io.formats.listing import Found, natural_order
+from similis.inputs.adapter import HoldsInputs
+from similis.inputs.arrays import decoded, to_array
+from similis.inputs.axes import ExtraAxes
+from similis.inputs.input import Input, Source
+from similis.inputs.labels import LabelledArray, Labels, as_column
+from similis.inputs.pieces import MemoryShare
+from similis.inputs.table import TableOptions
+from similis.io.entries import Listed, list_source, select
+from similis.io.files import EXCEL_SUFFIXES, PathLike, reading
+from similis.io.formats import list_file
+from similis.io.formats.listing import Found, Listing
+from similis.io.row_vectors import RowVectors
+from similis.results.phrases import option, spell_some
+from similis.results.warnings import InputWarning, SkippedWarning, warn
 
 
-@dataclasses.dataclass(frozen=True)
-class StoredArray:
+@functools.lru_cache(maxsize=2)
+def _list_again(path: Path, options: TableOptions, token: int) -> Listing:
+    """Once for all the arrays of a file. `token` tells one call of `load` from the next."""
+    return list_file(path, options)
+
+
+class FileSource(Source):
     """One array of a file. It travels without its content, and is then found again by its key."""
 
-    path: Path
-    key: str
-    found: Found
-    transposed: bool = False
-    extra_axes: ExtraAxes = "flatten"
-    feature_axis: int = -1
-
-    def __str__(self) -> str:
-        return f"{self.key!r} in {self.path}"
+    def __init__(
+        self, listed: Listed, found: Found, options: TableOptions, transposed: bool, token: int
+    ) -> None:
+        self.path, self.key, self.transposed = listed.path, listed.key, transposed
+        self.shape = found.shape[::-1] if transposed else found.shape
+        self.place = f"{self.key!r} in {self.path}"
+        self.features = None if transposed else found.features
+        self._found: Found | None = found
+        self._options, self._token = options, token
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"found": self.found._replace(read=_unread)}
+        return vars(self) | {"_found": None, "features": None}
 
-    @property
-    def samples(self) -> list[str] | None:
-        return self.found.features if self.transposed else self.found.samples
-
-    @property
-    def shape(self) -> tuple[int, int]:
-        """As samples × features."""
-        stored = self.found.shape[::-1] if self.transposed else self.found.shape
-        return matrix_shape(stored, str(self), self.extra_axes, self.feature_axis)
-
-    def read(self, room: Room) -> Numbers:
-        found = list_file(self.path).get(self.key) if self.found.read is _unread else self.found
-        with reading(self):
-            if not isinstance(found, Found) or found.shape != self.found.shape:
+    def read(self, name: str, share: MemoryShare) -> NDArray[Any]:
+        found = self._found or _list_again(self.path, self._options, self._token).get(self.key)
+        stored = self.shape[::-1] if self.transposed else self.shape
+        with reading(self.place):
+            if not isinstance(found, Found) or found.shape != stored:
                 raise ValueError("it has changed since it was listed")
-            data = found.read()
-            numbers = as_numbers(room.assemble(data) if isinstance(data, Pieces) else data, "it")
-        return numbers._replace(array=numbers.array.T) if self.transposed else numbers
-
-    def read_matrix(self, room: Room) -> Numbers:
-        return as_matrix(self.read(room), str(self), self.extra_axes, self.feature_axis)
+            array = to_array(found.read(), "it", share)
+        return array.T if self.transposed else array
 
 
-def _unread() -> None:
-    """Stands for a reader that has stayed in another process."""
-
-
-class ArrayFile(Mapping[str, NDArray[Any]]):
+class ArrayFile(Mapping[str, NDArray[Any]], HoldsInputs):
     """Arrays in stored order, each read when it is asked for.
 
-    `pairwise` takes the whole mapping, and then keeps to its memory limit while it reads.
+    `pairwise` takes the whole mapping, and then keeps to its memory limit while it reads. A vector
+    of numbers that labels the rows is not listed, but can still be asked for by its name.
 
     Attributes:
         skipped: The reason for each entry that is no representation.
     """
 
     def __init__(
-        self, source: str, stored: dict[str, StoredArray], skipped: dict[str, str]
+        self,
+        source: str,
+        stored: dict[str, Input],
+        skipped: dict[str, str],
+        unlisted: dict[str, Input] | None = None,
     ) -> None:
         self.source, self.stored, self.skipped = source, stored, skipped
+        self._all = stored | (unlisted or {})
+
+    def _inputs(self) -> Mapping[str, Input]:
+        return self.stored
+
+    def _only_input(self, name: str) -> Input:
+        if len(self) > 1:
+            is_workbook = self.source.lower().endswith(EXCEL_SUFFIXES)
+            how = option("sheet", next(iter(self))) if is_workbook else "FILE:KEY"
+            raise ValueError(
+                f"{name} must be one array, but {self.source} has {len(self)}; "
+                f"use pairwise, or select one with {how}"
+            )
+        return super()._only_input(name)
 
     def __getitem__(self, name: str) -> NDArray[Any]:
-        if name not in self.stored:
+        if name not in self._all:
             raise KeyError(f"{self.source} has no array {name!r}; it has {', '.join(self)}")
-        stored = self.stored[name]
-        array = stored.read(Room(_core.default_memory_limit())).decoded()
-        return array if stored.samples is None else LabelledArray.of(array, stored.samples)
+        given = self._all[name]
+        array = decoded(given.source.read(name, MemoryShare(_core.default_memory_limit())))
+        is_described = given.labellings or given.design
+        return LabelledArray.of(array, given.labellings, given.design) if is_described else array
 
     def __contains__(self, name: object) -> bool:
-        return name in self.stored
+        return name in self._all
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.stored)
@@ -101,122 +111,83 @@ class ArrayFile(Mapping[str, NDArray[Any]]):
         return f"<{self.source}: {', '.join(self)}>"
 
 
-def _is_pattern(text: str) -> bool:
-    return any(sign in text for sign in "*?[")
+def say_notes(notes: Iterable[tuple[Path, str]]) -> None:
+    """Each once, however many files it is true of."""
+    files: dict[str, dict[str, None]] = {}
+    for path, note in notes:
+        files.setdefault(note, {})[path.name] = None
+    for note, names in files.items():
+        warn(f"{spell_some(names, 2)}: {note}", InputWarning)
 
 
-def _matches(text: str) -> list[Path]:
-    """The file, folder or store of this name, or else those that it fits as a glob."""
-    if text and Path(text).exists():
-        return [Path(text)]
-    return list(map(Path, natural_order(glob.glob(text))))  # noqa: PTH207
+def _turned(found: Found, options: TableOptions) -> Found:
+    """The header of a table labels the samples."""
+    has_labels = found.features is not None and options.labels is not False
+    labellings = (Labels(as_column(found.features or ())),) if has_labels else ()
+    said = ("its header labels the samples",) * has_labels
+    return found._replace(labellings=labellings, design={}, notes=found.notes + said)
 
 
-def _split_key(source: str) -> tuple[list[Path], str | None]:
-    """A key may hold colons, and so may a path."""
-    cuts = [len(source), *(k for k in reversed(range(len(source))) if source[k] == ":")]
-    for cut in cuts:
-        if paths := _matches(source[:cut]):
-            return paths, source[cut + 1 :] if cut < len(source) else None
-    raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), source)
-
-
-def _is_folder(path: Path) -> bool:
-    return path.is_dir() and format_of(path) not in READERS
-
-
-def _list_files(paths: list[Path], named_by_file: bool) -> Iterator[tuple[str, StoredArray | str]]:
-    base = Path(os.path.commonpath([path.absolute().parent for path in paths])) if paths else Path()
-    stems = [path.absolute().relative_to(base).with_suffix("") for path in paths]
-    uses = collections.Counter(stems)
-    for path, stem in zip(paths, stems, strict=True):
-        label = str(stem if uses[stem] == 1 else path.absolute().relative_to(base))
-        if named_by_file and format_of(path) not in READERS:
-            yield path.name, "it is no file of arrays"
+def list_arrays(
+    source: str, options: TableOptions, *, transpose: bool = False, as_datasets: bool = False
+) -> ArrayFile:
+    """With `as_datasets`, every vector describes the rows, whatever its name."""
+    entries, pattern = list_source(source, options)
+    vectors, token = RowVectors(entries, options, as_datasets), int.from_bytes(os.urandom(8))
+    inputs: dict[str, Input] = {}
+    skipped: dict[str, str] = {}
+    notes: list[tuple[Path, str]] = []
+    for name, listed in (entries if pattern is None else select(entries, pattern, source)).items():
+        if not isinstance(found := listed.entry, Found):
+            skipped[name] = str(found)
             continue
-        listing = list_file(path.absolute())
-        is_alone = sum(isinstance(found, Found) for found in listing.values()) == 1
-        for key, found in listing.items():
-            is_array = isinstance(found, Found)
-            name = (
-                key if not named_by_file else label if is_alone and is_array else f"{label}/{key}"
-            )
-            yield (
-                name,
-                StoredArray(path.absolute(), key, found) if isinstance(found, Found) else found,
-            )
-
-
-def _selected(name: str, entry: StoredArray | str, pattern: str) -> bool:
-    keys = [name, entry.key] if isinstance(entry, StoredArray) else [name]
-    return any(
-        k == pattern or k.startswith(f"{pattern}/") or fnmatch.fnmatchcase(k, pattern) for k in keys
-    )
+        stored = FileSource(listed, found, options, transpose, token)
+        with reading(listed.path):
+            found = _turned(found, options) if transpose else found
+            found = vectors.describe(name, found, stored.shape[0])
+        inputs[name] = Input(name, stored, id(stored), found.labellings, found.design)
+        notes += [(listed.path, note) for note in found.notes]
+        if options.label_columns and not found.labellings and len(stored.shape) > 1:
+            notes.append((listed.path, f"it has no labels {options.label_columns[0]!r}"))
+    unlisted = {name: inputs.pop(name) for name in vectors.used if name in inputs}
+    unused = spell_some(f"{k!r} ({why})" for k, why in skipped.items() if k not in vectors.used)
+    if not inputs:
+        raise ValueError(f"{source} holds no array of numbers" + f", only {unused}" * bool(unused))
+    if unused:
+        warn(f"skipping {unused} in {source}", SkippedWarning)
+    say_notes(notes)
+    return ArrayFile(source, inputs, skipped, unlisted)
 
 
 def load(
     source: PathLike,
     *,
+    labels: str | int | bool | None = None,
+    header: bool | None = None,
+    columns: Sequence[str | int] | str | None = None,
+    sheet: str | int | None = None,
     transpose: bool = False,
     extra_axes: ExtraAxes = "flatten",
     feature_axis: int = -1,
 ) -> ArrayFile:
     """The arrays of a file, a folder or a glob of files, by name. No code in a file is ever run.
 
+    What is taken as labels or left out is said in an `InputWarning`. What could be read in two ways
+    is a `ValueError` that names the keyword which settles it.
+
     Args:
-        source: A .npy, .npz, .safetensors, HDF5, .mat, .pt, Zarr, .csv or .tsv file, or several.
-            "file:key" selects arrays; the key may be a group or a glob.
+        source: A .npy, .npz, .safetensors, HDF5, .mat, .pt or Zarr file, a table in text, Excel or
+            Parquet, or several. "file:key" selects arrays; the key may be a group or a glob.
+        labels: The column, or the vector beside the arrays, that labels the rows. False for none,
+            so that rows pair by position. A column is a heading, or a position from 0.
+        header: Whether a table has one.
+        columns: The columns of a table that hold the measurements; globs such as "unit*" too.
+        sheet: The sheet of a workbook. By default each is an array.
         transpose: The arrays have their samples along the last axis.
         extra_axes, feature_axis: As in `Representation`, for when the mapping goes to `pairwise`.
     """
-    source = os.fspath(source)
-    paths, pattern = _split_key(source)
-    is_one = len(paths) == 1 and (
-        source.startswith(str(paths[0])) or not _is_pattern(source.split(":")[0])
+    file = list_arrays(
+        os.fspath(source), TableOptions.of(labels, header, columns, sheet), transpose=transpose
     )
-    if is_one and _is_folder(paths[0]):
-        names = natural_order(path.name for path in paths[0].iterdir() if path.name[0] != ".")
-        entries = dict(_list_files([paths[0] / name for name in names], True))
-    else:
-        entries = dict(_list_files(paths, not is_one))
-    if pattern is not None:
-        known, entries = (
-            list(entries),
-            {n: e for n, e in entries.items() if _selected(n, e, pattern)},
-        )
-        if not entries:
-            raise ValueError(f"{source} selects nothing; there are {_spell_some(known)}")
-    settings: dict[str, Any] = {
-        "transposed": transpose,
-        "extra_axes": extra_axes,
-        "feature_axis": feature_axis,
-    }
-    stored = {
-        n: dataclasses.replace(e, **settings)
-        for n, e in entries.items()
-        if isinstance(e, StoredArray)
-    }
-    skipped = {name: entry for name, entry in entries.items() if isinstance(entry, str)}
-    notes = _spell_some([f"{name!r} ({reason})" for name, reason in skipped.items()])
-    if not stored:
-        raise ValueError(
-            f"{source} holds no array of numbers" + (f", only {notes}" if notes else "")
-        )
-    if skipped:
-        warnings.warn(f"skipping {notes} in {source}", SkippedWarning, stacklevel=2)
-    return ArrayFile(source, stored, skipped)
-
-
-def _spell_some(names: list[str], most: int = 12) -> str:
-    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if names[most:] else "")
-
-
-def read_with_text(path: Path) -> dict[str, NDArray[Any]]:
-    """The arrays of a NumPy file, those of text among them."""
-    with warnings.catch_warnings(action="ignore", category=SkippedWarning):
-        file = load(path)
-    arrays = dict(file)
-    if texts := [name for name, reason in file.skipped.items() if reason == "it holds text"]:
-        with np.load(path, allow_pickle=False) as archive:
-            arrays |= {name: archive[name] for name in texts}
-    return arrays
+    file.stored = {k: given.with_axes(extra_axes, feature_axis) for k, given in file.stored.items()}
+    return file

@@ -11,6 +11,10 @@ from typing import Any
 PathLike = str | os.PathLike[str]
 
 _TEMPORARY = ".similis-"
+HDF5_SUFFIXES = (".hdf5", ".h5")
+EXCEL_SUFFIXES = (".xlsx", ".xlsm")
+PARQUET_SUFFIXES = (".parquet", ".pq")
+TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".vec", *EXCEL_SUFFIXES, *PARQUET_SUFFIXES)
 SCORES_SUFFIXES = (".csv", ".tsv", ".json")
 FIGURE_SUFFIXES = (".png", ".pdf", ".svg", ".jpg", ".jpeg")
 
@@ -29,7 +33,7 @@ def extra(module: str, name: str, purpose: str) -> Any:
         return importlib.import_module(module)
     except ImportError as error:
         raise MissingExtraError(
-            f"{purpose} needs {module}: pip install 'similis[{name}]'"
+            f"{purpose} needs {module.partition('.')[0]}: pip install 'similis[{name}]'"
         ) from error
 
 

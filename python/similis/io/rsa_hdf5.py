@@ -9,6 +9,7 @@ import numpy as np
 
 from similis import _core
 from similis.io.files import PathLike, check_folder, replacing
+from similis.io.hdf5_links import local_child
 
 FORMAT_VERSION = 1
 _RSATOOLBOX_LAYOUT = "0.3.2"
@@ -76,18 +77,6 @@ def write_tree(path: PathLike, tree: Mapping[str, Any]) -> None:
             _write(file, key, value)
 
 
-def stored_child(group: h5py.Group, key: str) -> Any:
-    """Refuses what would make a data file read other files."""
-    is_local = isinstance(group.get(key, getlink=True), h5py.HardLink)
-    if (
-        not is_local
-        or getattr(group[key], "external", None)
-        or getattr(group[key], "is_virtual", False)
-    ):
-        raise ValueError(f"{key!r} refers to data elsewhere")
-    return group[key]
-
-
 def _plain(value: Any) -> Any:
     if isinstance(value, h5py.Empty):
         return None
@@ -104,13 +93,19 @@ def _read(group: h5py.Group, seen: set[Any], depth: int) -> Any:
     seen.add(group.id)
     tree = {key: _plain(value) for key, value in group.attrs.items()}
     for key in group:
-        child = stored_child(group, key)
+        child = local_child(group, key)
         tree[key] = (
             _read(child, seen, depth + 1) if isinstance(child, h5py.Group) else _plain(child[()])
         )
     positions = [str(k) for k in range(len(tree))]
     is_list = depth > 1 and tree and tree.keys() == set(positions)
     return [tree[position] for position in positions] if is_list else tree
+
+
+def has_members(path: PathLike, *names: str) -> bool:
+    """At its top, by which RDMs and datasets are told from any other HDF5 file."""
+    with Path(path).open("rb") as stream, h5py.File(stream, "r") as file:
+        return set(names) <= set(file)
 
 
 def read_tree(path: PathLike) -> dict[str, Any]:

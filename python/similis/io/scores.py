@@ -11,7 +11,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from similis import _core
-from similis._scores import Remark, Scores, canonical
 from similis.io.files import (
     SCORES_SUFFIXES,
     PathLike,
@@ -21,7 +20,11 @@ from similis.io.files import (
     replacing,
     suffix_among,
 )
-from similis.io.tables import from_text_cell, parse_number, read_table, write_table
+from similis.io.tables.headers import MOST_TITLE_LINES
+from similis.io.tables.numbers import to_number
+from similis.io.tables.sheet import DELIMITERS, Sheet, read_lines
+from similis.io.tables.writing import from_text_cell, write_table
+from similis.results.scores import Remark, Scores, canonical
 
 FORMAT_VERSION = 1
 _NUMBERS = ("value", "p_value", "corrected_p_value")
@@ -110,25 +113,45 @@ def _measure_name(fields: dict[str, str], directions: dict[str, str]) -> str:
         return typed
 
 
+def _read_lines(path: Path) -> Iterator[tuple[int, list[str]]]:
+    """From the header on. The delimiter is the one under which there is a header."""
+    lines = read_lines(path)
+    for delimiter in DELIMITERS:
+        head = Sheet(lines[: 2 * MOST_TITLE_LINES], delimiter)
+        for start in range(len(head.records)):
+            if set(_REQUIRED) <= set(_field_names(head.raw_cells(start))):
+                sheet = Sheet(lines, delimiter)
+                below = range(start, len(sheet.records))
+                return ((sheet.line_numbers[k], sheet.raw_cells(k)) for k in below)
+    return iter(())
+
+
+def _number(cell: str, line: int) -> float:
+    try:
+        return to_number(cell, "," if "," in cell else ".")
+    except ValueError:
+        raise ValueError(f"line {line} has {cell!r} where a number belongs") from None
+
+
 def _read_cells(
     path: Path, directions: dict[str, str]
 ) -> dict[tuple[str, ...], tuple[list[float], str]]:
     """The numbers and note of each (measure, row, column). Adds unknown measures' directions."""
-    lines = read_table(path, lambda cells: set(_REQUIRED) <= set(_field_names(cells)))
+    lines = list(_read_lines(path))
     if len(lines) < 2:
         raise ValueError(f"it has no scores under a header of {', '.join(_REQUIRED)}")
     header = _field_names(lines[0][1])
     found: dict[tuple[str, ...], tuple[list[float], str]] = {}
     for number, cells in lines[1:]:
-        fields = dict(zip(header, cells, strict=False))
+        fields = dict(zip(header, (cell.lstrip(" ") for cell in cells), strict=False))
         if not fields.keys() >= set(_REQUIRED) or any(cells[len(header) :]):
             raise ValueError(f"line {number} has {len(cells)} cells under {len(header)} headings")
-        check_format(parse_number(fields.get("format", ""), number), FORMAT_VERSION)
+        check_format(_number(fields.get("format", ""), number), FORMAT_VERSION)
         measure = _measure_name(fields, directions)
         key = (measure, from_text_cell(fields["row"]), from_text_cell(fields["column"]))
         if key in found:
             raise ValueError(f"line {number} repeats the score of {key}")
-        numbers = [parse_number(fields.get(k, ""), number) for k in (*_NUMBERS, "permutations")]
+        numbers = [_number(fields.get(k, ""), number) for k in (*_NUMBERS, "permutations")]
         found[key] = numbers, from_text_cell(fields.get("note", ""))
     return found
 

@@ -9,11 +9,10 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from similis._layers import room_for
-from similis._options import Settings
-from similis.io.blocks import GrowingRows, Room
+from similis.inputs.pieces import GrowingRows, MemoryShare
 from similis.io.files import extra
 from similis.models._pooling import Pool, check_pool, pool_output
+from similis.run.options import RunOptions
 
 Layers = str | Iterable[str] | None
 Rows = dict[str, NDArray[Any]]
@@ -148,8 +147,8 @@ class Recorder:
 class Store:
     """The rows of some layers so far."""
 
-    def __init__(self, names: list[str], room: Room) -> None:
-        self._layers = {name: GrowingRows(room) for name in names}
+    def __init__(self, names: list[str], share: MemoryShare) -> None:
+        self._layers = {name: GrowingRows(share) for name in names}
         self.count = 0
 
     def append(self, rows: Rows) -> None:
@@ -190,7 +189,7 @@ def capture(
         memory_limit: Beyond a part of this, rows go to memory-mapped scratch files.
     """
     recorder = Recorder(model, layers, pool, feature_axis)
-    store = Store(recorder.names, room_for(Settings(memory_limit=memory_limit).limit))
+    store = Store(recorder.names, MemoryShare.under(RunOptions(memory_limit=memory_limit).limit))
     for batch in as_batches(batches):
         store.append(recorder.run(batch))
     return store.finish()

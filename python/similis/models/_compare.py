@@ -5,15 +5,16 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from similis import _core
-from similis._compare import pairwise
-from similis._layers import as_layers, room_for
-from similis._options import Settings
-from similis._scores import Scores
-from similis._warnings import convert_scores
-from similis.grid.blocks import Block, assemble
-from similis.grid.job import Job, Outcome, checked_names
+from similis.inputs.adapter import as_inputs
+from similis.inputs.pieces import MemoryShare
 from similis.models._capture import Layers, Recorder, Rows, Store, as_batches
 from similis.models._pooling import Pool
+from similis.results.from_core import convert_scores
+from similis.results.scores import Scores
+from similis.run.blocks import Block, assemble
+from similis.run.compare import pairwise
+from similis.run.job import Job, Outcome, checked_names
+from similis.run.options import RunOptions
 
 # Until the rows are this many times the widths, keeping them is the smaller and the faster way.
 _ROWS_PER_WIDTH = 8
@@ -34,12 +35,10 @@ def _accumulate(
     first: tuple[Rows, Rows],
     rest: Iterator[tuple[Rows, Rows]],
     measures: list[str],
-    settings: Settings,
+    running: RunOptions,
 ) -> Scores:
-    job = Job(
-        as_layers(dict.fromkeys(first[0])), as_layers(dict.fromkeys(first[1])), measures, settings
-    )
-    options = settings.for_core()
+    job = Job(as_inputs(first[0]), as_inputs(first[1]), measures, running)
+    options = running.for_core()
     cells = {
         (Block(i, j, 0), x, y): _core.Accumulator(measures)
         for (i, x), (j, y) in itertools.product(*map(enumerate, first))
@@ -80,7 +79,7 @@ def compare(
         batches_b: The same samples in the same order, if the second model needs them in another
             form. Otherwise both get each batch, so a loader may shuffle.
     """
-    names, running = checked_names(measures), Settings(threads, memory_limit=memory_limit)
+    names, running = checked_names(measures), RunOptions(threads, memory_limit=memory_limit)
     recorders = [
         Recorder(model, layers if own is None else own, pool, feature_axis)
         for model, own in ((model_a, layers_a), (model_b, layers_b))
@@ -91,8 +90,8 @@ def compare(
         else zip(as_batches(batches), as_batches(batches_b), strict=True)
     )
     recorded = ((recorders[0].run(a), recorders[1].run(b)) for a, b in pairs)
-    room = room_for(running.limit)
-    stores = [Store(recorder.names, room) for recorder in recorders]
+    share = MemoryShare.under(running.limit)
+    stores = [Store(recorder.names, share) for recorder in recorders]
     can_accumulate = not settings and all(
         name != "all" and _core.can_accumulate(name) for name in names
     )

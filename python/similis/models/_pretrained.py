@@ -6,7 +6,6 @@ from typing import Any
 
 from similis.io.files import extra, reading
 from similis.io.formats.listing import natural_order
-from similis.io.tables import read_text
 
 _IMAGES = (".png", ".jpg", ".jpeg", ".bmp", ".gif", ".tif", ".tiff", ".webp")
 
@@ -27,7 +26,8 @@ def load_model(name: str) -> Any:
 
 def read_texts(path: Path) -> list[str]:
     with reading(path):
-        texts = [line.strip() for line in read_text(path).splitlines() if line.strip()]
+        lines = path.read_text(encoding="utf-8-sig").splitlines()
+        texts = [line.strip() for line in lines if line.strip()]
         if not texts:
             raise ValueError("it holds no line of text")
     return texts

@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from similis._arrays import as_numbers
+from similis.inputs.arrays import as_array
 
 Descriptors = dict[str, Any]
 Positions = Sequence[int] | NDArray[np.intp]
 
 
 def as_float64(data: Any, name: str) -> NDArray[np.float64]:
-    return as_numbers(data, name).decoded().astype(np.float64, copy=False)
+    return as_array(data, name).astype(np.float64, copy=False)
 
 
 def is_collection(value: Any) -> bool:

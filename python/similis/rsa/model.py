@@ -8,13 +8,26 @@ import numpy as np
 from numpy.typing import NDArray
 
 from similis import _core
+from similis.inputs.labels import samples_of
+from similis.inputs.matching import pair, say_notes
+from similis.inputs.squares import as_square
 from similis.rsa._descriptors import as_float64, matching
-from similis.rsa.rdm._compare import as_sigma
-from similis.rsa.rdm._layout import as_vectors
+from similis.rsa.rdm._conditions import PLAIN_CONDITIONS, as_sigma, as_stack, conditions_of
 from similis.rsa.rdm._rdms import RDMs, altered, as_rdms
 
 Vector = NDArray[np.float64]
 CoreModel = tuple[Vector, _core.Fit, float]
+
+
+def _one_matrix(rdm: Any) -> RDMs:
+    """A fixed model reads a square array as one RDM."""
+    if hasattr(rdm, "get_vectors") or np.ndim(rdm) != 2:
+        return as_rdms(rdm)
+    matrix, labellings = as_square(rdm, "the model's RDM")
+    if not len(matrix) == matrix.shape[1] > 1:
+        return as_rdms(matrix)
+    labels = samples_of(labellings)
+    return RDMs(matrix[None], pattern_descriptors={"condition": labels} if labels else None)
 
 
 class Model:
@@ -23,13 +36,8 @@ class Model:
     default_fit = _core.Fit.none
 
     def __init__(self, name: str, rdm: Any) -> None:
-        is_matrix = (
-            not hasattr(rdm, "get_vectors") and np.ndim(rdm) == 2 and len(rdm) == len(rdm[0]) > 1
-        )
         self.name = name
-        self.rdm_obj = as_rdms(
-            np.asarray(rdm)[None] if is_matrix and self.default_fit == _core.Fit.none else rdm
-        )
+        self.rdm_obj = _one_matrix(rdm) if self.default_fit == _core.Fit.none else as_rdms(rdm)
         self.rdm = self.rdm_obj.dissimilarities
         self.n_cond, self.n_rdm = self.rdm_obj.n_cond, self.rdm_obj.n_rdm
 
@@ -93,17 +101,18 @@ def _fit(
     ridge: float,
     sigma_k: Any,
 ) -> Vector:
-    basis, vectors = model.rdm_obj, as_vectors(data, "data")
-    if pattern_idx is None:
-        return _core.fit(
-            (basis.dissimilarities, fit, ridge), vectors, method, [], as_sigma(sigma_k)
-        )
-    conditions = matching(basis.pattern_descriptors, by, pattern_idx)
-    if _core.count_conditions(vectors.shape[1]) == len(conditions):  # the data are already cut
-        basis, conditions = altered(basis).subsample_pattern(by, pattern_idx), []
-    return _core.fit(
-        (basis.dissimilarities, fit, ridge), vectors, method, conditions, as_sigma(sigma_k)
-    )
+    basis, (vectors, conditions) = altered(model.rdm_obj), as_stack(data, "data")
+    if pattern_idx is not None:
+        count = len(matching(basis.pattern_descriptors, by, pattern_idx))
+        if _core.count_conditions(vectors.shape[1]) == count:  # the data are already cut
+            basis, pattern_idx = basis.subsample_pattern(by, pattern_idx), None
+    found = pair(conditions, conditions_of(basis, f"the model {model.name!r}"), PLAIN_CONDITIONS)
+    say_notes([found])
+    if not found.is_in_order:
+        basis.reorder(found.positions)
+    used = [] if pattern_idx is None else matching(basis.pattern_descriptors, by, pattern_idx)
+    sigma = as_sigma(sigma_k, conditions)
+    return _core.fit((basis.dissimilarities, fit, ridge), vectors, method, used, sigma)
 
 
 def _unit(theta: Vector, normalize: bool) -> Vector:

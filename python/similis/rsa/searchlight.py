@@ -8,21 +8,26 @@ import numpy as np
 from numpy.typing import NDArray
 
 from similis import _core
-from similis._arrays import as_matrix, as_numbers
-from similis._options import Progress, Settings, make_options, reporter
-from similis._warnings import UndefinedWarning
-from similis.grid import cluster
-from similis.grid.job import Report
+from similis.inputs.adapter import as_input
+from similis.inputs.arrays import as_array
+from similis.inputs.groups import in_order_of
+from similis.inputs.labels import Labels, Trust, as_column
+from similis.inputs.matching import Side, pair
+from similis.results.phrases import quote_some
+from similis.results.warnings import InputWarning, UndefinedWarning, warn
 from similis.rsa._descriptors import group_numbers, sorted_groups
-from similis.rsa.inference._evaluate import eval_fixed, predictions_of
-from similis.rsa.rdm._layout import as_vectors
+from similis.rsa.inference._evaluate import eval_fixed, predicted_stacks, predictions_of
+from similis.rsa.rdm._conditions import CONDITIONS, as_stack, in_order
 from similis.rsa.rdm._rdms import RDMs, rdms_from_dict
+from similis.run import cluster
+from similis.run.job import Report
+from similis.run.options import Progress, RunOptions, make_options, reporter
 
 Indices = NDArray[np.intp]
 
 
 def _as_mask(mask: Any) -> NDArray[np.bool_]:
-    values = as_numbers(mask, "the mask").decoded()
+    values = as_array(mask, "the mask")
     if values.ndim != 3:
         raise ValueError(f"the mask must have 3 axes, but its shape is {values.shape}")
     return np.ascontiguousarray(np.nan_to_num(values) != 0)
@@ -35,6 +40,29 @@ def _design(events: Any, folds: Any, rows: int) -> tuple[_core.Design, list[Any]
             raise ValueError(f"{name} has {len(labels)} labels, but there are {rows} observations")
     a, b = (sorted_groups(given, name) for name in given)
     return _core.Design(group_numbers(a), group_numbers(b), [*map(str, a)], [*map(str, b)]), list(a)
+
+
+def _observations(data: Any, events: Any, folds: Any) -> tuple[NDArray[Any], list[Any], Any]:
+    """The measurements, and the events and any folds in the order of their rows."""
+    given = as_input(data, "data")
+    if folds is not None:
+        folds = list(in_order_of(given.side, folds, "folds"))
+    return given.matrix(), list(in_order_of(given.side, events, "events")), folds
+
+
+def _predictions(models: Any, theta: Any, conditions: list[Any], by: str | bool | None) -> Any:
+    """Over the sorted conditions. A model without their names is taken to have that order."""
+    labels = Labels(as_column(conditions), Trust.LIKELY, "events")
+    wanted, stacks = Side("the events", (labels,)), predicted_stacks(models, theta, by)
+    terms = CONDITIONS._replace(to_drop="")
+    is_unnamed = any(pair(wanted, s.conditions, terms).positions is None for s in stacks)
+    if is_unnamed and by is not False:
+        order = quote_some(labels.texts, 20)
+        warn(
+            f"a model does not name these conditions, so it is read in the order {order}",
+            InputWarning,
+        )
+    return np.concatenate(in_order(wanted, stacks, terms))
 
 
 def _warn_of_gaps(scores: NDArray[np.float64]) -> NDArray[np.float64]:
@@ -85,7 +113,7 @@ def get_searchlight_RDMs(
     Args:
         events, folds: For each observation its condition, and its fold for cross-validation.
     """
-    data = as_matrix(data_2d, "the data").decoded()
+    data, events, folds = _observations(data_2d, events, folds)
     design, conditions = _design(events, folds, len(data))
     vectors = _core.sphere_rdms(
         data, [np.asarray(s).tolist() for s in neighbors], method, design, make_options(threads)
@@ -113,11 +141,12 @@ def evaluate_models_searchlight(
     if getattr(eval_function, "__name__", None) != "eval_fixed":
         results = (eval_function(models, rdm, method=method, theta=theta) for rdm in sl_RDM)
         return np.array([result.get_means() for result in results]).T
-    vectors, predictions = as_vectors(sl_RDM, "sl_RDM"), predictions_of(models, theta)
+    vectors, conditions = as_stack(sl_RDM, "sl_RDM")
+    predictions = predictions_of(models, theta, conditions)
     usable = np.flatnonzero(np.isfinite(vectors).all(axis=1))
     scores = np.full((len(predictions), len(vectors)), np.nan)
     if len(usable):
-        scores[:, usable], faults = _core.compare_rdms(
+        found = _core.compare_rdms(
             predictions,
             vectors[usable],
             method,
@@ -125,7 +154,8 @@ def evaluate_models_searchlight(
             True,
             make_options(n_jobs if n_jobs and n_jobs > 0 else None),
         )
-        scores[:, usable[[fault.index for fault in faults if fault.stack == 1]]] = np.nan
+        scores[:, usable] = found.scores
+        scores[:, usable[[fault.index for fault in found.degenerate if fault.stack == 1]]] = np.nan
     return _warn_of_gaps(scores)
 
 
@@ -142,6 +172,7 @@ def score(
     compare: str = "corr",
     folds: Any = None,
     theta: Any = None,
+    labels: str | bool | None = None,
     threads: int | None = None,
     memory_limit: float | str | None = None,
     progress: Progress = None,
@@ -152,8 +183,8 @@ def score(
     Args:
         data: Observations × voxels, or observations × the shape of the mask.
         events, folds: For each observation its condition, and its fold for cross-validation.
-            Conditions are sorted by label, and models must have them in that order.
-        models: Models, `RDMs` or an array of RDMs.
+        models: Models, `RDMs` or an array of RDMs. Their conditions are matched to the events by
+            name, as `labels` says in `rdm.compare`. Without names they must be in sorted order.
         method, compare: How an RDM is estimated, as in `calc_rdm`, and how it is compared.
         client: A dask.distributed client, whose workers then share the centres.
 
@@ -163,19 +194,20 @@ def score(
     volume = _as_mask(mask)
     if np.ndim(data) > 2 and np.shape(data)[1:] != volume.shape:
         raise ValueError(f"the data must be observations × {volume.shape}, not {np.shape(data)}")
-    measurements = as_matrix(data, "the data").decoded()
+    measurements, events, folds = _observations(data, events, folds)
     centres = get_centers(volume, radius, threshold)
     if not len(centres):
         raise ValueError(f"no sphere of radius {radius} has {threshold:.0%} of it in the mask")
     part = functools.partial(
         _score_centres,
         (radius, threshold, truncate_at_boundary),
-        (list(events), folds),
+        (events, folds),
         method,
         compare,
-        Settings(threads, memory_limit=memory_limit),
+        RunOptions(threads, memory_limit=memory_limit),
     )
-    shared = measurements, volume, predictions_of(models, theta)
+    _, conditions = _design(events, folds, len(measurements))
+    shared = measurements, volume, _predictions(models, theta, conditions, labels)
     with reporter(progress) as report:
         if client is None:
             return _warn_of_gaps(part(centres, *shared, report=report))
@@ -193,7 +225,7 @@ def _score_centres(
     labels: tuple[Any, Any],
     method: str,
     compare: str,
-    settings: Settings,
+    running: RunOptions,
     centres: Indices,
     data: Any,
     mask: Any,
@@ -202,7 +234,7 @@ def _score_centres(
     report: Report = None,
     remote: bool = False,
 ) -> NDArray[np.float64]:
-    options = (cluster.on_worker(settings) if remote else settings).for_core()
+    options = (cluster.on_worker(running) if remote else running).for_core()
     design, _ = _design(*labels, len(data))
     return _core.searchlight_scores(
         data,

@@ -8,10 +8,10 @@ import matplotlib
 from matplotlib.figure import Figure
 
 from similis import _core
-from similis.io import pages
 from similis.io.files import PathLike, replacing
-from similis.io.pages import Html, tag
-from similis.io.tables import write_table
+from similis.io.tables.writing import write_table
+from similis.present import pages
+from similis.present.pages import Html, tag
 from similis.study import _figures
 from similis.study._results import Audit, SharedName, Study, audit
 

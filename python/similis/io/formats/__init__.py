@@ -3,7 +3,8 @@
 import importlib
 from pathlib import Path
 
-from similis.io.files import reading, suffix_among
+from similis.inputs.table import TableOptions
+from similis.io.files import TABLE_SUFFIXES, reading, suffix_among
 from similis.io.formats.listing import Listing
 
 # Each is imported when it is needed, since some of their libraries take a second to load.
@@ -15,7 +16,7 @@ READERS = {
     ".mat": "matlab:list_matlab",
     **dict.fromkeys([".pt", ".pth"], "torch_files:list_torch"),
     ".zarr": "zarr_stores:list_zarr",
-    **dict.fromkeys([".csv", ".tsv", ".txt"], "text:list_table"),
+    **dict.fromkeys(TABLE_SUFFIXES, "tables:list_table"),
 }
 _PICKLES = (".pkl", ".pickle", ".joblib")
 
@@ -26,12 +27,15 @@ def format_of(path: Path) -> str:
     return path.suffix.lower()
 
 
-def list_file(path: Path) -> Listing:
-    if format_of(path) in _PICKLES:
+def list_file(path: Path, options: TableOptions, suffix: str | None = None) -> Listing:
+    """`suffix` gives the format, if the file's own does not."""
+    suffix = suffix or format_of(path)
+    if suffix in _PICKLES:
         raise ValueError(f"{path} is a pickle, which could run code; save it as .npz instead")
-    if format_of(path) not in READERS:
+    if suffix not in READERS:
         suffix_among(path, READERS)
-    module, function = READERS[format_of(path)].split(":")
+    module, function = READERS[suffix].split(":")
+    reader = getattr(importlib.import_module(f"{__name__}.{module}"), function)
     with reading(path):
-        listing: Listing = getattr(importlib.import_module(f"{__name__}.{module}"), function)(path)
+        listing: Listing = reader(path, options) if suffix in TABLE_SUFFIXES else reader(path)
     return listing

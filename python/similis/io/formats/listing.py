@@ -1,10 +1,14 @@
 """What a reader finds in a file, before it reads any array that can wait."""
 
+import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
+
+from similis.inputs.labels import Design, Labellings, as_column
 
 DEEPEST = 32
 MOST_ARRAYS = 100_000
@@ -14,18 +18,40 @@ class Found(NamedTuple):
     """An array of numbers.
 
     Attributes:
-        read: Gives an array, `Numbers` or `Pieces`.
-        samples, features: The labels of its rows and columns, if the file has any.
+        read: Gives `Pieces`, or anything else that `to_array` takes.
+        labellings, design, features: What the file says of its rows, and its columns' names.
+        notes: What the reader has taken as labels or left out.
     """
 
     shape: tuple[int, ...]
     read: Callable[[], Any]
-    samples: list[str] | None = None
+    labellings: Labellings = ()
+    design: Design = {}
     features: list[str] | None = None
+    notes: tuple[str, ...] = ()
 
 
-# For each name, an array, or the reason why it is no representation.
-Listing = dict[str, Found | str]
+class Text(NamedTuple):
+    """Strings, which may label the rows of the arrays beside them."""
+
+    shape: tuple[int, ...]
+    read: Callable[[], Any]
+
+    def __str__(self) -> str:
+        return "it holds text"
+
+    def values(self) -> NDArray[Any]:
+        return as_column(np.ravel(self.read()))
+
+
+# For each name, an array, text, or the reason why it is neither.
+Entry = Found | Text | str
+Listing = dict[str, Entry]
+
+
+def is_vector(shape: tuple[int, ...]) -> bool:
+    """MATLAB's have two axes."""
+    return 1 <= len(shape) <= 2 and math.prod(shape) == max(shape) > 1
 
 
 def natural_order(names: Iterable[str]) -> list[str]:
@@ -38,18 +64,22 @@ def natural_order(names: Iterable[str]) -> list[str]:
     return sorted(sorted(names), key=key)
 
 
-def judge(
-    shape: tuple[int, ...] | None, dtype: np.dtype[Any], read: Callable[[], Any]
-) -> Found | str:
+def judge(shape: tuple[int, ...] | None, dtype: np.dtype[Any], read: Callable[[], Any]) -> Entry:
+    if dtype.kind in "SUT":
+        return Text(tuple(shape or ()), read)
     if dtype.kind not in "biuf":
-        kinds = {"O": "objects, which are never unpickled", "c": "complex numbers", "V": "records"}
-        return f"it holds {kinds.get(dtype.kind, 'text')}"
+        kinds = {
+            "O": "objects, which are never unpickled; save labels with .astype(str)",
+            "c": "complex numbers",
+            "V": "records",
+        }
+        return f"it holds {kinds.get(dtype.kind, 'dates or times')}"
     if shape is None or 0 in shape:
         return "it is empty"
     return "it is a single number" if set(shape) <= {1} else Found(tuple(shape), read)
 
 
-def in_memory(array: Any) -> Found | str:
+def in_memory(array: Any) -> Entry:
     return judge(array.shape, array.dtype, lambda: array)
 
 

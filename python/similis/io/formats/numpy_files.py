@@ -1,6 +1,9 @@
 """.npy and .npz"""
 
+import contextlib
+import io
 import math
+import struct
 import zipfile
 from collections.abc import Iterator
 from functools import partial
@@ -10,8 +13,10 @@ from typing import IO, Any
 import numpy as np
 from numpy.lib import format as npy
 
-from similis.io.blocks import Piece, Pieces, tiles
-from similis.io.formats.listing import Found, Listing, judge
+from similis.inputs.pieces import Piece, Pieces, tiles
+from similis.io.formats.listing import Entry, Listing, judge
+
+_NAME_LENGTH_OFFSET = 26  # in the header that the zip format puts before each member
 
 
 def _read_header(stream: IO[bytes], size: int) -> tuple[tuple[int, ...], bool, np.dtype[Any]]:
@@ -31,24 +36,36 @@ def list_npy(path: Path) -> Listing:
     return {path.stem: judge(shape, dtype, partial(npy.open_memmap, path, mode="r"))}
 
 
-def _list_member(path: Path, archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Found | str:
+@contextlib.contextmanager
+def _open_member(path: Path, member: zipfile.ZipInfo) -> Iterator[IO[bytes]]:
+    """Straight at its place, since `ZipFile` would read the list of all members for each."""
+    with path.open("rb") as file:
+        file.seek(member.header_offset + _NAME_LENGTH_OFFSET)
+        file.seek(sum(struct.unpack("<HH", file.read(4))), io.SEEK_CUR)  # its name and extras
+        with zipfile.ZipExtFile(file, "r", member) as stream:
+            yield stream
+
+
+def _list_member(path: Path, archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Entry:
     with archive.open(member) as stream:
         shape, fortran, dtype = _read_header(stream, member.file_size)
     stored = shape[::-1] if fortran else shape
 
-    def each() -> Iterator[Piece]:
-        with zipfile.ZipFile(path) as again, again.open(member.filename) as stream:
+    def each(entries: int) -> Iterator[Piece]:
+        with _open_member(path, member) as stream:
             _read_header(stream, member.file_size)
-            for index in tiles(stored, dtype.itemsize):  # these follow each other in the file
-                sides = [len(range(size)[part]) for size, part in zip(stored, index, strict=True)]
-                yield (
-                    index,
-                    np.frombuffer(stream.read(math.prod(sides) * dtype.itemsize), dtype).reshape(
-                        sides
-                    ),
-                )
+            for tile in tiles(stored, entries):  # these follow each other in the file
+                sides = [len(range(size)[part]) for size, part in zip(stored, tile, strict=True)]
+                content = stream.read(math.prod(sides) * dtype.itemsize)
+                yield tile, np.frombuffer(content, dtype).reshape(sides)
 
-    return judge(shape, dtype, lambda: Pieces(stored, dtype.newbyteorder("="), each, fortran))
+    def read() -> Any:
+        if dtype.kind in "biuf":
+            return Pieces(stored, each, fortran)
+        with _open_member(path, member) as stream:
+            return npy.read_array(stream, allow_pickle=False)
+
+    return judge(shape, dtype, read)
 
 
 def list_npz(path: Path) -> Listing:

@@ -2,25 +2,21 @@
 
 import pickle
 import zipfile
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from similis._arrays import as_numbers
 from similis.io.files import extra
-from similis.io.formats.listing import Found, Listing, items_of, judge, walk
+from similis.io.formats.listing import Entry, Listing, Text, items_of, judge, walk
 
 
-def _list_leaf(torch: Any, node: Any) -> Found | str:
+def _list_leaf(torch: Any, node: Any) -> Entry:
+    if isinstance(node, list | tuple) and node and all(isinstance(item, str) for item in node):
+        return Text((len(node),), lambda: node)
     if not isinstance(node, torch.Tensor) or node.layout != torch.strided:
         return "it is no dense tensor"
-    return judge(
-        node.shape,
-        np.dtype(complex if node.is_complex() else float),
-        partial(as_numbers, node, "it"),
-    )
+    return judge(node.shape, np.dtype(complex if node.is_complex() else float), lambda: node)
 
 
 def list_torch(path: Path) -> Listing:

@@ -1,17 +1,15 @@
 """Zarr arrays and groups, in a local folder."""
 
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from similis.io.blocks import pieces_of
 from similis.io.files import extra
-from similis.io.formats.listing import Found, Listing, judge, natural_order, walk
+from similis.io.formats.listing import Entry, Listing, judge, natural_order, walk
 
 
-def _list_array(root: Path, array: Any) -> Found | str:
+def _list_array(root: Path, array: Any) -> Entry:
     codecs = [*array.filters, *array.compressors]
     if any("pickle" in type(codec).__name__.lower() for codec in codecs):
         return "it is pickled, which could run code"
@@ -19,7 +17,8 @@ def _list_array(root: Path, array: Any) -> Found | str:
         path.is_file() and path.name[0] not in ".z" for path in (root / array.path).rglob("*")
     ):
         return f"its shape is {array.shape}, but nothing was written to it"
-    return judge(array.shape, np.dtype(array.dtype), partial(pieces_of, array))
+    is_numeric = np.dtype(array.dtype).kind in "biuf"
+    return judge(array.shape, np.dtype(array.dtype), lambda: array if is_numeric else array[...])
 
 
 def list_zarr(path: Path) -> Listing:

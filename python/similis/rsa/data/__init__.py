@@ -1,7 +1,8 @@
 """Measurements, and the noise between their channels."""
 
 from similis.rsa.data import noise
-from similis.rsa.data._dataset import Dataset, dataset_from_dict, load_dataset
+from similis.rsa.data._dataset import Dataset, dataset_from_dict
+from similis.rsa.data._load import load_dataset
 from similis.rsa.data.noise import (
     cov_from_measurements,
     cov_from_residuals,

@@ -6,16 +6,26 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from similis._arrays import as_numbers
-from similis.io.files import PathLike, reading
+from similis.inputs.adapter import as_input, may_have_labels
+from similis.inputs.arrays import as_array
+from similis.inputs.input import Input
+from similis.inputs.labels import is_text
+from similis.inputs.pieces import MemoryShare
 from similis.rsa._descriptors import Positions, checked, groups_of, matching, sorted_groups, take
 from similis.rsa._stored import Stored
+
+
+def descriptors_of(given: Input) -> dict[str, Any]:
+    """What is known of an input's rows, with their labels also under "label"."""
+    design = {k: v.astype(str) if is_text(v) else v for k, v in given.design.items()}
+    return design | ({} if given.samples is None or "label" in design else {"label": given.samples})
 
 
 class Dataset(Stored):
     """Measurements with a row for each observation and a column for each channel.
 
     `descriptors` describe the whole; the other two hold a value for each row and each column.
+    Without `obs_descriptors`, the index and the text columns of a data frame become those.
     """
 
     def __init__(
@@ -25,7 +35,11 @@ class Dataset(Stored):
         obs_descriptors: Mapping[str, Any] | None = None,
         channel_descriptors: Mapping[str, Any] | None = None,
     ) -> None:
-        self.measurements = as_numbers(measurements, "measurements").decoded()
+        if may_have_labels(measurements):
+            given = as_input(measurements, "measurements")
+            measurements = given.source.read("measurements", MemoryShare())
+            obs_descriptors = descriptors_of(given) if obs_descriptors is None else obs_descriptors
+        self.measurements = as_array(measurements, "measurements")
         if self.measurements.ndim != 2:
             shape = self.measurements.shape
             raise ValueError(f"measurements must be observations × channels, not of shape {shape}")
@@ -100,13 +114,3 @@ def as_dataset(dataset: Any) -> Dataset:
     if not hasattr(dataset, "measurements"):
         raise ValueError(f"expected a Dataset, not {type(dataset).__name__}; use Dataset(array)")
     return Dataset(*(getattr(dataset, field) for field in _FIELDS))
-
-
-def load_dataset(filename: PathLike, file_type: str | None = None) -> Dataset:
-    """Read an HDF5 file that this library or rsatoolbox saved."""
-    from similis.io.rsa_hdf5 import read_tree
-
-    if file_type not in (None, "hdf5"):
-        raise ValueError(f"file_type must be 'hdf5', not {file_type!r}; pickles can run code")
-    with reading(filename):
-        return dataset_from_dict(read_tree(filename))

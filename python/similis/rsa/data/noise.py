@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from similis import _core
-from similis._arrays import as_numbers
+from similis.inputs.arrays import as_array
 from similis.rsa._descriptors import group_numbers, groups_of, is_collection
 from similis.rsa.data._dataset import as_dataset
 
@@ -31,7 +31,7 @@ def _estimate(
         pairs = zip(data, dofs, strict=True)
         return [_estimate(one, obs_desc, own, method, as_vector, invert) for one, own in pairs]
     if obs_desc is None:
-        values, conditions = as_numbers(data, "residuals").decoded(), []
+        values, conditions = as_array(data, "residuals"), []
         if values.ndim != 2:
             raise ValueError(f"residuals must be rows × channels, not of shape {values.shape}")
     else:

@@ -4,14 +4,15 @@ from typing import Any
 
 from similis import _core
 from similis.rsa._descriptors import numbers_of
-from similis.rsa.rdm._compare import as_sigma
+from similis.rsa.rdm._conditions import as_sigma, conditions_of
 from similis.rsa.rdm._rdms import RDMs, altered, as_rdms
 
 
 def pool_rdm(rdms: Any, method: str = "cosine", sigma_k: Any = None) -> RDMs:
     """The RDM that scores best on these; for "euclid", their mean. Missing entries stay missing."""
     data = as_rdms(rdms)
-    pooled = _core.pool(data.dissimilarities, method, as_sigma(sigma_k))
+    sigma = as_sigma(sigma_k, conditions_of(data, "the RDMs"))
+    pooled = _core.pool(data.dissimilarities, method, sigma)
     return altered(data, dissimilarities=pooled[None], rdm_descriptors={})
 
 
@@ -25,4 +26,6 @@ def boot_noise_ceiling(
     """
     data = as_rdms(rdms)
     groups = numbers_of(data.rdm_descriptors, rdm_descriptor)
-    return _core.noise_ceiling(data.dissimilarities, method, groups, as_sigma(sigma_k))
+    sigma = as_sigma(sigma_k, conditions_of(data, "the RDMs"))
+    found = _core.noise_ceiling(data.dissimilarities, method, groups, sigma)
+    return found.lower, found.upper

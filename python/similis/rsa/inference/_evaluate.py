@@ -8,13 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from similis import _core
-from similis._options import Progress, check_count, make_options, reporter
-from similis._warnings import UndefinedWarning
+from similis.inputs.matching import Side
+from similis.results.warnings import UndefinedWarning
 from similis.rsa._descriptors import numbers_of
 from similis.rsa.inference._result import Result
 from similis.rsa.model import CoreModel, ModelFixed, fixed_at, to_be_fitted
-from similis.rsa.rdm._compare import as_sigma
+from similis.rsa.rdm._conditions import CONDITIONS, Stack, as_sigma, conditions_of, in_order
 from similis.rsa.rdm._rdms import as_rdms, display_names
+from similis.run.options import Progress, check_count, make_options, reporter
 
 _BOOT_TYPES = {
     "both": _core.Over.both,
@@ -28,12 +29,13 @@ class Extras(TypedDict, total=False):
 
     Attributes:
         seed: Of the draws and folds; 0 by default.
-        sigma_k, drop_missing, threads: As in `rdm.compare`.
+        sigma_k, labels, drop_missing, threads: As in `rdm.compare`. Models take the data's order.
         subject_draws, condition_draws: A row of positions for each draw, in place of random ones.
     """
 
     seed: int
     sigma_k: Any
+    labels: str | bool | None
     drop_missing: bool
     threads: int | None
     progress: Progress
@@ -66,8 +68,24 @@ def _with_parameters(models: Any, theta: Any) -> tuple[list[Any], list[CoreModel
     return listed, list(map(fixed_at, listed, _each(theta, listed, "theta")))
 
 
-def predictions_of(models: Any, theta: Any) -> NDArray[np.float64]:
-    return np.concatenate([rdm for rdm, *_ in _with_parameters(models, theta)[1]])
+def _stacks(models: tuple[list[Any], list[CoreModel]], by: str | bool | None) -> list[Stack]:
+    return [
+        Stack(rdms, conditions_of(getattr(model, "rdm_obj", None), f"the model {model.name!r}", by))
+        for model, (rdms, *_) in zip(*models, strict=True)
+    ]
+
+
+def predicted_stacks(models: Any, theta: Any, by: str | bool | None = None) -> list[Stack]:
+    """One for each model."""
+    return _stacks(_with_parameters(models, theta), by)
+
+
+def predictions_of(
+    models: Any, theta: Any, conditions: Side, by: str | bool | None = None
+) -> NDArray[np.float64]:
+    """A row for each model, over these conditions."""
+    terms = CONDITIONS._replace(to_drop="")
+    return np.concatenate(in_order(conditions, predicted_stacks(models, theta, by), terms))
 
 
 def _with_fitters(models: Any, fitter: Any) -> tuple[list[Any], list[CoreModel]]:
@@ -107,14 +125,17 @@ def _evaluate(
         subject_draws,
         condition_draws,
     )
-    comparison = as_sigma(extras.get("sigma_k")), extras.get("drop_missing", False)
+    labels, drop_missing = extras.get("labels"), extras.get("drop_missing", False)
+    conditions = conditions_of(rdms, "the data", labels)
+    ordered = in_order(conditions, _stacks(models, labels), may_drop=drop_missing)
     with reporter(extras.get("progress")) as report:
         found = _core.evaluate(
-            models[1],
+            [(basis, *old[1:]) for basis, old in zip(ordered, models[1], strict=True)],
             rdms.dissimilarities,
             method,
             settings,
-            *comparison,
+            as_sigma(extras.get("sigma_k"), conditions),
+            drop_missing,
             make_options(extras.get("threads")),
             report,
         )
@@ -137,7 +158,7 @@ def eval_fixed(
         models: One model or a list; or `RDMs`, each of which is a fixed model.
         data: An RDM for each subject.
         theta: The parameters of each model.
-        extras: `seed`, `sigma_k`, `drop_missing`, `threads` and `progress`.
+        extras: `seed`, `sigma_k`, `labels`, `drop_missing`, `threads` and `progress`.
     """
     return _evaluate(
         "fixed", _core.Over.nothing, _with_parameters(models, theta), data, method, extras

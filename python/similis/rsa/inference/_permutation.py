@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from similis import _core
-from similis._options import Settings, check_count
+from similis.inputs.groups import in_order_of, number_labels
 from similis.rsa.inference._evaluate import predictions_of
-from similis.rsa.rdm._compare import as_sigma
-from similis.rsa.rdm._layout import as_vectors
+from similis.rsa.rdm._conditions import as_sigma, as_stack
+from similis.run.options import RunOptions, check_count
 
 
 class ConditionTest(NamedTuple):
@@ -31,6 +31,7 @@ def permutation_test(
     seed: int = 0,
     groups: Any = None,
     sigma_k: Any = None,
+    labels: str | bool | None = None,
     threads: int | None = None,
 ) -> ConditionTest:
     """Test each model against itself with its conditions shuffled.
@@ -39,20 +40,21 @@ def permutation_test(
         permutations: How many, or a row of positions for each. If no more exist, all are taken,
             `exact` is set, and p is their plain share.
         groups: A label for each condition. Conditions are shuffled only within their group.
+        labels: As in `rdm.compare`. `groups` and `sigma_k` have the data's order.
     """
     orders = np.asarray(permutations).tolist() if np.ndim(permutations) == 2 else []
     count = len(orders) or check_count(permutations, "permutations", 1)
-    predictions = predictions_of(models, theta)
-    options = Settings(threads).with_groups(groups).for_core()
-    return ConditionTest(
-        *_core.test_conditions(
-            predictions,
-            as_vectors(data, "data"),
-            method,
-            count,
-            check_count(seed, "seed"),
-            as_sigma(sigma_k),
-            orders,
-            options,
-        )
+    vectors, conditions = as_stack(data, "data", labels)
+    if groups is not None:
+        groups = number_labels(in_order_of(conditions, groups, "groups"), "groups")
+    found = _core.test_conditions(
+        predictions_of(models, theta, conditions, labels),
+        vectors,
+        method,
+        count,
+        check_count(seed, "seed"),
+        as_sigma(sigma_k, conditions),
+        orders,
+        RunOptions(threads).with_groups(groups).for_core(),
     )
+    return ConditionTest(found.observed, found.null, found.p_values, found.exact)

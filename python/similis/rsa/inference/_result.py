@@ -122,6 +122,6 @@ class Result:
 
     def plot(self, path: PathLike | None = None, *, alpha: float = 0.05) -> Figure:
         """Bars with standard errors, the ceiling, and the differences that are significant."""
-        from similis.plot.evaluation import plot_result
+        from similis.present.evaluation import plot_result
 
         return plot_result(self, path, alpha)

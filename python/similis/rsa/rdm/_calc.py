@@ -9,13 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from similis import _core
-from similis._arrays import as_numbers
-from similis._options import make_options
-from similis._warnings import UndefinedWarning
+from similis.inputs.arrays import as_array
+from similis.results.warnings import UndefinedWarning
 from similis.rsa._descriptors import group_numbers, groups_of, same, sorted_groups, take
 from similis.rsa.data._dataset import Dataset, as_dataset
 from similis.rsa.rdm._combine import join
 from similis.rsa.rdm._rdms import RDMs, check_alike
+from similis.run.options import make_options
 
 
 @dataclasses.dataclass
@@ -36,9 +36,7 @@ def _precisions(noise: Any) -> list[NDArray[Any]]:
     if isinstance(noise, Mapping):
         noise = [noise[fold] for fold in sorted(noise)]
     several = _is_list_of_arrays(noise) or np.ndim(noise) == 3
-    matrices = [
-        np.atleast_2d(as_numbers(n, "noise").decoded()) for n in (noise if several else [noise])
-    ]
+    matrices = [np.atleast_2d(as_array(n, "noise")) for n in (noise if several else [noise])]
     if any(matrix.ndim != 2 for matrix in matrices):
         raise ValueError("a noise precision must be channels × channels, or its diagonal")
     return matrices
@@ -56,7 +54,7 @@ def _estimate_one(dataset: Dataset, noise: Any, recipe: _Recipe) -> RDMs:
     design = _core.Design(
         group_numbers(conditions), group_numbers(folds), [*map(str, conditions)], [*map(str, folds)]
     )
-    entries, measure, flat = _core.estimate_rdm(
+    found = _core.estimate_rdm(
         dataset.measurements,
         recipe.method,
         design,
@@ -67,7 +65,7 @@ def _estimate_one(dataset: Dataset, noise: Any, recipe: _Recipe) -> RDMs:
         recipe.equal_weights,
         make_options(),
     )
-    if flat:
+    if flat := found.flat_conditions:
         labels = list(conditions)
         names = ", ".join(f"condition {labels[k]!r}" if labels else f"row {k}" for k in flat[:10])
         message = f"a flat pattern has no correlation, so the pairs of {names} are NaN"
@@ -92,7 +90,8 @@ def _estimate_one(dataset: Dataset, noise: Any, recipe: _Recipe) -> RDMs:
             patterns.pop("index", None)
     settings = {"noise": noise, "cv_descriptor": recipe.cv_descriptor}
     whole = {key: value for key, value in settings.items() if value is not None}
-    return RDMs(entries, measure, whole, {k: [v] for k, v in dataset.descriptors.items()}, patterns)
+    each = {key: [value] for key, value in dataset.descriptors.items()}
+    return RDMs(found.entries, found.measure, whole, each, patterns)
 
 
 def _estimate(data: Any, noise: Any, recipe: _Recipe) -> RDMs:

@@ -6,27 +6,31 @@ from typing import Any
 import numpy as np
 
 from similis.rsa._descriptors import labels_of, same
+from similis.rsa.rdm._conditions import PLAIN_CONDITIONS, as_stack, in_order
 from similis.rsa.rdm._layout import select_conditions
 from similis.rsa.rdm._rdms import RDMs, altered, check_alike
 
 
 def join(parts: Sequence[RDMs], by: str | None) -> RDMs:
-    """Conditions are matched by descriptor `by`, or by position. One that a part lacks is missing.
+    """Conditions are matched by descriptor `by`, and one that a part lacks is missing there.
 
-    A descriptor of the whole that differs between the parts becomes one of each RDM.
+    Without `by`, they are matched as in `compare`. A descriptor of the whole that differs between the parts becomes one of each RDM.
     """
     first = parts[0]
     patterns = first.pattern_descriptors
-    vectors = [part.dissimilarities for part in parts]
-    if by is not None:
+    if by is None:
+        stacks = [as_stack(part, f"part {k}") for k, part in enumerate(parts)]
+        labelled = (stack.conditions for stack in stacks if stack.conditions.labellings)
+        vectors = in_order(next(labelled, stacks[0].conditions), stacks, PLAIN_CONDITIONS)
+    else:
         own = [
             {label: k for k, label in enumerate(labels_of(p.pattern_descriptors, by))}
             for p in parts
         ]
         labels = list(dict.fromkeys(label for positions in own for label in positions))
         vectors = [
-            select_conditions(stack, [positions.get(label, -1) for label in labels])
-            for stack, positions in zip(vectors, own, strict=True)
+            select_conditions(part.dissimilarities, [positions.get(label, -1) for label in labels])
+            for part, positions in zip(parts, own, strict=True)
         ]
         if len(labels) > first.n_cond:
             patterns = {by: labels}
@@ -70,8 +74,7 @@ def _identifies(parts: Sequence[RDMs], by: str) -> bool:
 def concat(*rdms: Any, target_pdesc: str | None = None) -> RDMs:
     """Join RDMs of one measure, given one by one or as a list.
 
-    Conditions are matched by `target_pdesc`, or else by the first descriptor that tells them apart
-    in all, or else by position.
+    Conditions are matched by `target_pdesc`, or else as in `compare`.
     """
     parts = list(rdms[0]) if len(rdms) == 1 and not hasattr(rdms[0], "n_rdm") else list(rdms)
     if not parts:
@@ -82,5 +85,4 @@ def concat(*rdms: Any, target_pdesc: str | None = None) -> RDMs:
         raise ValueError(
             f"descriptor {target_pdesc!r} must give the same distinct labels in all RDMs"
         )
-    candidates = (key for key in parts[0].pattern_descriptors if key != "index")
-    return join(parts, target_pdesc or next((k for k in candidates if _identifies(parts, k)), None))
+    return join(parts, target_pdesc)

@@ -7,27 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from similis import _core
-from similis._options import make_options
-from similis._warnings import UndefinedWarning
-from similis.rsa._descriptors import as_float64
-from similis.rsa.rdm._layout import as_vectors
+from similis.results.warnings import UndefinedWarning
+from similis.rsa.rdm._conditions import as_sigma, as_stack, in_order
+from similis.run.options import make_options
 
 Table = NDArray[np.float64]
-
-
-def as_sigma(sigma_k: Any) -> Table | None:
-    if np.ndim(sigma_k) > 2:
-        raise ValueError(f"sigma_k must be a vector or a matrix, not of shape {np.shape(sigma_k)}")
-    return None if sigma_k is None else np.atleast_2d(as_float64(sigma_k, "sigma_k"))
-
-
-def compare_with_faults(
-    rdm1: Any, rdm2: Any, method: str, sigma_k: Any, drop_missing: bool, threads: int | None
-) -> tuple[Table, list[_core.Degenerate]]:
-    first, second = as_vectors(rdm1, "rdm1"), as_vectors(rdm2, "rdm2")
-    return _core.compare_rdms(
-        first, second, method, as_sigma(sigma_k), drop_missing, make_options(threads)
-    )
 
 
 def compare(
@@ -36,26 +20,38 @@ def compare(
     method: str = "cosine",
     sigma_k: Any = None,
     *,
+    labels: str | bool | None = None,
     drop_missing: bool = False,
     threads: int | None = None,
 ) -> Table:
-    """Compare every RDM of one stack with every RDM of another. Conditions match by position.
+    """Compare every RDM of one stack with every RDM of another.
+
+    Conditions are matched by label if both stacks have labels, and otherwise by position.
 
     Args:
-        rdm1, rdm2: `RDMs`, rsatoolbox's own, or arrays of shape (m), (k, m) or (k, n, n).
+        rdm1, rdm2: `RDMs`, rsatoolbox's own, a labelled square data frame, or arrays of shape
+            (m), (k, m) or (k, n, n).
         method: cosine, corr, cosine_cov, corr_cov, spearman, rho-a, tau-a, tau-b (or kendall),
-            tau-c, bures, bures_metric or neg_riem_dist. Only bures_metric is lower when closer.
+            tau-c, bures, bures_metric, neg_riem_dist or euclidean. Only bures_metric and euclidean
+            are lower when closer.
         sigma_k: The covariance of the noise between conditions, or its diagonal. Only cosine_cov,
-            corr_cov and neg_riem_dist read it.
+            corr_cov and neg_riem_dist read it. It has the order of `rdm2`.
+        labels: The pattern descriptor to match by, or False to pair by position. By default, the
+            first in which the two have labels in common.
         drop_missing: An entry that is NaN in any RDM is dropped from its whole stack. If the two
             stacks then differ, that is an error, unless this is set: then both drop all of them.
+            So it is with a condition that only one has.
         threads: As in `similis.compare`.
 
     Returns:
         A row for each of `rdm1` and a column for each of `rdm2`. An RDM that the method cannot
         score gets 0 or NaN in its own cells, with one `UndefinedWarning` for the call.
     """
-    table, faults = compare_with_faults(rdm1, rdm2, method, sigma_k, drop_missing, threads)
+    second, conditions = as_stack(rdm2, "rdm2", labels)
+    (first,) = in_order(conditions, [as_stack(rdm1, "rdm1", labels)], may_drop=drop_missing)
+    sigma = as_sigma(sigma_k, conditions)
+    found = _core.compare_rdms(first, second, method, sigma, drop_missing, make_options(threads))
+    table, faults = found.scores, found.degenerate
     if faults:
         shown = [f"RDM {f.index} of rdm{f.stack + 1} {f.reason}" for f in faults[:3]]
         others = f", and so for {len(faults) - 3} more" if len(faults) > 3 else ""

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from similis import _core
-from similis._arrays import as_numbers
+from similis.inputs.arrays import as_array
 from similis.rsa._descriptors import Positions
 
 # Relative to the largest entry: room for a matrix that was computed in float32 or printed short.
@@ -50,8 +50,8 @@ def filled_triangle(matrix: NDArray[Any]) -> NDArray[Any]:
 def as_vectors(data: Any, name: str) -> NDArray[Any]:
     """The (k, m) stack in `RDMs`, or in an array of shape (m), (k, m) or (k, n, n)."""
     if hasattr(data, "get_vectors"):
-        return as_numbers(data.get_vectors(), name).decoded()
-    array = as_numbers(data, name).decoded()
+        return as_array(data.get_vectors(), name)
+    array = as_array(data, name)
     if array.ndim == 3 and array.shape[1] == array.shape[2] and len(array) > 0:
         for k, fault in enumerate(map(square_fault, array)):
             if fault:

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from similis import _core
+from similis.inputs.labels import samples_of
 from similis.rsa._descriptors import (
     Positions,
     as_float64,
@@ -22,7 +23,8 @@ from similis.rsa._descriptors import (
     take,
 )
 from similis.rsa._stored import Stored
-from similis.rsa.rdm._layout import as_vectors, select_conditions, to_matrices
+from similis.rsa.rdm._conditions import PLAIN_CONDITIONS, as_stack, conditions_of, in_order
+from similis.rsa.rdm._layout import select_conditions, to_matrices
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -44,7 +46,7 @@ class RDMs(Stored):
 
     Args:
         dissimilarities: One vector (m), a stack (k, m), or matrices (k, n, n). A 2-D array is never
-            one square RDM; pass that as `D[None]`.
+            one square RDM; pass that as `D[None]`, or as a data frame with labels.
         dissimilarity_measure: What the entries are, such as "squared euclidean".
         descriptors: Values that describe the whole.
         rdm_descriptors, pattern_descriptors: A value for each RDM, and for each condition. Both
@@ -59,7 +61,9 @@ class RDMs(Stored):
         rdm_descriptors: Mapping[str, Any] | None = None,
         pattern_descriptors: Mapping[str, Any] | None = None,
     ) -> None:
-        vectors = as_vectors(dissimilarities, "dissimilarities")
+        vectors, conditions = as_stack(dissimilarities, "dissimilarities")
+        if pattern_descriptors is None and (labels := samples_of(conditions.labellings)):
+            pattern_descriptors = {"condition": labels}
         self._fill(
             vectors, dissimilarity_measure, descriptors, rdm_descriptors, pattern_descriptors
         )
@@ -124,7 +128,7 @@ class RDMs(Stored):
 
     def plot(self, path: PathLike | None = None) -> Figure:
         """A picture of each RDM, written to `path` if one is given."""
-        from similis.plot.rdms import plot_rdms
+        from similis.present.rdms import plot_rdms
 
         return plot_rdms(self, path)
 
@@ -172,8 +176,10 @@ class RDMs(Stored):
         return altered(self, dissimilarities=mean[None], rdm_descriptors={})
 
     def append(self, rdm: RDMs) -> None:
-        """Add RDMs of the same measure in place. Conditions are matched by position."""
+        """Add RDMs of the same measure in place. Conditions are matched as in `compare`."""
         check_alike(self, rdm)
+        stack = as_stack(rdm, "the new RDMs")
+        (vectors,) = in_order(conditions_of(self, "the old"), [stack], PLAIN_CONDITIONS)
         keys = self.rdm_descriptors | rdm.rdm_descriptors
         self.rdm_descriptors = {
             key: [
@@ -183,7 +189,7 @@ class RDMs(Stored):
             ]
             for key in keys
         }
-        self.dissimilarities = np.concatenate([self.dissimilarities, rdm.dissimilarities])
+        self.dissimilarities = np.concatenate([self.dissimilarities, vectors])
         self.rdm_descriptors["index"] = list(range(self.n_rdm))
 
     def reorder(self, new_order: Any) -> None:

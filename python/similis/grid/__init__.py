@@ -1,1 +1,0 @@
-"""Running a grid: at once, in blocks, with a checkpoint, or on a Dask cluster."""

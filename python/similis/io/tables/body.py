@@ -1,0 +1,188 @@
+"""The lines below a header, parsed by pandas into typed columns."""
+
+import collections
+import csv
+import io
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from similis.inputs.frames import stack_vectors
+from similis.inputs.headings import Heading, kind_of
+from similis.inputs.labels import are_distinct, are_whole
+from similis.inputs.table import NoNumbersError, Table, TableOptions, find_name
+from similis.io.tables import numbers
+from similis.io.tables.headers import Header, numeric_columns
+from similis.io.tables.sheet import Sheet
+from similis.results.phrases import option, quote_some, spell_some
+
+# Before 3.1, pandas rounds the last digits unless it is told not to.
+_IS_EXACT = tuple(map(int, pd.__version__.split(".")[:2])) >= (3, 1)
+_EXACTLY: dict[str, Any] = {} if _IS_EXACT else {"float_precision": "round_trip"}
+
+
+def parse_records(
+    records: Sequence[bytes], width: int, delimiter: str, **settings: Any
+) -> pd.DataFrame:
+    """A row for each record. `settings` go to `pandas.read_csv`."""
+    frame: pd.DataFrame = pd.read_csv(
+        io.BytesIO(b"".join(records)),
+        sep=r"\s+" if delimiter == " " else delimiter,
+        names=range(width),
+        index_col=False,
+        skipinitialspace=True,
+        keep_default_na=False,
+        na_values=numbers.MISSING,
+        low_memory=False,
+        **_EXACTLY,
+        **settings,
+    )
+    if len(frame) != len(records):
+        raise ValueError(f"its quotes leave {len(frame)} rows of {len(records)} lines")
+    return frame
+
+
+def _has_labels_in_front(sheet: Sheet, start: int) -> bool:
+    """R writes no heading above them, and puts them in quotes."""
+    firsts = [sheet.cells(k, 1)[0] for k in range(start, min(len(sheet.records), start + 50))]
+    if sheet.records[start].startswith(b'"') or not all(map(numbers.is_number, firsts)):
+        return True
+    values = np.array(list(map(numbers.to_number, firsts)))
+    return (
+        len(firsts) > 1 and are_whole(values) and are_distinct(values) and sheet.widths[start] > 2
+    )
+
+
+def _headings(sheet: Sheet, header: Header, width: int) -> list[str] | None:
+    """None if there is no header, or that line turns out to be a title."""
+    if header.record is None:
+        return None
+    cells = [cell.strip() for cell in sheet.raw_cells(header.record)]
+    if cells[0].startswith("# ") or (cells[0] == "#" and len(cells) > width):  # np.savetxt's
+        cells[:1] = filter(None, [cells[0][2:]])
+    lines = [sheet.raw_cells(k) for k in sheet.lower_end if k >= header.start]
+    filled = max(len("".join("x" if c.strip() else " " for c in line).rstrip()) for line in lines)
+    if len(cells) >= filled or len(set(sheet.widths[header.start :])) > 1:
+        return cells
+    is_shifted = len(cells) == filled - 1 and _has_labels_in_front(sheet, header.start)
+    return ["", *cells] if is_shifted else None
+
+
+def _check_widths(sheet: Sheet, start: int, used: int, headings: list[str] | None) -> None:
+    """Only the lines of a lower triangle may be short."""
+    widths = [min(width, used) for width in sheet.widths[start:]]
+    if len(widths) > 2 and np.all(np.diff(widths) == 1):
+        return
+    usual = collections.Counter(widths).most_common(1)[0][0]
+    expected = usual if headings is None else min(len(headings), used)
+    for k, width in enumerate(widths, start):
+        if width != expected:
+            other = "other lines have" if headings is None else "the header has"
+            number = sheet.line_numbers[k]
+            raise ValueError(f"line {number} has {width} cells, but {other} {expected}")
+
+
+def _decimal_mark(marks: set[str], delimiter: str) -> str | None:
+    """Semicolons are used where commas are decimal marks."""
+    return next(iter(marks)) if len(marks) == 1 else "," if delimiter == ";" else None
+
+
+def _type_column(table: Table, column: int, lines: Sequence[int], mark: str | None) -> None:
+    """For a column that pandas has left as strings."""
+    cells = table.others[column]
+    if (filled := [cell for cell in cells if cell]) and all(map(numbers.is_vector, filled)):
+        vectors = [numbers.to_vector(cell) if cell else None for cell in cells]
+        table.others[column] = stack_vectors(vectors, table.headings[column])
+        return
+    values, wrong = np.empty(len(cells)), {}
+    for row, cell in enumerate(cells):
+        try:
+            values[row] = numbers.to_number(cell, mark)
+        except numbers.AmbiguousNumberError:
+            wrong[row] = ", whose comma could mark decimals or thousands; write it without one"
+        except ValueError:
+            wrong[row] = " where a number belongs"
+    if not wrong:
+        table.cells.isetitem(column, values)
+        table.spellings[column] = table.others.pop(column)
+        return
+    is_ornate = column > 0 or table.has_header
+    words = sum(not (is_ornate and numbers.resembles_number(cells[row])) for row in wrong)
+    if 2 * words <= len(filled):
+        row, fault = next(iter(wrong.items()))
+        remedy = f"; if that line is a header, give {option('header', True)}"
+        is_doubtful = row == 0 and not table.has_header
+        table.faults[column] = f"line {lines[row]} has {cells[row]!r}{fault}{remedy * is_doubtful}"
+
+
+def _strings(column: Iterable[Any]) -> NDArray[Any]:
+    return np.array(["" if cell != cell else str(cell).strip() for cell in column], object)
+
+
+def _keep_as_typed(sheet: Sheet, headings: list[str], options: TableOptions) -> set[int]:
+    """The columns that may be labels, in which 007 and NA are not numbers."""
+    chosen = (find_name(name, headings) for name in options.label_columns)
+    return {
+        sheet.margin,
+        *(k for k in chosen if k is not None),
+        *(k for k, numeric in enumerate(numeric_columns(sheet), sheet.margin) if not numeric),
+        *(k for k, heading in enumerate(headings) if heading and kind_of(heading) != Heading.OTHER),
+    }
+
+
+def _notes(sheet: Sheet, header: Header, has_header: bool) -> list[str]:
+    notes = [header.note] if header.note else []
+    if above := [k for k in range(header.start) if k != header.record or not has_header]:
+        texts = quote_some((sheet.text(k).strip(sheet.delimiter) for k in above), 3)
+        notes.append(f"leaving out {texts} above the table")
+    first, last = sheet.line_numbers[header.start], sheet.line_numbers[-1]
+    if gaps := [str(number) for number in sheet.gaps if first < number < last]:
+        notes.append(f"leaving out the empty row at line {spell_some(gaps, 5)}")
+    return notes
+
+
+def parse_body(sheet: Sheet, header: Header, options: TableOptions, as_text: bool) -> Table:
+    """The short lines of a lower triangle are filled up with NaN."""
+    start = header.start
+    if start >= len(sheet.records):
+        raise NoNumbersError("it holds no numbers below its header")
+    width = max(sheet.widths[start:])
+    given = _headings(sheet, header, width)
+    width = max(width, len(given or ()))
+    headings = [*(given or ()), *[""] * width][:width]
+    sampled = [cell for k in sheet.lower_end for cell in sheet.cells(k, 200)]
+    has_commas = numbers.marks_in(sampled) == {","} and sheet.delimiter != ","
+    as_typed = range(width) if as_text else _keep_as_typed(sheet, headings, options)
+    cells = parse_records(
+        sheet.records[start:],
+        width,
+        sheet.delimiter,
+        quoting=csv.QUOTE_MINIMAL if sheet.quoting else csv.QUOTE_NONE,
+        decimal="," if has_commas else ".",
+        converters={k: str for k in as_typed if k < width},
+    )
+    others = {
+        k: _strings(cells[k]) for k, dtype in enumerate(cells.dtypes) if dtype.kind not in "biuf"
+    }
+
+    def is_used(k: int) -> bool:
+        return bool(headings[k] or (any(others[k]) if k in others else cells[k].notna().any()))
+
+    first = next((k for k in range(sheet.margin) if is_used(k)), sheet.margin)
+    end = 1 + next((k for k in reversed(range(width)) if is_used(k)), first)
+    _check_widths(sheet, start, end, given)
+    table = Table(
+        cells.iloc[:, first:end],
+        headings[first:end],
+        {k - first: strings for k, strings in others.items() if first <= k < end},
+        notes=_notes(sheet, header, given is not None),
+    )
+    if not as_text:
+        marks = numbers.marks_in([*sampled, *(c for k in table.others.values() for c in k[:1000])])
+        for column in list(table.others):
+            mark = _decimal_mark(marks, sheet.delimiter)
+            _type_column(table, column, sheet.line_numbers[start:], mark)
+    return table

@@ -1,0 +1,1 @@
+"""What calls return, as plain data, and the warnings that go with it."""

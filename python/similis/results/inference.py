@@ -1,0 +1,44 @@
+"""The outcomes of a permutation test and of an interval."""
+
+import dataclasses
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class PermutationTest:
+    """A score beside those of shuffled samples.
+
+    Attributes:
+        p_value: (1 + the draws that are as close) / (1 + the draws). If `exact`, their plain share.
+        calibrated: How far the score lies beyond `threshold`, or 0. It is a share of the way to
+            the best possible value if there is one, and otherwise in the measure's own unit.
+        threshold: The critical value at level alpha.
+        exact: Whether `null` holds every permutation that exists.
+    """
+
+    measure: str
+    score: float
+    p_value: float
+    calibrated: float
+    threshold: float
+    exact: bool
+    null: NDArray[np.float64] = dataclasses.field(repr=False)
+
+
+@dataclasses.dataclass(frozen=True)
+class Interval:
+    """A score, or a difference of two, with its confidence interval.
+
+    Attributes:
+        dropped: The subsets on which there was no value.
+    """
+
+    measure: str
+    score: float
+    low: float
+    high: float
+    level: float
+    standard_error: float
+    dropped: int

@@ -1,0 +1,197 @@
+"""The result of a grid of comparisons."""
+
+from __future__ import annotations
+
+import dataclasses
+import os
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from similis import _core
+from similis.results.map import Map
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.figure import Figure
+
+
+Shapes = Mapping[str, tuple[int, int]]
+
+
+class Remark(NamedTuple):
+    """A sentence about one cell."""
+
+    measure: str
+    row: str
+    column: str
+    reason: str
+
+
+def _describe(name: str) -> _core.Description | _core.MethodDescription:
+    """A table may also hold the methods that compare RDMs."""
+    try:
+        return _core.describe(name)
+    except ValueError as error:
+        try:
+            return _core.describe_method(name)
+        except ValueError:
+            raise error from None
+
+
+def canonical(name: str) -> str:
+    return _describe(name).name
+
+
+def direction_of(name: str) -> str:
+    return _describe(name).direction
+
+
+def require_distance(name: str) -> None:
+    if direction_of(name) != "lower":
+        raise ValueError(
+            f"a map needs a distance, but {name} is a similarity; "
+            "use one such as procrustes-distance=angular"
+        )
+
+
+def summarise(remarks: Iterable[Remark], most: int = 5) -> list[str]:
+    """The distinct reasons, each with the first measure that it applies to."""
+    measures: dict[str, str] = {}
+    for remark in remarks:
+        measures.setdefault(remark.reason, remark.measure)
+    lines = [f"{reason} ({measure})" for reason, measure in measures.items()]
+    return lines if len(lines) <= most else [*lines[:most], f"and {len(lines) - most} more"]
+
+
+@dataclasses.dataclass(eq=False, repr=False)
+class Scores:
+    """Scores by measure, row and column.
+
+    Attributes:
+        values: Shape (measures, rows, columns), with NaN where a score is undefined.
+        measures: Canonical names.
+        rows, columns: Labels.
+        undefined: The reason for each NaN.
+        cautions: Scores that are right but easy to misread, such as those that are mostly bias.
+        directions: For each measure, which way is closer: "higher" or "lower".
+        p_values: Shaped as `values`, or None if no permutations were asked for.
+        corrected_p_values: The same, corrected over each measure's grid by the maximum statistic.
+        permutations: How many were taken.
+    """
+
+    values: NDArray[np.float64]
+    measures: list[str]
+    rows: list[str]
+    columns: list[str]
+    undefined: list[Remark] = dataclasses.field(default_factory=list)
+    cautions: list[Remark] = dataclasses.field(default_factory=list)
+    directions: dict[str, str] = dataclasses.field(default_factory=dict)
+    p_values: NDArray[np.float64] | None = None
+    corrected_p_values: NDArray[np.float64] | None = None
+    permutations: int = 0
+
+    def __post_init__(self) -> None:
+        # A saved file supplies them, since a registered function may be unknown where it is read.
+        self.directions = {m: self.directions.get(m) or direction_of(m) for m in self.measures}
+
+    def __getitem__(self, measure: str) -> NDArray[np.float64]:
+        """The rows × columns of one measure, under any spelling of its name."""
+        name = measure if measure in self.measures else canonical(measure)
+        if name not in self.measures:
+            raise KeyError(f"{name} was not computed; there are {', '.join(self.measures)}")
+        table: NDArray[np.float64] = self.values[self.measures.index(name)]
+        return table
+
+    def __repr__(self) -> str:
+        return f"<Scores: {len(self.rows)} × {len(self.columns)} under {', '.join(self.measures)}>"
+
+    def arrays(self) -> dict[str, NDArray[np.float64]]:
+        """The values, and any p-values, under the names of their columns in a table."""
+        arrays = {
+            "value": self.values,
+            "p_value": self.p_values,
+            "corrected_p_value": self.corrected_p_values,
+        }
+        return {name: array for name, array in arrays.items() if array is not None}
+
+    def significant(self, alpha: float = 0.05) -> NDArray[np.bool_]:
+        """Which scores have a corrected p-value of at most alpha; none without permutations."""
+        return (
+            np.zeros(self.values.shape, bool)
+            if self.corrected_p_values is None
+            else self.corrected_p_values <= alpha
+        )
+
+    def to_frame(self) -> pd.DataFrame:
+        """A line for each score, with the columns measure, row, column, value and any p-values."""
+        import pandas as pd
+
+        labels = [self.measures, self.rows, self.columns]
+        index = pd.MultiIndex.from_product(labels, names=["measure", "row", "column"])
+        return pd.DataFrame(
+            {k: array.ravel() for k, array in self.arrays().items()}, index
+        ).reset_index()
+
+    def plot(
+        self,
+        path: str | os.PathLike[str] | None = None,
+        *,
+        row_title: str = "",
+        column_title: str = "",
+    ) -> Figure:
+        """A heat map for each measure, written to `path` if one is given."""
+        from similis.present.heat_map import plot_scores
+
+        return plot_scores(self, path, row_title, column_title)
+
+    def map(self, measure: str | None = None, dimensions: int = 2) -> Map:
+        """Place the inputs by multidimensional scaling of a distance; by default the first one.
+
+        The scores must be those of one set of inputs against itself.
+        """
+        distances = (name for name in self.measures if self.directions[name] == "lower")
+        name = next(distances, self.measures[0]) if measure is None else canonical(measure)
+        require_distance(name)
+        table = self[name]
+        if self.rows != self.columns or np.nanmax(np.diag(table), initial=0) > 1e-3 * np.nanmax(
+            table, initial=0
+        ):
+            raise ValueError("a map needs the scores of one set against itself: pairwise(layers)")
+        if reasons := summarise(r for r in self.undefined if r.measure == name):
+            raise ValueError(f"a map needs every distance, but some are undefined: {reasons[0]}")
+        found = _core.embed(table, max(0, dimensions))
+        return Map(name, self.rows, found.points, found.stress)
+
+    def report(
+        self,
+        path: str | os.PathLike[str],
+        *,
+        row_title: str = "rows",
+        column_title: str = "columns",
+        shapes: tuple[Shapes, Shapes] = ({}, {}),
+    ) -> None:
+        """Write one HTML page that works offline. `shapes` has those of each side's layers."""
+        from similis.present.report import write_report
+
+        write_report(self, path, (row_title, column_title), shapes)
+
+    def _repr_html_(self) -> str:
+        from similis.present.report import notebook_view
+
+        return notebook_view(self)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write a .csv, .tsv or .json file, whole or not at all."""
+        from similis.io.scores import save_scores
+
+        save_scores(self, path)
+
+    @staticmethod
+    def load(path: str | os.PathLike[str]) -> Scores:
+        """Read what `save` wrote."""
+        from similis.io.scores import load_scores
+
+        return load_scores(path)

@@ -1,0 +1,48 @@
+"""The warnings that a user may filter."""
+
+import sys
+import warnings
+
+from similis import _core
+
+
+def warn(message: str, category: type[Warning]) -> None:
+    """At the first caller outside this package."""
+    frame, level = sys._getframe(1), 2
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith("similis."):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, category, stacklevel=level)
+
+
+class ScoreWarning(UserWarning):
+    """What `Scores.undefined` and `Scores.cautions` also say."""
+
+
+class UndefinedWarning(ScoreWarning):
+    """Some score is NaN, because the mathematics gives it no value."""
+
+
+class TrivialScoreWarning(ScoreWarning):
+    """Some score is fixed by the inputs' ranks, so any data of that shape would give it."""
+
+
+class CatalogWarning(UserWarning):
+    """An id's number is not what the id suggests, or a conversion rests on an assumption."""
+
+
+class InputWarning(UserWarning):
+    """A note of how an input was read: what was taken as labels, reordered or left out."""
+
+
+class SkippedWarning(InputWarning):
+    """Part of a file is no representation, or some samples or features were dropped on request."""
+
+
+_warned_ids: set[str] = set()
+
+
+def warn_of_entry(entry: _core.Entry) -> None:
+    """Once for each id."""
+    if entry.note and entry.id not in _warned_ids:
+        _warned_ids.add(entry.id)
+        warn(f"{entry.id} computes {entry.name}. {entry.note}", CatalogWarning)

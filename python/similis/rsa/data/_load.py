@@ -1,0 +1,74 @@
+"""Datasets from files. docs/files.md describes what is accepted."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from similis.inputs.pieces import MemoryShare
+from similis.inputs.table import TableOptions
+from similis.io.arrays import list_arrays
+from similis.io.files import HDF5_SUFFIXES, PathLike, reading
+from similis.io.formats import READERS, format_of
+from similis.results.phrases import quote_some
+from similis.rsa.data._dataset import Dataset, dataset_from_dict, descriptors_of
+
+
+def _saved_dataset(path: Path, is_hdf5: bool = False) -> Dataset | None:
+    """None for a file that `Dataset.save` has not written."""
+    from similis.io.rsa_hdf5 import has_members, read_tree
+
+    if not path.is_file():
+        return None
+    is_hdf5 = is_hdf5 or format_of(path) not in (*READERS, ".pkl")
+    with reading(path):
+        if is_hdf5 or (
+            format_of(path) in (*HDF5_SUFFIXES, ".hdf")
+            and has_members(path, "measurements", "obs_descriptors")
+        ):
+            return dataset_from_dict(read_tree(path))
+    return None
+
+
+def load_datasets(source: str, options: TableOptions) -> list[Dataset]:
+    """One for each matrix, each with a descriptor "name"."""
+    if dataset := _saved_dataset(Path(source)):
+        dataset.descriptors = {"name": Path(source).stem} | dataset.descriptors
+        return [dataset]
+    inputs = list_arrays(source, options, as_datasets=True).stored
+    matrices = {name: given for name, given in inputs.items() if len(given.source.shape) > 1}
+    with reading(source):
+        if not matrices:
+            raise ValueError("it holds no matrix of observations × channels")
+        return [
+            Dataset(
+                given.source.read(name, MemoryShare()),
+                {"name": name if len(matrices) > 1 else Path(source).stem},
+                descriptors_of(given),
+                {"channel": names} if (names := getattr(given.source, "features", None)) else None,
+            )
+            for name, given in matrices.items()
+        ]
+
+
+def load_dataset(
+    filename: PathLike,
+    file_type: str | None = None,
+    *,
+    labels: str | int | bool | None = None,
+    header: bool | None = None,
+    columns: Sequence[str | int] | str | None = None,
+    sheet: str | int | None = None,
+) -> Dataset:
+    """Read what this library or rsatoolbox saved, or one matrix of anything that `load` reads.
+
+    The columns and vectors that describe its rows become descriptors. The keywords are `load`'s.
+    """
+    if file_type not in (None, "hdf5"):
+        raise ValueError(f"file_type must be 'hdf5', not {file_type!r}; pickles can run code")
+    if dataset := _saved_dataset(Path(filename), file_type == "hdf5"):
+        return dataset
+    found = load_datasets(os.fspath(filename), TableOptions.of(labels, header, columns, sheet))
+    if len(found) > 1:
+        names = quote_some(dataset.descriptors["name"] for dataset in found)
+        raise ValueError(f"{filename} holds the matrices {names}; choose one with FILE:KEY")
+    return found[0]

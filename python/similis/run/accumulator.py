@@ -1,0 +1,74 @@
+"""Exact scores of rows that come in batches."""
+
+import threading
+from collections.abc import Iterable
+from typing import Any
+
+from similis import _core
+from similis.inputs.adapter import as_input
+from similis.inputs.alignment import align
+from similis.results.from_core import scores_from_core
+from similis.results.scores import Scores
+from similis.run.job import checked_names
+from similis.run.options import make_options
+
+
+class Accumulator:
+    """Takes batches of rows, and gives the scores of all of them, as if they were one array.
+
+    Its memory is the square of the two widths together, however many rows come. It can be pickled.
+
+    Args:
+        measures: Linear `cka` under any estimator, `procrustes`, `shape_metric`, `cca`, `svcca`, or
+            regression with a fixed penalty; none with `prep` or `cv`.
+    """
+
+    def __init__(
+        self,
+        measures: str | Iterable[str] = "cka",
+        *,
+        threads: int | None = None,
+        memory_limit: float | str | None = None,
+    ) -> None:
+        self.__setstate__((_core.Accumulator(checked_names(measures)), threads, memory_limit))
+
+    def __getstate__(self) -> tuple[Any, ...]:
+        return self._state, *self._keywords
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        self._state: _core.Accumulator = state[0]
+        self._keywords = state[1:]
+        self._options = make_options(state[1], memory_limit=state[2])
+        self._lock = threading.Lock()
+
+    @property
+    def measures(self) -> list[str]:
+        return self._state.measures
+
+    @property
+    def rows(self) -> int:
+        return self._state.rows
+
+    def __repr__(self) -> str:
+        return f"<Accumulator: {self.rows} rows under {', '.join(self.measures)}>"
+
+    def update(self, X_rows: Any, Y_rows: Any) -> "Accumulator":
+        """Add a batch of any size, with labelled rows matched. One that is refused leaves no trace."""
+        x, y = (given.matrix() for given in align([as_input(X_rows, "X"), as_input(Y_rows, "Y")]))
+        with self._lock:
+            self._state.update(x, y, self._options)
+        return self
+
+    def merge(self, other: "Accumulator") -> "Accumulator":
+        """Add the rows of another, which stays as it is."""
+        snapshot = _core.Accumulator(other.measures)
+        with other._lock:
+            snapshot.merge(other._state, self._options)
+        with self._lock:
+            self._state.merge(snapshot, self._options)
+        return self
+
+    def scores(self) -> Scores:
+        """One score for each measure, of the rows so far."""
+        with self._lock:
+            return scores_from_core(self._state.scores("X", "Y", self._options))

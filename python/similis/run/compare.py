@@ -1,0 +1,164 @@
+"""Scoring one pair, and grids of pairs."""
+
+import dataclasses
+import math
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from similis import _core
+from similis.inputs.adapter import as_input, as_inputs
+from similis.inputs.alignment import DropMissing
+from similis.inputs.input import Input
+from similis.io.files import PathLike
+from similis.results.scores import Scores
+from similis.results.warnings import TrivialScoreWarning, UndefinedWarning, warn, warn_of_entry
+from similis.run import dask_arrays
+from similis.run.dispatch import run
+from similis.run.job import Job, checked_names
+from similis.run.options import (
+    Precision,
+    Progress,
+    Route,
+    RunOptions,
+    check_count,
+    make_options,
+    reporter,
+)
+
+
+def pair_job(
+    X: Any, Y: Any, measure: str, options: RunOptions, groups: Any, drop_missing: DropMissing = None
+) -> Job:
+    names = [_core.describe(*checked_names(measure)).name]
+    return Job.of([as_input(X, "X")], [as_input(Y, "Y")], names, options, groups, drop_missing)
+
+
+def compare(
+    X: Any,
+    Y: Any,
+    measure: str = "cka",
+    *,
+    groups: Any = None,
+    drop_missing: DropMissing = None,
+    threads: int | None = None,
+    precision: Precision = "auto",
+    memory_limit: float | str | None = None,
+    route: Route = "auto",
+    progress: Progress = None,
+) -> float:
+    """Score two representations of the same samples.
+
+    Args:
+        X, Y: Arrays, data frames or `Representation`s with a row for each sample. Further axes are
+            flattened. If both have labels for their rows, rows are matched by label.
+        measure: A name, such as "cka-hsic=song", or an id of the catalog; `describe` explains one.
+        groups: A label for each row, such as its run, or the column of X that has them. No fold or
+            split separates a group.
+        drop_missing: Leave out the "samples" or the "features" that hold NaN.
+        threads: The default is SIMILIS_NUM_THREADS, else OMP_NUM_THREADS, else all usable cores.
+        precision: "float64" keeps single-precision inputs from using float32 products.
+        memory_limit: Bytes beyond the inputs, or a size such as "2GB".
+        route: Overrides the planner's choice of "features", "samples" or "tiles".
+        progress: True for a bar, or a function that gets the share done.
+
+    Returns:
+        The score, which carries no gradient. It is NaN, with an `UndefinedWarning`, if undefined.
+
+    Raises:
+        ValueError: The name or an input is invalid.
+        MemoryLimitError: No plan fits into `memory_limit`.
+    """
+    # For small matrices, each Python call on the way would be a tenth of the time.
+    outcome = None
+    if type(X) is type(Y) is np.ndarray and groups is drop_missing is None and not progress:
+        if "/" in measure:
+            warn_of_entry(_core.find_entry(measure, {}))
+        outcome = _core.compare_arrays(
+            X, Y, measure, make_options(threads, precision, memory_limit, route)
+        )
+    if outcome is None:
+        job = pair_job(
+            X, Y, measure, RunOptions(threads, precision, memory_limit, route), groups, drop_missing
+        )
+        if dask_arrays.can_reduce(job):
+            return float(run(job).deliver().values.item())
+        x, y = job.open()
+        with reporter(progress) as report:
+            outcome = _core.compare(x, y, job.measures[0], job.options.for_core(), report)
+    value, reason = outcome.value, outcome.reason
+    if reason:
+        word = "undefined" if math.isnan(value) else "trivial"
+        category = UndefinedWarning if math.isnan(value) else TrivialScoreWarning
+        warn(f"{_core.describe(measure).name} is {word}: {reason}", category)
+    return value
+
+
+def _sides(layers_a: Any, layers_b: Any) -> tuple[list[Input], list[Input]]:
+    first = as_inputs(layers_a)
+    return first, first if layers_b is None or layers_b is layers_a else as_inputs(layers_b)
+
+
+def pairwise(
+    layers_a: Any,
+    layers_b: Any = None,
+    measures: str | Iterable[str] = "cka",
+    *,
+    permutations: int = 0,
+    seed: int = 0,
+    groups: Any = None,
+    drop_missing: DropMissing = None,
+    threads: int | None = None,
+    precision: Precision = "auto",
+    memory_limit: float | str | None = None,
+    route: Route = "auto",
+    progress: Progress = None,
+    checkpoint: PathLike | None = None,
+    client: Any = None,
+) -> Scores:
+    """Score every layer of one set against every layer of another, under every measure.
+
+    Each input is reduced once, and measures share their work. Other keywords are as in `compare`.
+
+    Args:
+        layers_a, layers_b: Lists or dicts of arrays or `Representation`s, or what `load` returns;
+            they give the rows and the columns of the result. Without `layers_b`, all pairs of
+            `layers_a` are scored.
+        measures: One name or several. "all" is one default of each family.
+        permutations, seed: Add p-values from this many shuffles of the samples, as in
+            `permutation_test`. All layers share each shuffle.
+        checkpoint: A folder that keeps the finished blocks, so that the same call resumes.
+        client: A dask.distributed client, whose workers then do the work.
+
+    Returns:
+        The scores. An undefined one is NaN and is listed, with its reason, in `Scores.undefined`;
+        there is one `UndefinedWarning` for all of them.
+    """
+    count, seed = check_count(permutations, "permutations"), check_count(seed, "seed")
+    names = checked_names(measures)  # before any file is read
+    job = Job.of(
+        *_sides(layers_a, layers_b),
+        names,
+        RunOptions(threads, precision, memory_limit, route),
+        groups,
+        drop_missing,
+    )
+    with reporter(progress) as report:
+        return run(
+            dataclasses.replace(job, permutations=count, seed=seed), report, client, checkpoint
+        ).deliver()
+
+
+def plan(
+    layers_a: Any,
+    layers_b: Any = None,
+    measures: str | Iterable[str] = "cka",
+    *,
+    memory_limit: float | str | None = None,
+) -> list[_core.Plan]:
+    """For each measure, the route, memory and rough cost of `pairwise`. No array is read."""
+    rows, columns = ([given.shape for given in side] for side in _sides(layers_a, layers_b))
+    return _core.plan(
+        rows, columns, checked_names(measures), make_options(memory_limit=memory_limit)
+    )

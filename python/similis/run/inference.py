@@ -1,0 +1,99 @@
+"""Whether a score beats chance, and how far it could move with other samples."""
+
+import dataclasses
+import math
+from typing import Any
+
+from similis import _core
+from similis.inputs.adapter import as_input
+from similis.results.from_core import scores_from_core, warn_of_scores
+from similis.results.inference import Interval, PermutationTest
+from similis.results.warnings import UndefinedWarning, warn
+from similis.run.compare import pair_job
+from similis.run.dispatch import run
+from similis.run.job import Job, checked_names
+from similis.run.options import Precision, Progress, RunOptions, check_count, reporter
+
+
+def permutation_test(
+    X: Any,
+    Y: Any,
+    measure: str = "cka",
+    *,
+    permutations: int = 999,
+    seed: int = 0,
+    alpha: float = 0.05,
+    groups: Any = None,
+    threads: int | None = None,
+    precision: Precision = "auto",
+    memory_limit: float | str | None = None,
+    progress: Progress = None,
+    client: Any = None,
+) -> PermutationTest:
+    """Test whether X and Y are closer than they are with the rows of Y shuffled.
+
+    Args:
+        permutations: If no more exist than this, all are taken.
+        alpha: The level of `threshold` and `calibrated`.
+        groups: A label for each row. Rows are shuffled only within their group.
+        client: A dask.distributed client, whose workers then share the permutations.
+
+    Raises:
+        ValueError: The measure ignores how rows are paired, so the test would mean nothing.
+    """
+    count, seed = check_count(permutations, "permutations", 1), check_count(seed, "seed")
+    job = pair_job(X, Y, measure, RunOptions(threads, precision, memory_limit), groups)
+    (name,) = job.measures
+    _core.check_pair_test(name, alpha)
+    with reporter(progress) as report:
+        outcome = run(dataclasses.replace(job, permutations=count, seed=seed), report, client)
+    warn_of_scores(outcome.scores, outcome.trivial)
+    assert outcome.tally is not None
+    score = outcome.scores.values.item()
+    test = _core.conclude_pair(name, score, outcome.tally, alpha)
+    return PermutationTest(
+        name, score, test.p_value, test.calibrated, test.threshold, test.exact, test.null()
+    )
+
+
+def interval(
+    X: Any,
+    Y: Any,
+    measure: str = "cka",
+    *,
+    versus: Any = None,
+    level: float = 0.95,
+    resamples: int = 200,
+    seed: int = 0,
+    groups: Any = None,
+    threads: int | None = None,
+    precision: Precision = "auto",
+    memory_limit: float | str | None = None,
+    progress: Progress = None,
+) -> Interval:
+    """A confidence interval for the score that this many samples give on average.
+
+    It comes from subsets of four fifths of the rows, in which no row repeats. It removes no bias.
+
+    Args:
+        versus: A second model. The result is then for score(X, Y) − score(versus, Y).
+        groups: A label for each row. Whole groups are drawn, for rows that are not independent.
+    """
+    draws = check_count(resamples, "resamples", 2), check_count(seed, "seed")
+    (name,) = checked_names(measure)
+    models = [as_input(X, "X")] + ([] if versus is None else [as_input(versus, "versus")])
+    job = Job.of(
+        models, [as_input(Y, "Y")], [name], RunOptions(threads, precision, memory_limit), groups
+    )
+    x, *rivals, y = job.open()
+    with reporter(progress) as report:
+        found = _core.interval(
+            x, y, name, next(iter(rivals), None), *draws, level, job.options.for_core(), report
+        )
+    scores_from_core(found.scores)
+    if found.dropped and not math.isnan(found.score):
+        message = f"{name} is undefined on {found.dropped} of {resamples} subsets of the rows"
+        warn(message, UndefinedWarning)
+    return Interval(
+        name, found.score, found.low, found.high, level, found.standard_error, found.dropped
+    )
