@@ -1,7 +1,7 @@
 // Fitting a model's weights to data RDMs.
 #pragma once
 
-#include "inference/subjects.hpp"
+#include "rdm_inference/subjects.hpp"
 
 namespace similis::rdm {
 

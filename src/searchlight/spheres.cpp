@@ -1,4 +1,4 @@
-#include "inference/spheres.hpp"
+#include "searchlight/spheres.hpp"
 
 #include <cmath>
 

@@ -3,9 +3,9 @@
 #include <numeric>
 
 #include "inference/shuffler.hpp"
-#include "inference/subjects.hpp"
 #include "linalg/serial_blas.hpp"
 #include "rdm/condensed.hpp"
+#include "rdm_inference/subjects.hpp"
 
 namespace similis::rdm {
 namespace {

@@ -2,10 +2,10 @@
 // for each subject and each condition.
 #include <cmath>
 
-#include "inference/fit.hpp"
 #include "inference/shuffler.hpp"
-#include "inference/summary.hpp"
 #include "linalg/serial_blas.hpp"
+#include "rdm_inference/fit.hpp"
+#include "rdm_inference/summary.hpp"
 #include "support/random.hpp"
 
 namespace similis::rdm {

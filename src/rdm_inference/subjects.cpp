@@ -1,4 +1,4 @@
-#include "inference/subjects.hpp"
+#include "rdm_inference/subjects.hpp"
 
 #include <cmath>
 #include <numeric>

@@ -1,4 +1,4 @@
-#include "inference/summary.hpp"
+#include "rdm_inference/summary.hpp"
 
 #include <cmath>
 

@@ -1,4 +1,4 @@
-#include "inference/fit.hpp"
+#include "rdm_inference/fit.hpp"
 
 #include <cmath>
 #include <numeric>

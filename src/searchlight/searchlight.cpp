@@ -3,11 +3,11 @@
 #include <cmath>
 #include <functional>
 
-#include "inference/spheres.hpp"
-#include "inference/subjects.hpp"
 #include "linalg/serial_blas.hpp"
 #include "rdm/condensed.hpp"
 #include "rdm/observations.hpp"
+#include "rdm_inference/subjects.hpp"
+#include "searchlight/spheres.hpp"
 
 namespace similis::rdm {
 namespace {
