@@ -97,6 +97,7 @@ inline const char* spell(Direction closer) {
   return closer == Direction::higher ? "higher" : "lower";
 }
 
+void bind_errors(nb::module_& module);
 void bind_options(nb::module_& module);
 void bind_compare(nb::module_& module);
 void bind_describe(nb::module_& module);

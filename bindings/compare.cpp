@@ -72,11 +72,17 @@ void bind_compare(nb::module_& module) {
       .value("rdm", Kind::rdm);
   nb::class_<HeldInput>(module, "Input")
       .def("__init__", hold_input, "array"_a, "kind"_a, "bfloat16"_a, "reused"_a);
+  nb::enum_<RemarkKind>(module, "RemarkKind")
+      .value("caution", RemarkKind::caution)
+      .value("trivial", RemarkKind::trivial)
+      .value("untestable", RemarkKind::untestable)
+      .value("undefined", RemarkKind::undefined);
   nb::class_<Remark>(module, "Remark")
       .def_ro("measure", &Remark::measure)
       .def_ro("row", &Remark::row)
       .def_ro("column", &Remark::column)
       .def_ro("text", &Remark::text)
+      .def_ro("kind", &Remark::kind)
       .def_ro("trivial", &Remark::trivial);
   nb::class_<Scores>(module, "Scores")
       .def_ro("measures", &Scores::measures)

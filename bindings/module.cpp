@@ -1,3 +1,4 @@
+// The entry point of the extension module similis._core.
 #include "bindings.hpp"
 
 NB_MODULE(_core, module) {
@@ -8,6 +9,7 @@ NB_MODULE(_core, module) {
   module.def("version", similis::version);
   module.def("simd_level", similis::simd_level,
              "The instruction set in use: baseline, avx2 or avx512.");
+  bind_errors(module);
   bind_options(module);
   bind_compare(module);
   bind_describe(module);

@@ -15,7 +15,6 @@ Options interruptible(const Options& options, nb::handle progress) {
 }
 
 void bind_options(nb::module_& module) {
-  const nb::exception<MemoryLimitError> error(module, "MemoryLimitError", PyExc_MemoryError);
   nb::enum_<Precision>(module, "Precision")
       .value("auto", Precision::automatic)
       .value("float64", Precision::float64);

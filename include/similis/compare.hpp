@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include <similis/errors.hpp>
 #include <similis/options.hpp>
 #include <similis/representation.hpp>
 #include <similis/scores.hpp>

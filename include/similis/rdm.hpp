@@ -11,6 +11,7 @@
 #include <vector>
 
 #include <similis/describe.hpp>
+#include <similis/errors.hpp>
 #include <similis/matrix_view.hpp>
 #include <similis/options.hpp>
 #include <similis/table.hpp>

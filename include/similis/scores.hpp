@@ -7,13 +7,21 @@
 
 namespace similis {
 
+enum class RemarkKind {
+  caution,     ///< the value is right, but easy to misread
+  trivial,     ///< a caution that any data of this rank would give the same score
+  untestable,  ///< a caution that a permutation test means nothing for the measure
+  undefined,   ///< the reason why the value is NaN
+};
+
 /// A sentence about one cell of a grid.
 struct Remark {
   std::size_t measure;
   std::size_t row;
   std::size_t column;
   std::string text;
-  bool trivial = false;  ///< of a caution: any data of this rank would give the same score
+  bool trivial = false;  ///< whether `kind` is `RemarkKind::trivial`
+  RemarkKind kind = trivial ? RemarkKind::trivial : RemarkKind::caution;
 };
 
 struct Scores {

@@ -20,7 +20,7 @@ auto on_input(const MatrixView& x, const Work& work) {
   const Context context(call);
   const auto input = std::make_shared<const CachedMatrix>(input_over(x));
   if (const auto fault = input->get(FindFault{}, context); !fault->empty())
-    refuse("the input ", *fault);
+    refuse_as(fault->kind, "the input ", fault->text);
   try {
     return work(input, context);
   } catch (const Undefined& undefined) {

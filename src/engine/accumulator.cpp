@@ -136,7 +136,7 @@ void Accumulator::update(const MatrixView& x, const MatrixView& y, const Options
   const std::array sides = {input_over(x), input_over(y)};
   for (const CachedMatrix& side : sides) {
     if (const auto fault = side.get(FindFault{}, context); !fault->empty())
-      refuse(&side == sides.data() ? "X" : "Y", " of this batch ", *fault);
+      refuse_as(fault->kind, &side == sides.data() ? "X" : "Y", " of this batch ", fault->text);
   }
   const SerialBlas serial(context.threads() == 1 ? std::pow(real(x.columns + y.columns), 3) : 0);
   add_batch(state_, *sides[0].reader(), *sides[1].reader(), context);

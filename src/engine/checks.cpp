@@ -1,8 +1,28 @@
 #include "engine/checks.hpp"
 
+#include <optional>
+
 #include "representation/validation.hpp"
 
 namespace similis {
+namespace {
+
+/// The input of the pair whose columns are as many as the other's rows, if there is one.
+std::optional<size_t> find_transposed(const Grid& grid, size_t x, size_t y) {
+  if (grid.inputs[y]->columns() == grid.inputs[x]->rows()) return y;
+  if (grid.inputs[x]->columns() == grid.inputs[y]->rows()) return x;
+  return std::nullopt;
+}
+
+/// The place in a pair does not tell the side, since `reverse` swaps the two.
+ErrorKind transposed_kind(const Layout& layout, size_t input) {
+  const bool is_row = std::ranges::any_of(layout.rows(), [&](const Layer& layer) {
+    return layer.representation.input() == layout.inputs()[input];
+  });
+  return is_row ? ErrorKind::rows_transposed : ErrorKind::columns_transposed;
+}
+
+}  // namespace
 
 void check_kinds(const Layout& layout, const NamedMeasure& named) {
   for (size_t i = 0; i < layout.inputs().size(); ++i) {
@@ -15,12 +35,12 @@ void check_kinds(const Layout& layout, const NamedMeasure& named) {
 
 void check_entries(const Layout& layout, const Context& context) {
   const std::vector<CachedMatrixPtr>& inputs = layout.inputs();
-  std::vector<std::shared_ptr<const std::string>> faults(inputs.size());
+  std::vector<std::shared_ptr<const Fault>> faults(inputs.size());
   context.for_each(inputs.size(),
                    [&](size_t i, size_t) { faults[i] = inputs[i]->get(FindFault{}, context); });
   const size_t labels = context.options().groups.size();
   for (size_t i = 0; i < inputs.size(); ++i) {
-    if (!faults[i]->empty()) refuse(layout.name(i), " ", *faults[i]);
+    if (!faults[i]->empty()) refuse_as(faults[i]->kind, layout.name(i), " ", faults[i]->text);
     if (labels == 0 || labels == inputs[i]->rows()) continue;
     refuse("groups needs a label for each row, but has ", labels, " while ", layout.name(i),
            " has ", inputs[i]->rows(), " rows");
@@ -30,7 +50,7 @@ void check_entries(const Layout& layout, const Context& context) {
 void check_rows(const Grid& grid, const NamedMeasure& named, const Layout& layout) {
   if (!named.measure->pairs_rows()) return;
   for (const auto [x, y] : grid.pairs) {
-    // Widths that a transposition has turned into row counts leave only their cell undefined.
+    // If only `prep` made the row counts differ, that cell is undefined and the others stand.
     if (grid.inputs[x]->rows() == grid.inputs[y]->rows() ||
         layout.inputs()[x]->rows() == layout.inputs()[y]->rows()) {
       continue;
@@ -39,15 +59,14 @@ void check_rows(const Grid& grid, const NamedMeasure& named, const Layout& layou
       return concat(layout.name(i), " is ", grid.inputs[i]->rows(), " × ",
                     grid.inputs[i]->columns());
     };
-    const int turned = grid.inputs[y]->columns() == grid.inputs[x]->rows()   ? 2
-                       : grid.inputs[x]->columns() == grid.inputs[y]->rows() ? 1
-                                                                             : 0;
-    refuse(named.is_function() ? named.name : named.settings.form().word,
-           " pairs rows, so the inputs need the same number of them, but ",
-           named.prep.empty() ? "" : "after prep ", shape(x), " and ", shape(y),
-           turned == 0 ? ""
-                       : concat("; if the samples of ", layout.name(turned == 1 ? x : y),
-                                " are its columns, transpose it"));
+    const std::optional<size_t> turned = find_transposed(grid, x, y);
+    refuse_as(turned ? transposed_kind(layout, *turned) : ErrorKind::other,
+              named.is_function() ? named.name : named.settings.form().word,
+              " pairs rows, so the inputs need the same number of them, but ",
+              named.prep.empty() ? "" : "after prep ", shape(x), " and ", shape(y),
+              !turned ? ""
+                      : concat("; if the samples of ", layout.name(*turned),
+                               " are its columns, transpose it"));
   }
 }
 

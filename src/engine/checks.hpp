@@ -6,12 +6,13 @@
 
 namespace similis {
 
+/// Checks that the measure accepts every input as it is given: features, a kernel or an RDM.
 void check_kinds(const Layout& layout, const NamedMeasure& named);
 
-/// Also that `Options::groups` has a label for each row.
+/// Checks each input's entries, and that `Options::groups` has a label for each row.
 void check_entries(const Layout& layout, const Context& context);
 
-/// `grid` holds the layout's inputs after `prep`.
+/// Checks that paired inputs have equally many rows. `grid` holds the layout's inputs after `prep`.
 void check_rows(const Grid& grid, const NamedMeasure& named, const Layout& layout);
 
 }  // namespace similis

@@ -133,9 +133,9 @@ void record(const Group& group, const std::vector<Outcome>& outcomes, Scores& sc
           outcomes[k * group.grid.pairs.size() + group.pair_of_cell[cell]];
       scores.values[m * cells + cell] = value;
       if (remark.empty()) continue;
-      (std::isnan(value) ? scores.undefined : scores.cautions)
-          .push_back(
-              {m, cell / scores.columns.size(), cell % scores.columns.size(), remark, trivial});
+      Remark made{m, cell / scores.columns.size(), cell % scores.columns.size(), remark, trivial};
+      if (std::isnan(value)) made.kind = RemarkKind::undefined;
+      (std::isnan(value) ? scores.undefined : scores.cautions).push_back(std::move(made));
     }
   }
 }

@@ -33,10 +33,11 @@ Matrix read_finite(const MatrixView& matrix, const std::string& name, bool allow
   });
   if (bad == values.end()) return values;
   const auto position = static_cast<size_t>(bad - values.begin());
-  refuse(name, " hold ", std::isnan(*bad) ? "NaN" : spell_number(*bad), " at row ",
-         position / matrix.columns, ", column ", position % matrix.columns,
-         std::isnan(*bad) ? "; only calc_rdm_unbalanced takes missing values"
-                          : "; the limit is 1e100");
+  refuse_as(std::isnan(*bad) ? ErrorKind::missing_values : ErrorKind::other, name, " hold ",
+            std::isnan(*bad) ? "NaN" : spell_number(*bad), " at row ", position / matrix.columns,
+            ", column ", position % matrix.columns,
+            std::isnan(*bad) ? "; only calc_rdm_unbalanced takes missing values"
+                             : "; the limit is 1e100");
 }
 
 Grouping::Grouping(std::vector<size_t> labels, size_t rows, const char* what)

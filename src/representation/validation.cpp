@@ -13,7 +13,7 @@ constexpr double kLargestEntry = 1e290;
 // Relative to the largest entry: room for a matrix that was computed in float32.
 constexpr double kSymmetryTolerance = 1e-5;
 
-std::string find_bad_entry(const CachedMatrix& input, const Context& context) {
+Fault find_bad_entry(const CachedMatrix& input, const Context& context) {
   const Range all_columns{0, input.columns()};
   std::array<double, kBlockColumns> values{};
   for (size_t i = 0; i < input.rows(); ++i) {
@@ -23,10 +23,12 @@ std::string find_bad_entry(const CachedMatrix& input, const Context& context) {
       input.reader()->read({{i, 1}, columns}, values.data(), kBlockColumns);
       for (size_t j = 0; j < columns.size; ++j) {
         if (std::abs(values[j]) <= kLargestEntry) continue;
-        return concat(
-            "holds ", std::isnan(values[j]) ? "NaN" : spell_number(values[j]), " at row ", i,
-            ", column ", columns.begin + j, "; every entry must be finite",
-            std::isfinite(values[j]) ? concat(" and at most ", kLargestEntry, " in size") : "");
+        return {
+            concat(
+                "holds ", std::isnan(values[j]) ? "NaN" : spell_number(values[j]), " at row ", i,
+                ", column ", columns.begin + j, "; every entry must be finite",
+                std::isfinite(values[j]) ? concat(" and at most ", kLargestEntry, " in size") : ""),
+            std::isnan(values[j]) ? ErrorKind::missing_values : ErrorKind::other};
       }
     }
   }
@@ -64,17 +66,18 @@ std::string find_asymmetry(const CachedMatrix& input, double tolerance, const Co
 
 }  // namespace
 
-std::string FindFault::compute(const CachedMatrix& input, const Context& context) {
+Fault FindFault::compute(const CachedMatrix& input, const Context& context) {
   const auto shape = [&] { return concat(input.rows(), " × ", input.columns()); };
-  if (input.rows() == 0 || input.columns() == 0) return concat("is empty: its shape is ", shape());
+  if (input.rows() == 0 || input.columns() == 0)
+    return {concat("is empty: its shape is ", shape())};
   const bool precomputed = input.kind() != Kind::features;
   if (precomputed && input.rows() != input.columns()) {
-    return concat("is precomputed, so it must be square, but its shape is ", shape());
+    return {concat("is precomputed, so it must be square, but its shape is ", shape())};
   }
   const double magnitude = input.get(SummariseColumns{}, context)->magnitude;
-  std::string fault = magnitude <= kLargestEntry ? "" : find_bad_entry(input, context);
+  Fault fault = magnitude <= kLargestEntry ? Fault{} : find_bad_entry(input, context);
   if (fault.empty() && precomputed)
-    fault = find_asymmetry(input, kSymmetryTolerance * magnitude, context);
+    fault.text = find_asymmetry(input, kSymmetryTolerance * magnitude, context);
   return fault;
 }
 

@@ -3,14 +3,24 @@
 
 #include <string>
 
+#include <similis/errors.hpp>
+
 #include "representation/cached_matrix.hpp"
 
 namespace similis {
 
-/// What is wrong with an input, as the rest of a sentence that starts with its name; empty if
-/// nothing is.
+/// What is wrong with an input.
+struct Fault {
+  std::string text;  ///< the rest of a sentence that starts with the input's name
+  ErrorKind kind = ErrorKind::other;
+
+  /// Whether nothing is wrong.
+  [[nodiscard]] bool empty() const { return text.empty(); }
+};
+
+/// The reduction that looks for a fault, so that an input is checked only once.
 struct FindFault {
-  [[nodiscard]] static std::string compute(const CachedMatrix& input, const Context& context);
+  [[nodiscard]] static Fault compute(const CachedMatrix& input, const Context& context);
   bool operator==(const FindFault&) const = default;
 };
 

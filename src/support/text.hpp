@@ -1,4 +1,4 @@
-// Building messages.
+// Building messages, and throwing them to reject invalid input.
 #pragma once
 
 #include <cstddef>
@@ -6,6 +6,8 @@
 #include <string>
 #include <type_traits>
 #include <vector>
+
+#include <similis/errors.hpp>
 
 namespace similis {
 
@@ -36,6 +38,12 @@ std::string concat(const Parts&... parts) {
 template <class... Parts>
 [[noreturn]] void refuse(const Parts&... parts) {
   throw std::invalid_argument(concat(parts...));
+}
+
+/// Rejects invalid input with an error that says its kind.
+template <class... Parts>
+[[noreturn]] void refuse_as(ErrorKind kind, const Parts&... parts) {
+  throw InputError(kind, concat(parts...));
 }
 
 }  // namespace similis
