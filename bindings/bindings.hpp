@@ -78,8 +78,10 @@ inline Array to_numpy(std::vector<double> values) {
 
 using Vector = nb::ndarray<const double, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
 
-inline std::vector<double> values_of(const Vector& vector) {
-  return {vector.data(), vector.data() + vector.size()};
+/// Copies the entries of a contiguous array of any shape.
+template <class... Constraints>
+std::vector<double> values_of(const nb::ndarray<const double, Constraints...>& array) {
+  return {array.data(), array.data() + array.size()};
 }
 
 /// Binds a member that is a Table or a vector, as an array.
@@ -105,7 +107,9 @@ void bind_catalog(nb::module_& module);
 void bind_identify(nb::module_& module);
 void bind_scale(nb::module_& module);
 void bind_rdm(nb::module_& module);
-void bind_inference(nb::module_& module);
+void bind_permutation(nb::module_& module);
+void bind_tally_tuples(nb::module_& module);
+void bind_interval(nb::module_& module);
 void bind_rdm_inference(nb::module_& module);
 
 }  // namespace similis::python

@@ -40,14 +40,21 @@ PermutationTest permutation_test(const Representation& x, const Representation& 
                                  const Permutations& permutations = {}, double alpha = 0.05,
                                  const Options& options = {});
 
-/// What the permutations of a grid leave. Those of parts of a grid can be joined: counts lie side
-/// by side, and the extremes are the most extreme.
+// The steps of a permutation test, for callers that cut a grid into blocks or share out its draws:
+// `tally_null` for each piece, `join_tally` to add them up, then `conclude_grid` or
+// `conclude_pair`.
+
+/// Throws std::invalid_argument if the measure cannot be tested, or alpha is not between 0 and 1.
+/// Calling it first saves the draws of a test that `conclude_pair` would refuse.
+void check_pair_test(std::string_view measure, double alpha);
+
+/// The counts and extremes of a grid's permutations, from which its p-values follow.
 struct NullTally {
-  std::vector<double> reached;  ///< for each score, the draws that are as close
-  std::vector<double> defined;  ///< and those that have a value
+  std::vector<double> reached;  ///< for each score, how many draws are at least as close
+  std::vector<double> defined;  ///< for each score, how many draws have a value
   Table extremes;               ///< for each measure and draw, the closest score of the grid
-  bool exact = false;
-  double rounding = 0;  ///< within which a draw counts as equal to the observed score
+  bool exact = false;           ///< whether the draws are all the permutations that exist
+  double rounding = 0;          ///< a draw this near to the observed score counts as equal to it
 };
 
 /// Share `index` of `count` equal shares of some work.
@@ -62,6 +69,19 @@ NullTally tally_null(const std::vector<Layer>& rows, const std::vector<Layer>& c
                      const Permutations& permutations, Part draws = {},
                      const Options& options = {});
 
+/// Where a block of rows and columns lies within a grid.
+struct BlockPlace {
+  Shape grid;
+  Shape block;
+  std::size_t row = 0;     ///< the grid's row at which the block starts
+  std::size_t column = 0;  ///< the grid's column at which the block starts
+};
+
+/// Adds the tally of a block, or of a share of its draws, to that of the whole grid, which starts
+/// as `NullTally{}`. The order in which pieces are joined does not matter.
+void join_tally(NullTally& whole, const NullTally& piece, const std::vector<std::string>& measures,
+                const BlockPlace& place);
+
 /// Each is laid out as `Scores::values` is. NaN where a score is undefined or a test means nothing.
 struct PValues {
   std::vector<double> each;
@@ -71,7 +91,28 @@ struct PValues {
 PValues p_values(const std::vector<std::string>& measures, const std::vector<double>& observed,
                  const NullTally& tally);
 
-/// From the tally of one score.
+struct GridTest {
+  PValues p_values;
+  std::size_t permutations;
+  std::vector<Remark> cautions;  ///< one for each defined score of a measure that cannot be tested
+};
+
+/// The test of every score of a grid with this many rows and columns.
+GridTest conclude_grid(const std::vector<std::string>& measures, Shape grid,
+                       const std::vector<double>& observed, const NullTally& tally);
+
+/// The members mean what those of `PermutationTest` do.
+struct PairTest {
+  double p_value;
+  std::vector<double> null;
+  Calibration calibration;
+  bool exact;
+};
+
+/// The test of one pair under one measure, from the tally of that one score.
+PairTest conclude_pair(std::string_view measure, double observed, NullTally tally, double alpha);
+
+/// The critical value and the calibrated score, from the tally of one score.
 Calibration calibrate(std::string_view measure, double observed, const NullTally& tally,
                       double alpha);
 

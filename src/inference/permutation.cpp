@@ -9,12 +9,18 @@
 namespace similis {
 namespace {
 
-/// Positive if a value is closer than another.
+/// 1 if higher scores are closer, and −1 if lower ones are.
 double sign_of(const NamedMeasure& named) {
   return named.traits.closer == Direction::higher ? 1 : -1;
 }
 
-/// A permutation that changes nothing must count, whatever the order of its sums.
+/// Keeps in `extreme` the closer of it and `value`. NaN stands for no value.
+void keep_closer(double& extreme, double value, double sign) {
+  if (!std::isnan(value) && !(sign * (extreme - value) > 0)) extreme = value;
+}
+
+/// Whether a draw is as close as the observed score. Rounding is forgiven, since a permutation that
+/// changes nothing must count even though it sums in another order.
 bool reaches(double value, double observed, const NamedMeasure& named, double rounding) {
   const double unit = std::isfinite(named.traits.high) ? 1 : std::abs(observed);
   return sign_of(named) * (value - observed) >= -rounding * unit;
@@ -79,7 +85,7 @@ NullTally run_null(const Layout& layout, const Measures& measures,
             tally.defined[m * cells + cell] += 1;
             tally.reached[m * cells + cell] +=
                 reaches(value, observed[m * cells + cell], *measures[m], tally.rounding) ? 1 : 0;
-            if (!(sign_of(*measures[m]) * (extreme - value) > 0)) extreme = value;
+            keep_closer(extreme, value, sign_of(*measures[m]));
           }
           ++t;
         }
@@ -96,12 +102,30 @@ double critical_value(std::vector<double> values, double sign, double alpha) {
                 1];
 }
 
+/// Whether the tally has the sizes that one of this grid would have.
+bool is_tally_of(const NullTally& tally, size_t measures, Shape grid) {
+  const size_t scores = measures * grid.rows * grid.columns;
+  return tally.reached.size() == scores && tally.defined.size() == scores &&
+         tally.extremes.rows == measures &&
+         tally.extremes.values.size() == measures * tally.extremes.columns;
+}
+
+void check_alpha(double alpha) {
+  if (!(alpha > 0 && alpha < 1)) refuse("alpha must lie between 0 and 1, not ", alpha);
+}
+
 }  // namespace
 
 std::string why_untestable(std::string_view measure) {
   return ignores_pairing(*resolve_measure(measure))
              ? "it ignores how the rows are paired, so a permutation test means nothing for it"
              : "";
+}
+
+void check_pair_test(std::string_view measure, double alpha) {
+  check_alpha(alpha);
+  if (const std::string reason = why_untestable(measure); !reason.empty())
+    refuse(resolve_measure(measure)->name, ": ", reason);
 }
 
 NullTally tally_null(const std::vector<Layer>& rows, const std::vector<Layer>& columns,
@@ -117,16 +141,47 @@ NullTally tally_null(const std::vector<Layer>& rows, const std::vector<Layer>& c
   return tally;
 }
 
+void join_tally(NullTally& whole, const NullTally& piece, const std::vector<std::string>& measures,
+                const BlockPlace& place) {
+  const auto& [grid, block, row, column] = place;
+  if (block.rows > grid.rows || row > grid.rows - block.rows || block.columns > grid.columns ||
+      column > grid.columns - block.columns)
+    refuse("a block of ", block.rows, " × ", block.columns, " at row ", row, ", column ", column,
+           " does not lie within a grid of ", grid.rows, " × ", grid.columns);
+  if (!is_tally_of(piece, measures.size(), block)) refuse("the tally is not that of this block");
+  const size_t draws = piece.extremes.columns;
+  if (whole.extremes.rows == 0) {
+    const std::vector<double> zeros(measures.size() * grid.rows * grid.columns);
+    whole = {zeros, zeros, piece.extremes, piece.exact, piece.rounding};
+  }
+  if (!is_tally_of(whole, measures.size(), grid) || whole.extremes.columns != draws ||
+      whole.exact != piece.exact)
+    refuse("tallies can be joined only if they are of one grid and the same permutations");
+  for (size_t m = 0, from = 0; m < measures.size(); ++m) {
+    for (size_t i = 0; i < block.rows; ++i) {
+      for (size_t j = 0; j < block.columns; ++j, ++from) {
+        const size_t to = (m * grid.rows + row + i) * grid.columns + column + j;
+        whole.reached[to] += piece.reached[from];
+        whole.defined[to] += piece.defined[from];
+      }
+    }
+    const double sign = sign_of(*resolve_measure(measures[m]));
+    for (size_t k = m * draws; k < (m + 1) * draws; ++k)
+      keep_closer(whole.extremes.values[k], piece.extremes.values[k], sign);
+  }
+  whole.rounding = std::max(whole.rounding, piece.rounding);
+}
+
 PValues p_values(const std::vector<std::string>& measures, const std::vector<double>& observed,
                  const NullTally& tally) {
-  if (measures.empty() || tally.extremes.rows != measures.size() ||
-      tally.reached.size() != observed.size() || tally.defined.size() != observed.size())
+  const size_t cells = measures.empty() ? 0 : observed.size() / measures.size();
+  if (measures.empty() || tally.reached.size() != observed.size() ||
+      !is_tally_of(tally, measures.size(), {1, cells}))
     refuse("the tally is not that of these scores");
-  const size_t cells = observed.size() / measures.size();
   PValues result;
   for (size_t m = 0; m < measures.size(); ++m) {
     const MeasurePtr named = resolve_measure(measures[m]);
-    const auto* row = &tally.extremes.values[m * tally.extremes.columns];
+    const auto* row = tally.extremes.values.data() + m * tally.extremes.columns;
     std::vector<double> extremes(row, row + tally.extremes.columns);
     std::erase_if(extremes, [](double value) { return std::isnan(value); });
     std::ranges::sort(extremes, std::greater(),
@@ -145,9 +200,25 @@ PValues p_values(const std::vector<std::string>& measures, const std::vector<dou
   return result;
 }
 
+GridTest conclude_grid(const std::vector<std::string>& measures, Shape grid,
+                       const std::vector<double>& observed, const NullTally& tally) {
+  if (!is_tally_of(tally, measures.size(), grid)) refuse("the tally is not that of this grid");
+  GridTest test{p_values(measures, observed, tally), tally.extremes.columns, {}};
+  const size_t cells = grid.rows * grid.columns;
+  for (size_t m = 0; m < measures.size(); ++m) {
+    const std::string reason = why_untestable(measures[m]);
+    for (size_t cell = 0; cell < cells && !reason.empty(); ++cell) {
+      if (std::isnan(observed[m * cells + cell])) continue;
+      test.cautions.push_back(
+          {m, cell / grid.columns, cell % grid.columns, reason, false, RemarkKind::untestable});
+    }
+  }
+  return test;
+}
+
 Calibration calibrate(std::string_view measure, double observed, const NullTally& tally,
                       double alpha) {
-  if (!(alpha > 0 && alpha < 1)) refuse("alpha must lie between 0 and 1, not ", alpha);
+  check_alpha(alpha);
   const MeasurePtr named = resolve_measure(measure);
   std::vector<double> all = tally.extremes.values;
   if (!tally.exact) all.push_back(observed);
@@ -161,18 +232,23 @@ Calibration calibrate(std::string_view measure, double observed, const NullTally
                          : excess};
 }
 
+PairTest conclude_pair(std::string_view measure, double observed, NullTally tally, double alpha) {
+  check_pair_test(measure, alpha);
+  const double p_value = p_values({std::string(measure)}, {observed}, tally).each[0];
+  const Calibration calibration = calibrate(measure, observed, tally, alpha);
+  return {p_value, std::move(tally.extremes.values), calibration, tally.exact};
+}
+
 PermutationTest permutation_test(const Representation& x, const Representation& y,
                                  std::string_view measure, const Permutations& permutations,
                                  double alpha, const Options& options) {
+  check_pair_test(measure, alpha);
   const std::vector<std::string> names = {resolve_measure(measure)->name};
-  if (const std::string reason = why_untestable(measure); !reason.empty())
-    refuse(names[0], ": ", reason);
   Scores scores = pairwise({{"X", x}}, {{"Y", y}}, names, options);
-  NullTally tally =
-      tally_null({{"X", x}}, {{"Y", y}}, names, scores.values, permutations, {}, options);
-  const double p_value = p_values(names, scores.values, tally).each[0];
-  const Calibration calibration = calibrate(measure, scores.values[0], tally, alpha);
-  return {std::move(scores), p_value, std::move(tally.extremes.values), calibration, tally.exact};
+  PairTest test = conclude_pair(
+      measure, scores.values[0],
+      tally_null({{"X", x}}, {{"Y", y}}, names, scores.values, permutations, {}, options), alpha);
+  return {std::move(scores), test.p_value, std::move(test.null), test.calibration, test.exact};
 }
 
 }  // namespace similis

@@ -20,6 +20,36 @@ TEST(Inference, DrawsDoNotDependOnTheThreads) {
   }
 }
 
+TEST(Inference, JoinedTalliesEqualThatOfTheWholeGrid) {
+  const std::vector<double> values = random_values(400, 4);
+  std::vector<Layer> layers;
+  for (std::size_t k = 0; k < 5; ++k)
+    layers.push_back({std::to_string(k), Representation(MatrixView(&values[80 * k], 20, 4))});
+  const std::vector<Layer> rows(layers.begin(), layers.begin() + 2);
+  const std::vector<Layer> columns(layers.begin() + 2, layers.end());
+  const std::vector<std::string> names = {"cka", "procrustes-distance=angular"};
+  const auto tally = [&](const std::vector<Layer>& down, const std::vector<Layer>& across,
+                         Part part) {
+    return tally_null(down, across, names, pairwise(down, across, names).values, {15}, part);
+  };
+  NullTally joined;
+  for (const std::size_t share : {1, 0}) {
+    for (const std::size_t row : {0, 1}) {
+      join_tally(joined, tally({rows[row]}, {columns[1], columns[2]}, {share, 2}), names,
+                 {{2, 3}, {1, 2}, row, 1});
+    }
+    join_tally(joined, tally(rows, {columns[0]}, {share, 2}), names, {{2, 3}, {2, 1}});
+  }
+  const NullTally whole = tally(rows, columns, {});
+  EXPECT_EQ(joined.reached, whole.reached);
+  EXPECT_EQ(joined.defined, whole.defined);
+  for (std::size_t k = 0; k < whole.extremes.values.size(); ++k)
+    EXPECT_NEAR(joined.extremes.values.at(k), whole.extremes.values[k], 1e-12);
+  EXPECT_THROW(join_tally(joined, whole, names, {{2, 3}, {2, 3}, 0, 1}), std::invalid_argument);
+  EXPECT_THROW(join_tally(joined, whole, names, {{2, 3}, {2, 2}}), std::invalid_argument);
+  EXPECT_THROW(join_tally(joined, whole, names, {{3, 3}, {2, 3}}), std::invalid_argument);
+}
+
 TEST(Inference, BootstrapsDoNotDependOnTheThreads) {
   const std::vector<double> values = random_values(600, 2);
   const MatrixView data(values.data(), 5, 66);

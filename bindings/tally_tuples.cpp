@@ -1,4 +1,4 @@
-// Permutation tests and intervals of any measure.
+// The steps of a permutation test on bare arrays. `NullTally` in permutation.cpp replaces them.
 #include "bindings.hpp"
 
 namespace similis::python {
@@ -41,29 +41,9 @@ std::pair<Array, Array> run_p_values(const Names& measures, const Vector& observ
   return {to_numpy(std::move(found.each)), to_numpy(std::move(found.corrected))};
 }
 
-Interval run_interval(const HeldInput& x, const HeldInput& y, const std::string& measure,
-                      const HeldInput* rival, size_t count, std::uint64_t seed, double level,
-                      const Options& options, nb::handle progress) {
-  return released(
-      options,
-      [&](const Options& polling) {
-        return interval(x.representation, y.representation, measure,
-                        rival != nullptr ? std::optional(rival->representation) : std::nullopt,
-                        {count, seed, level}, polling);
-      },
-      progress);
-}
-
 }  // namespace
 
-void bind_inference(nb::module_& module) {
-  nb::class_<Interval>(module, "Interval")
-      .def_ro("scores", &Interval::scores)
-      .def_ro("score", &Interval::score)
-      .def_ro("low", &Interval::low)
-      .def_ro("high", &Interval::high)
-      .def_ro("standard_error", &Interval::standard_error)
-      .def_ro("dropped", &Interval::dropped);
+void bind_tally_tuples(nb::module_& module) {
   module.def("calibrate", run_calibrate, "measure"_a, "observed"_a, "null"_a, "exact"_a,
              "rounding"_a, "alpha"_a);
   module.def("tally_null", run_tally, "rows"_a, "columns"_a, "measures"_a, "observed"_a, "count"_a,
@@ -71,8 +51,6 @@ void bind_inference(nb::module_& module) {
   module.def("p_values", run_p_values, "measures"_a, "observed"_a, "reached"_a, "defined"_a,
              "extremes"_a, "exact"_a, "rounding"_a);
   module.def("why_untestable", why_untestable, "measure"_a);
-  module.def("interval", run_interval, "x"_a, "y"_a, "measure"_a, "rival"_a.none(), "count"_a,
-             "seed"_a, "level"_a, "options"_a, "progress"_a.none());
 }
 
 }  // namespace similis::python
