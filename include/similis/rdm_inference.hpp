@@ -17,7 +17,8 @@ struct Ceiling {
   double upper;
 };
 
-/// `groups` has a label for each RDM, or is empty. Both are NaN for the Bures methods.
+/// `groups` has a label for each RDM, or is empty. Both are NaN for the Bures methods and for
+/// euclidean, under which no RDM is known to score best.
 Ceiling noise_ceiling(const MatrixView& data, std::string_view method = "cosine",
                       const std::vector<std::size_t>& groups = {},
                       const ComparisonSettings& settings = {});

@@ -11,7 +11,7 @@
 namespace similis::rdm {
 namespace {
 
-/// Here `selves` only says, by a 0, which RDMs are degenerate.
+/// `pairs` holds the scores, and a 0 in `selves` marks an RDM that the method cannot score.
 using Outcome = Products;
 
 Outcome blank_outcome(const Stacks& stacks) {
@@ -23,8 +23,9 @@ Outcome blank_outcome(const Stacks& stacks) {
 /// Keeps the smaller stack prepared, and takes the RDMs of the other one at a time.
 Outcome score_prepared(const Stacks& stacks, const Method& method,
                        const ComparisonSettings& settings, const Context& context) {
-  const SerialBlas serial(
-      method.kind == Method::Kind::tau ? 0 : std::pow(real(stacks.conditions.size()), 3));
+  const SerialBlas serial(method.decomposes() || method.is_bilinear()
+                              ? std::pow(real(stacks.conditions.size()), 3)
+                              : 0);
   Selection selection;
   selection.conditions = stacks.conditions;
   selection.present = stacks.observed;
@@ -36,11 +37,11 @@ Outcome score_prepared(const Stacks& stacks, const Method& method,
   Outcome outcome = blank_outcome(stacks);
   const size_t kept = stacks.sides[0].size() < stacks.sides[1].size() ? 0 : 1;
   const auto prepare = [&](size_t side, size_t index) {
-    Prepared rdm = scorer.prepare(stacks.sides[side].read(index, context),
-                                  side == 0 ? Scorer::Role::model : Scorer::Role::data, context,
+    const Scorer::Role role = side == 0 ? Scorer::Role::model : Scorer::Role::data;
+    Prepared rdm = scorer.prepare(stacks.sides[side].read(index, context), role, context,
                                   1 / stacks.sides[side].scales[index]);
     if (rdm.degenerate) outcome.selves[side][index] = 0;
-    if (rdm.ordering || rdm.root || side == 1) rdm.summand = {};  // nothing is pooled here
+    if (!scorer.reads_summand(role)) rdm.summand = {};  // nothing is pooled here
     return rdm;
   };
   std::vector<Prepared> held(stacks.sides[kept].size());
@@ -61,7 +62,7 @@ Outcome score_prepared(const Stacks& stacks, const Method& method,
   return outcome;
 }
 
-Outcome rank_correlations(const Stacks& stacks, Method::Kind kind, const Context& outer) {
+Outcome rank_correlations(const Stacks& stacks, const Method& method, const Context& outer) {
   const size_t entries = stacks.sides[0].entries->columns();
   const size_t first_size = stacks.sides[0].size();
   const size_t rdms = first_size + stacks.sides[1].size();
@@ -82,15 +83,14 @@ Outcome rank_correlations(const Stacks& stacks, Method::Kind kind, const Context
       multiply_stacks(*borrow_matrix({ranks.data(), first_size, entries}),
                       *borrow_matrix({&ranks[first_size * entries], rdms - first_size, entries}),
                       {}, outer.step(0.2));
-  correlate_ranks(outcome, kind, entries);
+  method.score_ranks(outcome, entries);
   return outcome;
 }
 
 Outcome run_method(const BlockReaderPtr& first, const BlockReaderPtr& second, const Method& method,
                    const ComparisonSettings& settings, const Context& context) {
-  using Kind = Method::Kind;
-  const bool streams =
-      method.kind == Kind::cosine && !(method.product.whitened && settings.sigma_k);
+  const bool streams = method.preparation == Preparation::unit_vector &&
+                       !(method.product.whitened && settings.sigma_k);
   if (streams) {
     // Most stacks are complete and ordinary, and looking first would double their cost.
     Outcome outcome = multiply_stacks(*first, *second, method.product, context);
@@ -106,8 +106,7 @@ Outcome run_method(const BlockReaderPtr& first, const BlockReaderPtr& second, co
     outcome.normalise();
     return outcome;
   }
-  if (method.kind == Kind::spearman || method.kind == Kind::rho_a)
-    return rank_correlations(stacks, method.kind, context);
+  if (method.preparation == Preparation::ranks) return rank_correlations(stacks, method, context);
   return score_prepared(stacks, method, settings, context);
 }
 
@@ -117,10 +116,8 @@ Comparison compare(const MatrixView& first, const MatrixView& second, std::strin
                    const ComparisonSettings& settings, const Options& options) {
   const Method& chosen = find_method(method);
   check_stacks(first, second);
-  const double per_entry = chosen.kind == Method::Kind::riemann  ? 1000
-                           : chosen.kind == Method::Kind::cosine ? 2
-                                                                 : 100;
-  Call call(options, per_entry * real(first.rows) * real(second.rows) * real(first.columns));
+  Call call(options, chosen.operations_per_entry() * real(first.rows) * real(second.rows) *
+                         real(first.columns));
   Outcome outcome =
       run_method(borrow_matrix(first), borrow_matrix(second), chosen, settings, Context(call));
   Comparison comparison{{first.rows, second.rows, std::move(outcome.pairs)}, {}};

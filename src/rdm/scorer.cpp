@@ -9,11 +9,19 @@
 namespace similis::rdm {
 namespace {
 
-using MethodKind = Method::Kind;
-
+/// Whether a repeated entry can be given a weight, in place of being copied.
 bool takes_weights(const Method& method) {
-  return method.kind == MethodKind::spearman || method.kind == MethodKind::rho_a ||
-         (method.kind == MethodKind::cosine && !method.product.whitened);
+  return method.is_bilinear() && !method.product.whitened;
+}
+
+/// Scales the entries to below 1, so that their squares stay in range. Returns the factor that was
+/// taken out, or 0 if all are zero.
+double take_out_unit(Buffer<double>& entries) {
+  const auto [least, greatest] = simd::loops().bounds(entries.data(), entries.size());
+  const double largest = std::max(-least, greatest);
+  const double scale = unit_scale(largest);
+  for (double& value : entries) value *= scale;
+  return largest == 0 ? 0 : 1 / scale;
 }
 
 }  // namespace
@@ -54,8 +62,7 @@ Buffer<double> Selection::take(std::span<const double> rdm, const Context& conte
 Scorer::Scorer(const Method& method, const Selection& selection, const Matrix& sigma,
                const Context& context)
     : method_(&method), selection_(&selection) {
-  const bool is_geometric = !is_bilinear() && method.kind != MethodKind::tau;
-  if (is_geometric && !selection.present.empty())
+  if (method.decomposes() && !selection.present.empty())
     refuse(method.name,
            " needs complete RDMs: whole conditions may be missing, but no single entries");
   if (!method.reads_sigma()) return;
@@ -63,12 +70,14 @@ Scorer::Scorer(const Method& method, const Selection& selection, const Matrix& s
       Matrix::of(1, selection.conditions.size(), context, [](size_t, size_t) { return 1.0; });
   if (method.product.whitened)
     whitening_ = make_whitening(sigma.size() > 0 ? sigma : ones, selection.present, context);
-  if (method.kind == MethodKind::riemann)
+  if (method.preparation == Preparation::second_moments)
     noise_ = sigma_contrasts(sigma.size() > 0 ? sigma : ones, context);
 }
 
-bool Scorer::is_bilinear() const {
-  return method_->kind == MethodKind::cosine || takes_weights(*method_);
+bool Scorer::reads_summand(Role role) const {
+  if (method_->preparation == Preparation::entries) return true;
+  return role == Role::model &&
+         (method_->is_bilinear() || method_->preparation == Preparation::second_moments);
 }
 
 Buffer<double> Scorer::dual_of(const Buffer<double>& entries, const Context& context) const {
@@ -129,43 +138,54 @@ void Scorer::rank(Prepared& rdm, const Context& context) const {
   rdm.dual = dual_of(rdm.summand, context);
   const double squares = dot(rdm.summand, rdm.dual);
   rdm.degenerate = squares == 0;
-  rdm.scale = rdm.degenerate ? 0
-                             : 1 / std::sqrt(method_->kind == MethodKind::spearman
-                                                 ? squares
-                                                 : (total * total * total - total) / 3);
+  rdm.scale = rdm.degenerate
+                  ? 0
+                  : 1 / std::sqrt(method_->divides_by_count ? (total * total * total - total) / 3
+                                                            : squares);
 }
 
 Prepared Scorer::prepare(Buffer<double> entries, Role role, const Context& context,
                          double unit) const {
   Prepared rdm;
   rdm.summand = std::move(entries);
-  if (method_->kind == MethodKind::cosine) {
-    normalise(rdm, context);
-  } else if (method_->kind == MethodKind::tau) {
-    rdm.degenerate = rdm.ordering.emplace(rdm.summand, context).is_constant();
-    rdm.ordering->centred_ranks(rdm.summand);
-  } else if (is_bilinear()) {
-    rank(rdm, context);
-  } else if (method_->kind == MethodKind::riemann) {
-    if (role == Role::data)
-      rdm.degenerate = !rdm.target.emplace(rdm.summand, noise_, context).is_defined();
-  } else {
-    rdm.degenerate =
-        rdm.root.emplace(rdm.summand, context).trace <= 0 && method_->kind == MethodKind::bures;
-    rdm.norm = unit;
+  switch (method_->preparation) {
+    case Preparation::entries:
+      rdm.norm = unit * take_out_unit(rdm.summand);
+      break;
+    case Preparation::unit_vector:
+      normalise(rdm, context);
+      break;
+    case Preparation::ranks:
+      rank(rdm, context);
+      break;
+    case Preparation::ordering:
+      rdm.degenerate = rdm.ordering.emplace(rdm.summand, context).is_constant();
+      rdm.ordering->centred_ranks(rdm.summand);
+      break;
+    case Preparation::kernel_root:
+      rdm.degenerate =
+          rdm.root.emplace(rdm.summand, context).trace <= 0 && method_->closer == Direction::higher;
+      rdm.norm = unit;
+      break;
+    case Preparation::second_moments:
+      if (role == Role::data)
+        rdm.degenerate = !rdm.target.emplace(rdm.summand, noise_, context).is_defined();
+      break;
   }
   if (role == Role::model) rdm.dual = {};
   return rdm;
 }
 
 double Scorer::score(const Prepared& model, const Prepared& data, const Context& context) const {
-  if (is_bilinear())
+  if (method_->is_bilinear())
     return std::clamp(dot(model.summand, data.dual) * model.scale * data.scale, -1.0, 1.0);
-  if (model.ordering) return kendall_tau(*model.ordering, *data.ordering, method_->tau, context);
+  if (model.ordering && data.ordering)
+    return kendall_tau(*model.ordering, *data.ordering, method_->tau, context);
   if (data.target) return -data.target->distance(model.summand, context);
-  const BuresTerms terms = bures_terms(*model.root, *data.root, context);
-  return method_->kind == MethodKind::bures ? terms.similarity()
-                                            : terms.squared_distance(model.norm, data.norm);
+  if (model.root && data.root)
+    return method_->score_roots(bures_terms(*model.root, *data.root, context), model.norm,
+                                data.norm);
+  return entry_distance(model.summand, model.norm, data.summand, data.norm);
 }
 
 }  // namespace similis::rdm

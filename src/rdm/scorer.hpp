@@ -63,8 +63,8 @@ class Scorer {
   [[nodiscard]] double score(const Prepared& model, const Prepared& data,
                              const Context& context) const;
 
-  /// Whether a score is the scaled dot product of summand and dual.
-  [[nodiscard]] bool is_bilinear() const;
+  /// Whether `score` reads the summand of an RDM in this role. If not, only pooling needs it.
+  [[nodiscard]] bool reads_summand(Role role) const;
   [[nodiscard]] const Method& method() const { return *method_; }
 
  private:

@@ -30,7 +30,7 @@ class PermutedModels {
         everyone_(problem.data.rows(), 1),
         subjects_(problem, Counts(problem.conditions, 1), everyone_, context) {
     const Scorer& scorer = subjects_.scorer();
-    if (!scorer.is_bilinear() || !problem.observed.empty() ||
+    if (!problem.method.is_bilinear() || !problem.observed.empty() ||
         (problem.method.reads_sigma() && problem.settings.sigma_k))
       return;
     // Permuting then commutes with preparing, so a score is one gathered dot product.
@@ -101,7 +101,7 @@ ConditionTest permutation_test(const MatrixView& models, const MatrixView& data,
         &test.null.values[draw * models.rows], context.serial());
     context.advance(1 / real(draws));
   });
-  const double sign = problem.method.closer() == Direction::higher ? 1 : -1;
+  const double sign = problem.method.closer == Direction::higher ? 1 : -1;
   for (size_t m = 0; m < models.rows; ++m) {
     const double slack = kSlack * std::max(1.0, std::abs(test.observed[m]));
     double reached = 0;

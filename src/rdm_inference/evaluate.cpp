@@ -166,7 +166,7 @@ class Evaluator {
       refuse("one subject cannot be resampled; resample the conditions only");
     if (settings_.over == Over::subjects) return draws;
     const Method& method = problem_.method;
-    if (!whole_->subjects.scorer().is_bilinear() && method.kind != Method::Kind::tau)
+    if (method.decomposes())
       refuse(method.name, " needs complete RDMs, so its conditions cannot be resampled");
     if (method.reads_sigma() && problem_.settings.sigma_k && problem_.settings.sigma_k->rows > 1)
       refuse(

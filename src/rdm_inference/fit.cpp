@@ -69,7 +69,7 @@ std::vector<double> solve_nonnegative(const NormalEquations& equations, const Co
 std::vector<double> select_best(const Matrix& basis, const Subjects& subjects, const Counts& counts,
                                 const Context& context) {
   const Scorer& scorer = subjects.scorer();
-  const double sign = scorer.method().closer() == Direction::higher ? 1 : -1;
+  const double sign = scorer.method().closer == Direction::higher ? 1 : -1;
   std::vector<double> scores;
   for (size_t k = 0; k < basis.rows(); ++k)
     scores.push_back(std::fmax(
@@ -88,7 +88,7 @@ void check_model(const Model& model, const Method& method) {
     refuse("a fixed model is one RDM, not ", model.basis.rows);
   if (!(model.ridge >= 0 && model.ridge < kInfinity))
     refuse("ridge_weight must be a number of at least 0, not ", model.ridge);
-  if (model.fit >= Model::Fit::weights && method.kind != Method::Kind::cosine)
+  if (model.fit >= Model::Fit::weights && method.preparation != Preparation::unit_vector)
     refuse("weights can be fitted for cosine, corr, cosine_cov and corr_cov, but not for ",
            method.name);
 }

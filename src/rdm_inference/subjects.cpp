@@ -11,10 +11,6 @@
 namespace similis::rdm {
 namespace {
 
-bool can_pool(const Method& method) {
-  return method.kind != Method::Kind::bures && method.kind != Method::Kind::bures_metric;
-}
-
 size_t total_of(const Counts& counts) {
   return std::accumulate(counts.begin(), counts.end(), size_t{0});
 }
@@ -92,7 +88,7 @@ Buffer<double> Subjects::pool(const Counts& counts, const Context& context) cons
 Ceiling Subjects::ceiling(const Counts& all, const Counts& tested,
                           const std::vector<std::vector<size_t>>& groups,
                           const Context& context) const {
-  if (!can_pool(scorer_->method())) return {kNaN, kNaN};
+  if (!scorer_->method().can_pool()) return {kNaN, kNaN};
   const Buffer<double> whole = pool(all, context);
   const auto pool_without = [&](const Counts& left_out) {
     Buffer<double> sum = whole.copy(context.budget());
@@ -123,9 +119,10 @@ std::vector<double> pool(const MatrixView& data, std::string_view method,
   const Options options;
   Call call(options);
   const Context context(call);
-  const bool is_plain = method == "euclid" || find_method(method).kind == Method::Kind::riemann;
+  const bool is_plain =
+      method == "euclid" || find_method(method).preparation == Preparation::second_moments;
   const Problem problem({}, data, is_plain ? "cosine" : method, settings, context);
-  if (!can_pool(problem.method)) refuse("no RDM is known to score best under ", method);
+  if (!problem.method.can_pool()) refuse("no RDM is known to score best under ", method);
   std::vector<double> pooled(data.columns, is_plain ? 0 : kNaN);
   for (size_t s = 0; s < data.rows && is_plain; ++s)
     add_scaled(problem.data.row(s), 1 / real(data.rows), pooled);
@@ -135,7 +132,7 @@ std::vector<double> pool(const MatrixView& data, std::string_view method,
   const Buffer<double> sum = subjects.pool(everyone, context);
   const double entries = real(sum.size());
   const InnerProduct product = problem.method.product;
-  const bool is_cosine = problem.method.kind == Method::Kind::cosine;
+  const bool is_cosine = problem.method.preparation == Preparation::unit_vector;
   // From unit norm to unit mean square, or from centred double ranks to ranks.
   const double factor = !is_cosine ? 0.5 : product.whitened ? 1 : std::sqrt(entries);
   const double origin = product.centred ? std::ranges::min(sum) : 0;

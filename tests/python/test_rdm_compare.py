@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import rsatoolbox
 import scipy.stats
-from scipy.spatial.distance import pdist, squareform
+from scipy.spatial.distance import cdist, pdist, squareform
 
 import oracle
 import similis
@@ -14,6 +14,7 @@ from similis import _core
 from similis.rsa import rdm
 
 METHODS = [method.name for method in _core.comparison_methods()]
+DISTANCES = ["bures_metric", "euclidean"]
 
 
 def random_rdms(count, n, seed):
@@ -164,7 +165,7 @@ def test_missing_entries_shift_nothing():
     np.testing.assert_array_equal(ranks.dissimilarities, [[2.5, np.nan, 1, 2.5, np.nan, 4]])
 
 
-@pytest.mark.parametrize("method", [m for m in METHODS if m != "bures_metric"])
+@pytest.mark.parametrize("method", [m for m in METHODS if m not in DISTANCES])
 def test_a_degenerate_rdm_affects_only_its_own_cells(method):
     x, y = random_rdms(2, 10, 1), random_rdms(3, 10, 2)
     expected = rdm.compare(x, y, method)
@@ -178,8 +179,18 @@ def test_a_degenerate_rdm_affects_only_its_own_cells(method):
 @pytest.mark.parametrize("scale", [1e-200, 1e200])
 def test_scale_costs_no_digits(method, scale):
     x, y = random_rdms(2, 7, 1), random_rdms(2, 7, 2)
-    table = rdm.compare(x * scale, y * scale, method) / (scale if method == "bures_metric" else 1)
+    table = rdm.compare(x * scale, y * scale, method) / (scale if method in DISTANCES else 1)
     np.testing.assert_allclose(table, rdm.compare(x, y, method), rtol=1e-10)
+
+
+def test_the_euclidean_distance_leaves_out_gaps_and_takes_a_zero_rdm():
+    x, y = random_rdms(3, 7, 1), random_rdms(2, 7, 2)
+    x[1] = 0
+    expected = cdist(x[:, 1:], y[:, 1:])
+    x[:, 0] = y[:, 0] = np.nan
+    for scale in (1, 1e-200):
+        table = rdm.compare(x * scale, y * scale, "euclidean")
+        np.testing.assert_allclose(table / scale, expected, rtol=1e-13)
 
 
 def test_an_offset_costs_a_correlation_no_digits():

@@ -8,14 +8,15 @@
 #include "measures/geometry/rsa_features.hpp"
 #include "rdm/bures.hpp"
 #include "rdm/condensed.hpp"
+#include "rdm/riemann.hpp"
+#include "rdm/stacks.hpp"
 #include "representation/column_summary.hpp"
-#include "simd/dispatch.hpp"
 #include "support/text.hpp"
 
 namespace similis {
 namespace {
 
-using MethodKind = rdm::Method::Kind;
+using rdm::Preparation;
 
 struct RankRdm {
   RdmChoice choice;
@@ -44,14 +45,30 @@ struct OrderRdm {
   bool operator==(const OrderRdm&) const = default;
 };
 
+/// The kernel root of an RDM that was divided by `unit`.
+struct ScaledRoot {
+  rdm::KernelRoot root;
+  double unit;
+};
+
 struct DecomposeRdm {
   RdmChoice choice;
-  [[nodiscard]] std::pair<rdm::KernelRoot, double> compute(const CachedMatrix& input,
-                                                           const Context& context) const {
+  [[nodiscard]] ScaledRoot compute(const CachedMatrix& input, const Context& context) const {
     const auto rdm = input.get(choice, context);
     return {rdm::KernelRoot(rdm->entries, context), rdm->unit};
   }
   bool operator==(const DecomposeRdm&) const = default;
+};
+
+/// The RDM as the data of a Riemannian distance, with Σ = I.
+struct TargetRdm {
+  RdmChoice choice;
+  [[nodiscard]] rdm::RiemannTarget compute(const CachedMatrix& input,
+                                           const Context& context) const {
+    const Matrix ones = Matrix::of(1, input.rows(), context, [](size_t, size_t) { return 1.0; });
+    return {input.get(choice, context)->entries, rdm::sigma_contrasts(ones, context), context};
+  }
+  bool operator==(const TargetRdm&) const = default;
 };
 
 template <class T>
@@ -59,43 +76,28 @@ BlockReaderPtr as_stack(const Buffer<T>& entries) {
   return borrow_matrix({entries.data(), 1, entries.size()});
 }
 
-/// Null for `euclidean`, which is no method of rdm::compare.
-const rdm::Method* method_of(const ParsedName& settings) {
-  return settings.word("compare") == "euclidean" ? nullptr
-                                                 : &rdm::find_method(settings.word("compare"));
-}
-
-bool uses_ranks(const rdm::Method* method) {
-  return method != nullptr &&
-         (method->kind == MethodKind::spearman || method->kind == MethodKind::rho_a ||
-          method->kind == MethodKind::tau);
-}
-
-bool is_similarity(const rdm::Method* method) {
-  return method != nullptr && method->closer() == Direction::higher;
+const rdm::Method& method_of(const ParsedName& settings) {
+  return rdm::find_method(settings.word("compare"));
 }
 
 class Rsa final : public Measure {
  public:
-  Rsa(RdmChoice choice, const rdm::Method* method) : choice_(choice), method_(method) {}
+  Rsa(RdmChoice choice, const rdm::Method& method) : choice_(choice), method_(method) {}
   explicit Rsa(const ParsedName& settings) : Rsa(RdmChoice::read(settings), method_of(settings)) {}
 
   [[nodiscard]] bool accepts(Kind kind) const override { return choice_.accepts(kind); }
 
-  [[nodiscard]] bool uses_blas() const override {
-    return is(MethodKind::bures) || is(MethodKind::bures_metric);
-  }
+  [[nodiscard]] bool uses_blas() const override { return method_.decomposes(); }
 
   void reduce(const CachedMatrix& input, const SharedWork& /*shared*/,
               const Context& context) const override {
     if (input.rows() < least_rows() || is_tall(input, context)) return;
-    const double bytes_per_entry = uses_ranks(method_) ? 32 : 8;
-    context.require(bytes_per_entry * real(rdm::count_pairs(input.rows())));
-    if (is(MethodKind::tau)) {
+    context.require(bytes_per_entry() * real(rdm::count_pairs(input.rows())));
+    if (method_.preparation == Preparation::ordering) {
       std::ignore = input.get(OrderRdm{choice_}, context);
-    } else if (uses_ranks(method_)) {
+    } else if (method_.preparation == Preparation::ranks) {
       std::ignore = input.get(RankRdm{choice_}, context);
-    } else if (is(MethodKind::bures) || is(MethodKind::bures_metric)) {
+    } else if (method_.preparation == Preparation::kernel_root) {
       std::ignore = input.get(DecomposeRdm{choice_}, context);
     } else {
       std::ignore = input.get(choice_, context);
@@ -111,52 +113,70 @@ class Rsa final : public Measure {
         require_scorable(cell, x.points->get(SummariseColumns{}, context)->spread > 0, false);
       if (value) return {*value};
     }
-    if (is(MethodKind::tau)) return {kendall(cell, context)};
-    if (uses_ranks(method_)) return {rank_correlation(cell, context)};
-    if (is(MethodKind::bures) || is(MethodKind::bures_metric)) return {bures(cell, context)};
-    const auto x = cell.x.get(choice_, context);
-    const auto y = cell.y.get(choice_, context);
-    if (method_ == nullptr) return {distance(*x, *y)};
-    rdm::Products products = rdm::multiply_stacks(*as_stack(x->entries), *as_stack(y->entries),
-                                                  method_->product, context);
-    require_scorable(cell, products.selves[0][0] > 0, products.selves[1][0] > 0);
-    products.normalise();
-    return {products.pairs[0]};
+    switch (method_.preparation) {
+      case Preparation::entries:
+        return {distance(cell, context)};
+      case Preparation::unit_vector:
+        return {cosine(cell, context)};
+      case Preparation::ranks:
+        return {rank_correlation(cell, context)};
+      case Preparation::ordering:
+        return {kendall(cell, context)};
+      case Preparation::kernel_root:
+        return {bures(cell, context)};
+      case Preparation::second_moments:
+        break;
+    }
+    return {riemann(cell, context)};
   }
 
   [[nodiscard]] Cost cost(const PairShape& shape) const override {
-    const bool tall =
-        choice_.has_embedding() && !uses_ranks(method_) && shape.n > 8 * std::max(shape.p, shape.q);
-    return tall ? shape.columns(0) : shape.whole_rdms(uses_ranks(method_) ? 32 : 8);
+    if (can_avoid_rdms() && shape.n > 8 * std::max(shape.p, shape.q)) return shape.columns(0);
+    Cost cost = shape.whole_rdms(bytes_per_entry());
+    // The search for the best share of noise takes the eigenvalues of about 90 mixtures.
+    if (method_.preparation == Preparation::second_moments)
+      cost.operations += 90 * std::pow(shape.n, 3);
+    return cost;
   }
 
  private:
-  [[nodiscard]] bool is(MethodKind kind) const {
-    return method_ != nullptr && method_->kind == kind;
+  [[nodiscard]] size_t least_rows() const { return method_.divides_by_count ? 3 : 2; }
+
+  [[nodiscard]] double bytes_per_entry() const {
+    if (method_.preparation == Preparation::second_moments) return 96;  // several square matrices
+    return method_.uses_ranks() ? 32 : 8;
   }
-  /// These two divide by a count, and so give 0 for a constant RDM.
-  [[nodiscard]] bool scores_constants() const {
-    return is(MethodKind::rho_a) || (is(MethodKind::tau) && method_->tau == Tau::a);
+
+  [[nodiscard]] bool can_avoid_rdms() const {
+    return choice_.has_embedding() && compares_embeddings(method_);
   }
-  [[nodiscard]] size_t least_rows() const { return scores_constants() ? 3 : 2; }
 
   [[nodiscard]] bool is_tall(const CachedMatrix& input, const Context& context) const {
     const Route route = context.options().route;
-    return choice_.has_embedding() && !uses_ranks(method_) && input.kind() == Kind::features &&
+    return can_avoid_rdms() && input.kind() == Kind::features &&
            (route == Route::features ||
             (route == Route::automatic && input.rows() > 8 * input.columns()));
   }
 
   void require_scorable(const Cell& cell, bool x_is_fine, bool y_is_fine) const {
-    if ((x_is_fine && y_is_fine) || scores_constants()) return;
-    throw Undefined(concat("its RDM ", method_->degeneracy()), x_is_fine ? &cell.y : &cell.x);
+    if ((x_is_fine && y_is_fine) || method_.divides_by_count) return;
+    throw Undefined(concat("its RDM ", method_.degeneracy()), x_is_fine ? &cell.y : &cell.x);
   }
 
-  [[nodiscard]] double kendall(const Cell& cell, const Context& context) const {
-    const auto x = cell.x.get(OrderRdm{choice_}, context);
-    const auto y = cell.y.get(OrderRdm{choice_}, context);
-    require_scorable(cell, !x->is_constant(), !y->is_constant());
-    return kendall_tau(*x, *y, method_->tau, context);
+  [[nodiscard]] double distance(const Cell& cell, const Context& context) const {
+    const auto x = cell.x.get(choice_, context);
+    const auto y = cell.y.get(choice_, context);
+    return rdm::entry_distance(x->entries, x->unit, y->entries, y->unit);
+  }
+
+  [[nodiscard]] double cosine(const Cell& cell, const Context& context) const {
+    const auto x = cell.x.get(choice_, context);
+    const auto y = cell.y.get(choice_, context);
+    rdm::Products products = rdm::multiply_stacks(*as_stack(x->entries), *as_stack(y->entries),
+                                                  method_.product, context);
+    require_scorable(cell, products.selves[0][0] > 0, products.selves[1][0] > 0);
+    products.normalise();
+    return products.pairs[0];
   }
 
   [[nodiscard]] double rank_correlation(const Cell& cell, const Context& context) const {
@@ -164,40 +184,46 @@ class Rsa final : public Measure {
     const auto y = cell.y.get(RankRdm{choice_}, context);
     rdm::Products products = rdm::multiply_stacks(*as_stack(*x), *as_stack(*y), {}, context);
     require_scorable(cell, products.selves[0][0] > 0, products.selves[1][0] > 0);
-    rdm::correlate_ranks(products, method_->kind, x->size());
+    method_.score_ranks(products, x->size());
     return products.pairs[0];
+  }
+
+  [[nodiscard]] double kendall(const Cell& cell, const Context& context) const {
+    const auto x = cell.x.get(OrderRdm{choice_}, context);
+    const auto y = cell.y.get(OrderRdm{choice_}, context);
+    require_scorable(cell, !x->is_constant(), !y->is_constant());
+    return kendall_tau(*x, *y, method_.tau, context);
   }
 
   [[nodiscard]] double bures(const Cell& cell, const Context& context) const {
     const auto x = cell.x.get(DecomposeRdm{choice_}, context);
     const auto y = cell.y.get(DecomposeRdm{choice_}, context);
-    const rdm::BuresTerms terms = rdm::bures_terms(x->first, y->first, context);
-    if (is(MethodKind::bures_metric)) return terms.squared_distance(x->second, y->second);
-    require_scorable(cell, terms.x_trace > 0, terms.y_trace > 0);
-    return terms.similarity();
+    const rdm::BuresTerms terms = rdm::bures_terms(x->root, y->root, context);
+    if (method_.closer == Direction::higher)
+      require_scorable(cell, terms.x_trace > 0, terms.y_trace > 0);
+    return method_.score_roots(terms, x->unit, y->unit);
   }
 
-  static double distance(const rdm::Dissimilarities& x, const rdm::Dissimilarities& y) {
-    if (x.unit < y.unit) return distance(y, x);
-    if (x.unit == 0) return 0;
-    return x.unit * std::sqrt(simd::loops().squared_difference(
-                        x.entries.data(), y.entries.data(), y.unit / x.unit, 1, x.entries.size()));
+  [[nodiscard]] double riemann(const Cell& cell, const Context& context) const {
+    const auto model = cell.x.get(choice_, context);
+    const auto data = cell.y.get(TargetRdm{choice_}, context);
+    require_scorable(cell, true, data->is_defined());
+    return -data->distance(model->entries, context);
   }
 
   RdmChoice choice_;
-  const rdm::Method* method_;
+  const rdm::Method& method_;
 };
 
 Token comparison_token() {
   std::vector<Form> choices;
-  for (const char* word : {"rho_a", "spearman", "tau_a", "kendall", "tau_c", "cosine", "pearson",
-                           "cosine_cov", "corr_cov", "bures", "bures_metric"}) {
-    choices.push_back({word, rdm::find_method(word).summary});
+  for (const rdm::Method& method : rdm::method_table()) {
+    choices.push_back({method.word, method.summary});
+    std::string name = method.name;
+    std::ranges::replace(name, '-', '_');  // a dash would end the token
+    if (name != method.word) choices.push_back({name, concat("the same as ", method.word)});
   }
-  choices.push_back({"euclidean", "the distance between the two vectors"});
-  choices.push_back({"tau_b", "the same as kendall"});
-  choices.push_back({"corr", "the same as pearson"});
-  return Token::choice("compare", std::move(choices)).always_written();
+  return Token::choice("compare", std::move(choices)).by_default("rho_a").always_written();
 }
 
 /// Names that give the same number become one.
@@ -205,12 +231,12 @@ void normalise_rsa(ParsedName& settings) {
   const auto replace = [&](const char* key, const char* from, const char* to) {
     if (settings.word(key) == from) settings.set(key, to);
   };
-  replace("compare", "tau_b", "kendall");
-  replace("compare", "corr", "pearson");
+  const rdm::Method& method = method_of(settings);
+  if (settings.word("compare") != method.word) settings.set("compare", method.word);
   RdmChoice::normalise(settings);
-  if (is_similarity(method_of(settings)))
+  if (method.closer == Direction::higher)
     replace("rdm", "squared_euclidean_normalized", "squared_euclidean");
-  if (uses_ranks(method_of(settings))) {
+  if (method.uses_ranks()) {
     replace("rdm", "euclidean", "squared_euclidean");
     replace("rdm", "gaussian", "squared_euclidean");
   }
@@ -218,22 +244,20 @@ void normalise_rsa(ParsedName& settings) {
 
 Traits rsa_traits(const ParsedName& settings) {
   const RdmChoice choice = RdmChoice::read(settings);
-  const rdm::Method* method = method_of(settings);
-  if (!is_similarity(method)) {
-    return {.low = 0,
-            .closer = Direction::lower,
-            .metric = method == nullptr,
-            .invariances = choice.invariances()};
-  }
-  const bool signless = settings.word("compare") == "cosine" || method->kind == MethodKind::bures;
-  return {
-      .low = signless ? 0.0 : -1.0, .high = 1, .invariances = choice.invariances_of_direction()};
+  const rdm::Method& method = method_of(settings);
+  return {.low = method.low,
+          .high = method.high,
+          .closer = method.closer,
+          .symmetric = method.is_symmetric(),
+          .metric = method.is_metric(),
+          .invariances = method.closer == Direction::higher ? choice.invariances_of_direction()
+                                                            : choice.invariances()};
 }
 
 }  // namespace
 
 std::unique_ptr<Measure> distance_between_rdms(const RdmChoice& choice) {
-  return std::make_unique<Rsa>(choice, nullptr);
+  return std::make_unique<Rsa>(choice, rdm::find_method("euclidean"));
 }
 
 Family rsa_family() {
@@ -246,11 +270,11 @@ Family rsa_family() {
                   "X and Y",
        .notes =
            "A precomputed RDM is used as it is, whatever rdm= says. A similarity is undefined for "
-           "an RDM "
-           "that is zero, or constant if it is centred or ranked; rho_a and tau_a then give 0. "
-           "Ranks, "
-           "and the euclidean, gaussian and poisson RDMs, cost O(n²p) time and O(n²) memory; the "
-           "rest need no RDM when rows far outnumber columns.",
+           "an RDM that is zero, or constant if it is centred or ranked; rho_a and tau_a then give "
+           "0. neg_riem_dist takes X as the model and Y as the data, whose second moments must be "
+           "positive definite, and costs O(n³) time. Ranks, and the euclidean, gaussian and "
+           "poisson RDMs, cost O(n²p) time and O(n²) memory; the rest need no RDM when rows far "
+           "outnumber columns.",
        .source = "Kriegeskorte, Mur and Bandettini (2008)",
        .examples = {"rsa", "rsa-rdm=squared_euclidean-compare=euclidean",
                     "rsa-rdm=cosine-compare=pearson", "rsa-rdm=euclidean-compare=tau_a",

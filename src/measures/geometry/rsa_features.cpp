@@ -47,25 +47,27 @@ Sum product_of_rdms(const Points& x, const Points& y, rdm::InnerProduct product,
 
 }  // namespace
 
+bool compares_embeddings(const rdm::Method& method) {
+  return method.preparation == rdm::Preparation::entries ||
+         method.preparation == rdm::Preparation::unit_vector ||
+         method.preparation == rdm::Preparation::kernel_root;
+}
+
 std::optional<double> compare_embeddings(const RdmChoice::Embedding& x,
-                                         const RdmChoice::Embedding& y, const rdm::Method* method,
+                                         const RdmChoice::Embedding& y, const rdm::Method& method,
                                          const Context& context) {
-  using MethodKind = rdm::Method::Kind;
   const Points a(x, context);
   const Points b(y, context);
-  if (method != nullptr &&
-      (method->kind == MethodKind::bures || method->kind == MethodKind::bures_metric)) {
+  if (method.preparation == rdm::Preparation::kernel_root) {
     const rdm::BuresTerms terms{
         nuclear_norm(cross_product(a.input, b.input, Origin::mean, context), context), a.trace,
         b.trace};
-    return method->kind == MethodKind::bures ? terms.similarity()
-                                             : terms.squared_distance(a.unit, b.unit);
+    return method.score_roots(terms, a.unit, b.unit);
   }
-  const rdm::InnerProduct product = method != nullptr ? method->product : rdm::InnerProduct{};
-  const Sum xx = product_of_rdms(a, a, product, context);
-  const Sum yy = product_of_rdms(b, b, product, context);
-  const double xy = product_of_rdms(a, b, product, context).value;
-  if (method == nullptr) {
+  const Sum xx = product_of_rdms(a, a, method.product, context);
+  const Sum yy = product_of_rdms(b, b, method.product, context);
+  const double xy = product_of_rdms(a, b, method.product, context).value;
+  if (method.preparation == rdm::Preparation::entries) {
     if (&a.input == &b.input) return 0;
     const double unit = std::max(a.unit, b.unit);
     const double squares =
