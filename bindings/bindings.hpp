@@ -44,6 +44,7 @@ struct HeldInput {
   Representation representation;
 };
 
+/// Python passes each layer as a tuple of its label and its input.
 using Labelled = std::vector<std::pair<std::string, const HeldInput*>>;
 
 inline std::vector<Layer> layers_of(const Labelled& inputs) {

@@ -96,22 +96,22 @@ Array score_spheres(const Matrix& data, const rdm::Searchlight& searchlight,
 }
 
 void bind_evaluation(nb::module_& module) {
-  using ParsedName = rdm::EvaluationSettings;
   using rdm::Evaluation;
+  using rdm::EvaluationSettings;
   nb::enum_<rdm::Model::Fit>(module, "Fit")
       .value("none", rdm::Model::Fit::none)
       .value("select", rdm::Model::Fit::select)
       .value("weights", rdm::Model::Fit::weights)
       .value("nonnegative", rdm::Model::Fit::nonnegative);
-  nb::enum_<ParsedName::Over>(module, "Over")
-      .value("nothing", ParsedName::Over::nothing)
-      .value("subjects", ParsedName::Over::subjects)
-      .value("conditions", ParsedName::Over::conditions)
-      .value("both", ParsedName::Over::both)
-      .value("dual", ParsedName::Over::dual);
-  nb::class_<ParsedName>(module, "EvaluationSettings")
-      .def(nb::init<ParsedName::Over, size_t, std::uint64_t, Positions, Positions, size_t, size_t,
-                    size_t, bool, std::vector<Positions>, std::vector<Positions>>(),
+  nb::enum_<EvaluationSettings::Over>(module, "Over")
+      .value("nothing", EvaluationSettings::Over::nothing)
+      .value("subjects", EvaluationSettings::Over::subjects)
+      .value("conditions", EvaluationSettings::Over::conditions)
+      .value("both", EvaluationSettings::Over::both)
+      .value("dual", EvaluationSettings::Over::dual);
+  nb::class_<EvaluationSettings>(module, "EvaluationSettings")
+      .def(nb::init<EvaluationSettings::Over, size_t, std::uint64_t, Positions, Positions, size_t,
+                    size_t, size_t, bool, std::vector<Positions>, std::vector<Positions>>(),
            "over"_a, "draws"_a, "seed"_a, "subject_groups"_a, "condition_groups"_a,
            "subject_folds"_a, "condition_folds"_a, "splits"_a, "resample_ceiling"_a,
            "subject_draws"_a, "condition_draws"_a);

@@ -13,27 +13,31 @@
 
 namespace similis {
 
+/// An input, with the label that results and messages give it.
 struct Layer {
   std::string label;
   Representation representation;
 };
 
+/// What a measure needs for a pair of inputs.
 struct Cost {
-  const char* route;
-  double bytes;       ///< the least that it can run in, beyond the inputs; more may make it faster
+  const char* route;  ///< how it is computed, in words
+  double bytes;       ///< the least memory beyond the inputs; more may make it faster
   double operations;  ///< about how many multiplications
 };
 
 struct Plan {
   std::string measure;
-  Cost cost;  ///< the route and bytes of the most demanding pair, and the operations of all
-  std::string refusal;  ///< empty if it fits the memory limit
+  /// The route and bytes are those of the most demanding pair; the operations add up all pairs.
+  Cost cost;
+  std::string refusal;  ///< why it does not fit the memory limit; empty if it does
 };
 
 /// What `pairwise` would do for inputs of these shapes. Work that pairs share is counted for each.
 std::vector<Plan> plan(const std::vector<Shape>& rows, const std::vector<Shape>& columns,
                        const std::vector<std::string>& measures, const Options& options = {});
 
+/// The score of one pair under one measure.
 double compare(const Representation& x, const Representation& y, std::string_view measure = "cka",
                const Options& options = {});
 double compare(const MatrixView& x, const MatrixView& y, std::string_view measure = "cka",

@@ -1,4 +1,4 @@
-// A map of the things behind a table of distances.
+// Placing items on a low-dimensional map, so that their distances match a given table.
 #pragma once
 
 #include <similis/matrix_view.hpp>
@@ -8,7 +8,7 @@
 namespace similis {
 
 struct Embedding {
-  Table points;  ///< a row for each thing, centred, with the widest axis first
+  Table points;  ///< a row for each item, centred, with the widest axis first
   double stress;  ///< √(Σ (distance on the map − distance)² / Σ distance²); 0 is a perfect map
 };
 

@@ -1,4 +1,4 @@
-// Whether a score beats chance, and how far it could move with other samples.
+// Permutation tests and confidence intervals for any measure.
 //
 // Every draw follows from the seed and its own number, so results do not depend on the threads.
 #pragma once
@@ -18,6 +18,7 @@ struct Permutations {
   std::uint64_t seed = 0;
 };
 
+/// A score corrected for what chance alone would give.
 struct Calibration {
   double threshold;  ///< the critical value at level alpha
   /// How far the score lies beyond the threshold, or 0: as a share of the way to the best possible
@@ -29,9 +30,9 @@ struct PermutationTest {
   Scores scores;  ///< of the one pair
   /// (1 + the draws that are as close) / (1 + the draws); if `exact`, their plain share.
   double p_value;
-  std::vector<double> null;
+  std::vector<double> null;  ///< the score of each draw
   Calibration calibration;
-  bool exact;
+  bool exact;  ///< whether the draws are all the permutations that exist
 };
 
 /// Throws std::invalid_argument for a measure that ignores how rows are paired.
@@ -63,6 +64,7 @@ struct Part {
   std::size_t count = 1;
 };
 
+/// Runs the permutations of a grid, or the share `draws` of them.
 /// `observed` is `Scores::values` of the same grid. Every column gets the same permutations.
 NullTally tally_null(const std::vector<Layer>& rows, const std::vector<Layer>& columns,
                      const std::vector<std::string>& measures, const std::vector<double>& observed,
@@ -82,7 +84,8 @@ struct BlockPlace {
 void join_tally(NullTally& whole, const NullTally& piece, const std::vector<std::string>& measures,
                 const BlockPlace& place);
 
-/// Each is laid out as `Scores::values` is. NaN where a score is undefined or a test means nothing.
+/// Both vectors are laid out like `Scores::values`. A p-value is NaN where the score is undefined
+/// or the measure cannot be tested.
 struct PValues {
   std::vector<double> each;
   std::vector<double> corrected;  ///< over a measure's whole grid, by the maximum statistic
@@ -126,16 +129,16 @@ struct Resampling {
 };
 
 struct Interval {
-  Scores scores;  ///< X, and then any rival, against Y
-  double score;   ///< with a rival, the difference
+  Scores scores;  ///< a row for X and one for any rival, each against Y
+  double score;   ///< with a rival, the score of X less that of the rival
   double low;
   double high;
   double standard_error;
   std::size_t dropped;  ///< draws without a value
 };
 
-/// From subsets of four fifths of the rows, or of the groups, in which no row repeats. It covers
-/// the expected score at this number of rows, and so removes no bias.
+/// A confidence interval from subsets of four fifths of the rows, or of the groups, drawn without
+/// replacement. It covers the expected score at this number of rows, and so removes no bias.
 Interval interval(const Representation& x, const Representation& y,
                   std::string_view measure = "cka", const std::optional<Representation>& rival = {},
                   const Resampling& resampling = {}, const Options& options = {});

@@ -1,4 +1,5 @@
-// How a call runs. No option but `groups` changes which number is computed.
+// The options of a call: threads, precision, memory and progress. No option but `groups` changes
+// which number is computed.
 #pragma once
 
 #include <cstddef>
@@ -25,7 +26,7 @@ struct Options {
   /// 0 takes SIMILIS_NUM_THREADS, else OMP_NUM_THREADS, else the cores of the affinity mask.
   std::size_t threads = 0;
   Precision precision = Precision::automatic;
-  /// Bytes beyond the inputs. 0 takes `default_memory_limit()`.
+  /// The bytes that a call may use beyond its inputs. 0 takes `default_memory_limit()`.
   std::size_t memory_limit = 0;
   Route route = Route::automatic;
   /// A label for each row, such as its run, or none. No split puts one label on both of its sides.
@@ -40,7 +41,7 @@ struct Options {
 /// Half of the memory that is available now, within any container's or batch job's limit.
 std::size_t default_memory_limit();
 
-/// No plan fits into `Options::memory_limit`.
+/// Thrown when no plan fits into `Options::memory_limit`.
 class MemoryLimitError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;

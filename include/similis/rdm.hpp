@@ -18,7 +18,8 @@
 
 namespace similis::rdm {
 
-/// The n of an RDM with this many entries. Throws std::invalid_argument if there is none.
+/// The number of conditions of an RDM with this many entries. Throws std::invalid_argument if there
+/// is none.
 std::size_t count_conditions(std::size_t entries);
 
 /// Ranks within each row, from 1. Ties share their mean rank, and NaN stays NaN.
@@ -57,6 +58,7 @@ struct Comparison {
   std::vector<Degenerate> degenerate;
 };
 
+/// Compares every RDM of the first stack with every RDM of the second.
 Comparison compare(const MatrixView& first, const MatrixView& second,
                    std::string_view method = "cosine", const ComparisonSettings& settings = {},
                    const Options& options = {});
@@ -79,13 +81,13 @@ struct EstimationSettings {
   double prior_lambda = 1;
   double prior_weight = 0.1;
   bool remove_mean = false;    ///< `estimate` only
-  bool equal_weights = false;  ///< `estimate_unbalanced` only: not by the count of shared channels
+  bool equal_weights = false;  ///< `estimate_unbalanced` only: ignore how many channels are shared
 };
 
 struct Estimate {
   std::vector<double> entries;
   std::string measure;                       ///< such as "squared euclidean"
-  std::vector<std::size_t> flat_conditions;  ///< those without a correlation, whose pairs are NaN
+  std::vector<std::size_t> flat_conditions;  ///< constant patterns; their correlations are NaN
 };
 
 /// `method` is euclidean (squared, and per channel), correlation, mahalanobis, crossnobis, poisson

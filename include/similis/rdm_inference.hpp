@@ -1,4 +1,4 @@
-// Which model RDM is better: pooling, noise ceilings, fits, bootstraps and permutations.
+// Testing model RDMs against data: pooling, noise ceilings, fits, bootstraps and permutations.
 //
 // Each row of the data is one subject's RDM. A model's score is its mean comparison with them.
 #pragma once
@@ -17,6 +17,7 @@ struct Ceiling {
   double upper;
 };
 
+/// The range in which the true model would score.
 /// `groups` has a label for each RDM, or is empty. Both are NaN for the Bures methods and for
 /// euclidean, under which no RDM is known to score best.
 Ceiling noise_ceiling(const MatrixView& data, std::string_view method = "cosine",
@@ -26,9 +27,9 @@ Ceiling noise_ceiling(const MatrixView& data, std::string_view method = "cosine"
 struct Model {
   enum class Fit {
     none,         ///< the basis is one RDM
-    select,       ///< the best of them
+    select,       ///< the best RDM of the basis
     weights,      ///< the best weighted sum
-    nonnegative,  ///< the same, with no negative weight
+    nonnegative,  ///< the best weighted sum with no negative weight
   };
 
   MatrixView basis;
@@ -62,9 +63,9 @@ struct EvaluationSettings {
   /// Models are fitted on the other folds and scored on each in turn. 1 is no split.
   std::size_t subject_folds = 1;
   std::size_t condition_folds = 1;
-  std::size_t splits = 2;  ///< of each draw into folds
+  std::size_t splits = 2;  ///< how many times each draw is split into folds
   bool resample_ceiling = true;
-  /// In place of random ones: for each draw, the groups that it holds.
+  /// Draws to use in place of random ones, each as the list of the groups that it holds.
   std::vector<std::vector<std::size_t>> subject_draws = {};
   std::vector<std::vector<std::size_t>> condition_draws = {};
   ComparisonSettings comparison = {};
@@ -74,18 +75,21 @@ struct EvaluationSettings {
 struct Tests {
   Table pairwise;             ///< models × models
   std::vector<double> zero;   ///< of each model against 0
-  std::vector<double> noise;  ///< and against the lower ceiling
+  std::vector<double> noise;  ///< of each model against the lower ceiling
 };
 
 struct Evaluation {
   /// A column for each model, and a row for each draw or, without a bootstrap or folds, each
   /// subject.
   Table scores;
-  Table ceilings;  ///< the lower and the upper, for each draw or once
+  Table ceilings;  ///< lower and upper, in a row for each draw or in one row
   std::vector<double> means;
-  std::vector<double> variances;       ///< of the means
-  std::vector<double> pair_variances;  ///< of their differences, in the order of an RDM's entries
-  Table ceiling_variances;             ///< of each model's difference from the lower and the upper
+  /// The variance of each model's mean.
+  std::vector<double> variances;
+  /// The variance of the difference of each two means, in the order of an RDM's entries.
+  std::vector<double> pair_variances;
+  /// The variances of each model's differences from the lower and the upper ceiling.
+  Table ceiling_variances;
   double degrees_of_freedom = 0;
   std::size_t dropped = 0;  ///< draws without a value, as when they hold fewer than 3 conditions
   Tests t_tests;

@@ -29,7 +29,7 @@ class Representation {
   static Representation borrow(const MatrixView& matrix, Kind kind = Kind::features,
                                Reuse reuse = Reuse::once);
 
-  /// These two serve the library itself.
+  /// This constructor and `input` are for the library's own use.
   explicit Representation(std::shared_ptr<const CachedMatrix> input) : input_(std::move(input)) {}
   [[nodiscard]] const std::shared_ptr<const CachedMatrix>& input() const { return input_; }
 

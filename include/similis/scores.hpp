@@ -37,19 +37,19 @@ struct Scores {
   }
 };
 
-/// One of the things that lie behind a score.
+/// An array that a score was computed from, such as its canonical correlations.
 struct Detail {
   std::string name;
   std::string meaning;
   std::vector<std::size_t> shape;
   std::vector<double> values;  ///< row after row
-  bool integers = false;       ///< positions of rows or columns
+  bool integers = false;       ///< whether the values are positions of rows or columns
 };
 
 struct Details {
   Scores scores;  ///< of the one pair
-  std::vector<Detail>
-      parts;  ///< none if the score is undefined, or the measure has nothing to show
+  /// Empty if the score is undefined, or the measure has nothing to show.
+  std::vector<Detail> parts;
 };
 
 }  // namespace similis

@@ -18,7 +18,7 @@ struct Searchlight {
   bool truncate = false;  ///< leaves the voxels outside the mask out of the spheres
 };
 
-/// In ascending order.
+/// The voxels that can be centres, in ascending order.
 std::vector<std::size_t> find_centres(const Searchlight& searchlight);
 
 /// The voxels of each centre's sphere, in ascending order.
@@ -30,8 +30,8 @@ Table sphere_rdms(const MatrixView& measurements,
                   const std::vector<std::vector<std::size_t>>& spheres, std::string_view method,
                   const Design& design, const Options& options = {});
 
-/// Models × centres. Each RDM is scored as it is made, and none is kept. A centre is NaN if its RDM
-/// has a NaN, or is one that the comparison cannot score.
+/// A table of scores, models × centres. Each RDM is scored as it is made, and none is kept. A
+/// centre is NaN if its RDM has a NaN, or is one that the comparison cannot score.
 Table searchlight_scores(const MatrixView& measurements, const Searchlight& searchlight,
                          const std::vector<std::size_t>& centres, std::string_view method,
                          const Design& design, const MatrixView& models,

@@ -33,7 +33,7 @@ class Matcher {
       column = static_cast<size_t>(rank) % size;
       distance = distances_[column];
       if (row_of_column_[column] == kUnmatched) break;
-      reached_.emplace_back(column, distance);
+      reached_.push_back({column, distance});
       open_prices_[column] = distances_[column] = kInfinity;
     }
     profits_[first] -= distance;
@@ -63,7 +63,11 @@ class Matcher {
   std::vector<double> open_prices_;
   std::vector<double> distances_;
   std::vector<double> sources_;
-  std::vector<std::pair<size_t, double>> reached_;
+  struct Reached {
+    size_t column;
+    double distance;
+  };
+  std::vector<Reached> reached_;
 };
 
 }  // namespace

@@ -12,8 +12,8 @@ struct Assignment {
   double total = 0;
 };
 
-/// With the largest total of finite gains, by shortest augmenting paths (Jonker and Volgenant,
-/// 1987).
+/// The matching with the largest total of finite gains, by shortest augmenting paths (Jonker and
+/// Volgenant, 1987).
 Assignment best_assignment(const Matrix& gains, const Context& context);
 
 }  // namespace similis

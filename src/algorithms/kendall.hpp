@@ -15,7 +15,7 @@ class Ordering {
 
   [[nodiscard]] bool is_constant() const { return distinct_ < 2; }
 
-  /// Twice each value's mean rank, less the mean of those.
+  /// Writes each value's rank, doubled and centred. Ties share their mean rank.
   void centred_ranks(std::span<double> out) const;
 
   /// If either is constant, tau-a is 0 and the others are NaN.

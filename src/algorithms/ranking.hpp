@@ -1,4 +1,4 @@
-// Ranks, exact with ties, in nearly linear time.
+// Sorting and ranking numbers in nearly linear time, with exact ties.
 #pragma once
 
 #include <cstdint>
@@ -31,11 +31,12 @@ class Sorter {
     }
   }
 
-  /// Twice each value's mean rank, less the mean of those: integers that sum to 0.
+  /// Writes each value's rank, doubled and centred: integers that sum to 0, even with ties.
   void centred_ranks(std::span<const double> values, std::int32_t* out);
 
  private:
-  /// A quantised value above an index. Only items with equal keys can have equal values.
+  /// A quantised value in the high bits, and an index in the low ones. Only items with equal keys
+  /// can have equal values.
   using Item = std::uint64_t;
   static std::uint32_t key(Item item) { return static_cast<std::uint32_t>(item >> 32U); }
   static std::uint32_t index(Item item) { return static_cast<std::uint32_t>(item); }

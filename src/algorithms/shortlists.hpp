@@ -1,4 +1,4 @@
-// The best few of the candidates that are offered to each of many rows.
+// Keeping, for each of many rows, the best k of the candidates that it is offered.
 #pragma once
 
 #include <cstdint>
@@ -44,7 +44,7 @@ class Shortlists {
     floors_[row] = heap[0].key;
   }
 
-  /// Best first. The row takes no offers after this.
+  /// Returns the row's candidates, best first. The row takes no offers after this.
   std::span<Candidate<T>> close(size_t row) {
     const std::span<Candidate<T>> list(&heaps_[row * size_], size_);
     std::ranges::sort(list, [](const auto& a, const auto& b) { return a.beats(b); });

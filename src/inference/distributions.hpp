@@ -14,7 +14,7 @@ double student_critical(double chance, double degrees_of_freedom);
 /// Wilcoxon's two-sided signed-rank test. Zeros are left out. It is exact up to 50 differences.
 double signed_rank_p(std::span<const double> differences);
 
-/// Of the values that are not NaN. The variance divides by their count less 1.
+/// The moments of the values that are not NaN. The variance divides by their count less 1.
 struct Moments {
   explicit Moments(std::span<const double> values);
 

@@ -6,7 +6,7 @@
 
 namespace similis {
 
-/// The number of rows that all inputs have; otherwise `what` is refused.
+/// The number of rows of the inputs. If they differ, it throws an error that starts with `what`.
 inline size_t common_rows(const Layout& layout, std::string_view what) {
   const size_t rows = layout.inputs().front()->rows();
   for (size_t i = 0; i < layout.inputs().size(); ++i) {

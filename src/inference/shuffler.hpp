@@ -1,4 +1,4 @@
-// The permutations of a test, each of which can be made by itself.
+// The permutations of a test. Each follows from its own number, so they can be made in any order.
 #pragma once
 
 #include <similis/inference.hpp>
@@ -10,6 +10,7 @@ namespace similis {
 /// The rows of each label, in order of first appearance. Without labels, each row is a group.
 std::vector<std::vector<size_t>> rows_of_groups(const std::vector<size_t>& labels, size_t rows);
 
+/// The draws, out of `total`, that fall to one part.
 Range share_of(size_t total, Part part);
 
 class Shuffler {

@@ -32,17 +32,18 @@ Matrix multiply_by_own_transpose(Factor a, const Context& context);
 /// transposed: `triangle` is Rᵀ, and `rows` has a column for each new row.
 void extend_qr(double* triangle, Dense<double> rows);
 
-/// Empty unless the symmetric matrix is positive definite, beyond rounding.
+/// The inverse of a symmetric matrix; empty unless it is positive definite beyond rounding.
 std::optional<Matrix> invert_positive_definite(Matrix matrix);
 
 /// A⁻¹B. Empty unless a pivot of A's Cholesky factorisation always exceeds `least_pivot`.
 std::optional<Matrix> solve_positive_definite(Matrix a, const Matrix& b, double least_pivot,
                                               const Context& context);
 
-/// In ascending order. With `vectors`, the rows of the symmetric matrix become its eigenvectors.
+/// The eigenvalues, in ascending order. With `vectors`, the rows of the symmetric matrix become its
+/// eigenvectors.
 std::vector<double> eigenvalues(Matrix& matrix, bool vectors, const Context& context);
 
-/// In descending order.
+/// The singular values, in descending order.
 std::vector<double> singular_values(const Matrix& matrix, const Context& context);
 
 /// left · diag(values) · right
@@ -52,7 +53,7 @@ struct Svd {
   Matrix right;
 };
 
-/// With as many values as the shorter side has entries.
+/// The SVD, with as many values as the shorter side has entries.
 Svd decompose(const Matrix& matrix, const Context& context);
 
 }  // namespace similis

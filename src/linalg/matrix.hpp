@@ -8,7 +8,7 @@
 
 namespace similis {
 
-/// A view of part of one.
+/// A view of part of a matrix.
 template <class T>
 struct Dense {
   T* data;
@@ -24,7 +24,7 @@ class Matrix {
   Matrix(size_t rows, size_t columns, const Context& context)
       : values_(context.budget(), rows * columns, 0.0), rows_(rows), columns_(columns) {}
 
-  /// With entry(i, j) everywhere.
+  /// The matrix whose entry (i, j) is entry(i, j).
   template <class Entry>
   static Matrix of(size_t rows, size_t columns, const Context& context, const Entry& entry) {
     Matrix matrix = unfilled(rows, columns, context);
@@ -51,7 +51,7 @@ class Matrix {
     return of(columns_, rows_, context, [this](size_t i, size_t j) { return (*this)(j, i); });
   }
 
-  /// With column j times weights[j], and only as many columns as there are weights.
+  /// A copy with column j times weights[j], and only as many columns as there are weights.
   [[nodiscard]] Matrix weighted(std::span<const double> weights, const Context& context) const {
     return of(rows_, weights.size(), context,
               [&](size_t i, size_t j) { return (*this)(i, j) * weights[j]; });

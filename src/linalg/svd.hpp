@@ -21,7 +21,8 @@ size_t rank_of(std::span<const double> values, size_t rows, size_t columns);
 /// Keeps the first `rank` values and their vectors.
 void truncate(Svd& svd, size_t rank, const Context& context);
 
-/// With only the values that are more than rounding. `centred` says that each column sums to 0.
+/// The SVD with only the values that are more than rounding. `centred` says that each column sums
+/// to 0.
 Svd thin_svd(const Matrix& matrix, bool centred, const Context& context);
 
 /// Takes from `vector` its parts along the first `count` rows of `basis`, which are orthonormal.

@@ -15,7 +15,7 @@ struct KernelRoot {
   double trace = 0;
 };
 
-/// What both measures are made of.
+/// The three numbers from which the similarity and the distance both follow.
 struct BuresTerms {
   double fidelity;
   double x_trace;
@@ -23,7 +23,7 @@ struct BuresTerms {
 
   /// NaN if a trace is 0.
   [[nodiscard]] double similarity() const;
-  /// Of the RDMs times these units.
+  /// The squared distance after each RDM is multiplied by its unit.
   [[nodiscard]] double squared_distance(double x_unit, double y_unit) const;
 };
 

@@ -9,7 +9,7 @@ namespace similis::rdm {
 
 constexpr size_t count_pairs(size_t conditions) { return conditions * (conditions - 1) / 2; }
 
-/// For i < j.
+/// The position of the entry (i, j) in the vector, for i < j.
 constexpr size_t pair_position(size_t i, size_t j, size_t conditions) {
   return i * (2 * conditions - i - 1) / 2 + j - i - 1;
 }

@@ -1,5 +1,5 @@
-// RDMs between the rows of an input. Equal rows give exactly 0, and equal entries with any other
-// row.
+// RDMs between the rows of an input. Two equal rows are exactly 0 apart, and exactly equally far
+// from every other row.
 #pragma once
 
 #include "linalg/matrix.hpp"
@@ -7,13 +7,13 @@
 
 namespace similis::rdm {
 
-/// The entries times `unit`, which keeps their squares within the range of float64.
+/// An RDM is `entries` times `unit`. The factor is kept apart so that squares stay in range.
 struct Dissimilarities {
   Buffer<double> entries;
   double unit = 1;
 };
 
-/// Exact for integers. A precomputed RDM is given as it is.
+/// The squared distances are exact for integers. A precomputed RDM is returned as it is.
 Dissimilarities squared_distances(const CachedMatrix& input, const Context& context);
 
 /// Rows of length 1, whose squared distances are twice one minus their cosine or correlation.

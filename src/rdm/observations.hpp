@@ -75,7 +75,8 @@ class NoisePrecision {
 
 PoissonPrior read_prior(const EstimationSettings& settings);
 
-/// Runs `work` as one call. An estimate has no cell to leave undefined, so that is invalid input.
+/// Runs `work` as one call. An estimate has no cell that could be NaN, so Undefined becomes
+/// std::invalid_argument.
 template <class Work>
 auto run_estimator(const MatrixView& measurements, const Options& options, const Work& work) {
   const double side = real(std::max(measurements.rows, measurements.columns));

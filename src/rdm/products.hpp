@@ -15,7 +15,8 @@ struct InnerProduct {
 
 struct Products {
   std::vector<double> pairs;  ///< row after row
-  /// Of each RDM with itself: exactly 0 for one that is 0, or constant when centred.
+  /// The product of each RDM with itself. It is exactly 0 if the RDM is zero, or centred and
+  /// constant.
   std::array<std::vector<double>, 2> selves;
 
   /// False if some RDM holds NaN, or has squares beyond the range of float64, or is degenerate.

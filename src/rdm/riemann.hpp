@@ -15,11 +15,11 @@ class RiemannTarget {
   /// Whether the data's second moments are positive definite.
   [[nodiscard]] bool is_defined() const { return whitener_.size() > 0; }
 
-  /// NaN unless it is defined.
+  /// The distance to a model; NaN unless `is_defined`.
   [[nodiscard]] double distance(std::span<const double> model, const Context& context) const;
 
  private:
-  /// In the coordinates where the data is the identity, at unit norm.
+  /// The moments in the coordinates where those of the data are the identity, at unit norm.
   [[nodiscard]] Matrix whiten(const Matrix& moments, const Context& context) const;
 
   Matrix whitener_;

@@ -11,7 +11,7 @@
 
 namespace similis::rdm {
 
-/// Some entries of an RDM, as one over other conditions.
+/// The entries of an RDM that remain when its conditions are left out or repeated.
 struct Selection {
   /// Condition i appears counts[i] times; there is no entry between two copies. `observed` says
   /// which entries the RDMs have, or is empty if they have all.
@@ -19,28 +19,29 @@ struct Selection {
             const std::vector<bool>& observed);
   Selection() = default;
 
-  std::vector<size_t> positions;   ///< in the RDM
+  std::vector<size_t> positions;   ///< where each chosen entry lies in the whole RDM
   std::vector<double> weights;     ///< how often each counts; empty if `positions` repeat instead
-  std::vector<size_t> conditions;  ///< that have an entry
-  std::vector<bool> present;       ///< for each pair of those; empty if all are
+  std::vector<size_t> conditions;  ///< the conditions that have a chosen entry
+  std::vector<bool> present;       ///< whether each pair of those has one; empty if all do
 
   [[nodiscard]] Buffer<double> take(std::span<const double> rdm, const Context& context) const;
 };
 
 /// An RDM, ready to be scored.
 struct Prepared {
-  /// What a pool adds up: the entries at unit norm, or their centred ranks, or they themselves.
+  /// What a pool adds up: the entries, scaled or ranked as the method requires.
   Buffer<double> summand;
-  Buffer<double> dual;  ///< of data: its dot product with a model's summand is their product
-  double scale = 1;     ///< on that product
-  double norm = 1;      ///< that a cosine took out
+  /// For data under a bilinear method: the score is dot(model.summand, dual) times both scales.
+  Buffer<double> dual;
+  double scale = 1;
+  double norm = 1;  ///< the factor that was divided out of the entries
   bool degenerate = false;
   std::optional<Ordering> ordering;
   std::optional<KernelRoot> root;
   std::optional<RiemannTarget> target;
 };
 
-/// It serves several threads.
+/// Several threads may use one scorer at once.
 class Scorer {
  public:
   enum class Role { model, data };
@@ -50,11 +51,12 @@ class Scorer {
   Scorer(const Method& method, const Selection& selection, const Matrix& sigma,
          const Context& context);
 
-  /// From the selected entries. `unit` is a factor that has been taken out of them.
+  /// Prepares entries that are already selected. `unit` is a factor that has been taken out of
+  /// them.
   [[nodiscard]] Prepared prepare(Buffer<double> entries, Role role, const Context& context,
                                  double unit = 1) const;
 
-  /// From a whole RDM.
+  /// Selects the entries of a whole RDM, and prepares them.
   [[nodiscard]] Prepared select(std::span<const double> rdm, Role role,
                                 const Context& context) const {
     return prepare(selection_->take(rdm, context), role, context);

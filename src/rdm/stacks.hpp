@@ -30,7 +30,8 @@ struct Stacks {
 /// Refuses stacks that are empty, or over different numbers of conditions.
 void check_stacks(const MatrixView& first, const MatrixView& second);
 
-/// One pass over both. Refuses infinities, and gaps that differ unless `drop_missing`.
+/// Finds the gaps and scales of both stacks in one pass. Refuses infinities, and gaps that differ
+/// unless `drop_missing`.
 Stacks survey(const BlockReaderPtr& first, const BlockReaderPtr& second, bool drop_missing,
               const Context& context);
 

@@ -105,7 +105,7 @@ class DenseWhitening final : public Whitening {
         precision_(0, 0) += value;
       }
     }
-    pairs.each(false, [&](size_t, size_t i, size_t j) { gaps_.emplace_back(i, j); });
+    pairs.each(false, [&](size_t, size_t i, size_t j) { gaps_.push_back({i, j}); });
     if (iterates()) return;
     gap_inverse_ =
         inverse_or_refuse(Matrix::of(gaps_.size(), gaps_.size(), context, [&](size_t a, size_t b) {
@@ -183,7 +183,12 @@ class DenseWhitening final : public Whitening {
   Pairs pairs_;
   Matrix sigma_;
   Matrix precision_;
-  std::vector<std::pair<size_t, size_t>> gaps_;
+  /// The two conditions of a missing entry.
+  struct Gap {
+    size_t i;
+    size_t j;
+  };
+  std::vector<Gap> gaps_;
   Matrix gap_inverse_;
 };
 

@@ -20,6 +20,12 @@ size_t count_drawn(const Counts& counts) {
   return counts.size() - static_cast<size_t>(std::ranges::count(counts, 0));
 }
 
+/// How often each subject, or each condition, counts on either side of one fold.
+struct FoldCounts {
+  Counts training;
+  Counts test;
+};
+
 /// Subjects or conditions: what is drawn and held out.
 struct Units {
   Units(const std::vector<size_t>& labels, size_t size, size_t folds, const char* name)
@@ -41,16 +47,15 @@ struct Units {
   }
 
   /// For each fold, its training and its test counts. All copies of a group stay together.
-  [[nodiscard]] std::vector<std::pair<Counts, Counts>> split(const Counts& counts,
-                                                             Random& random) const {
+  [[nodiscard]] std::vector<FoldCounts> split(const Counts& counts, Random& random) const {
     if (folds == 1) return {{counts, counts}};
     Groups drawn = groups;
     std::erase_if(drawn, [&](const auto& group) { return counts[group.front()] == 0; });
     random.shuffle(drawn);
-    std::vector<std::pair<Counts, Counts>> parts(folds, {counts, Counts(counts.size())});
+    std::vector<FoldCounts> parts(folds, {counts, Counts(counts.size())});
     for (size_t k = 0; k < drawn.size(); ++k) {
       for (const size_t member : drawn[k])
-        std::swap(parts[k % folds].first[member], parts[k % folds].second[member]);
+        std::swap(parts[k % folds].training[member], parts[k % folds].test[member]);
     }
     return parts;
   }
@@ -154,8 +159,8 @@ class Evaluator {
   }
 
   [[nodiscard]] size_t count_draws() const {
-    const auto& [subjects, conditions] =
-        std::tie(settings_.subject_draws, settings_.condition_draws);
+    const auto& subjects = settings_.subject_draws;
+    const auto& conditions = settings_.condition_draws;
     if (!subjects.empty() && !conditions.empty() && subjects.size() != conditions.size())
       refuse("there are ", subjects.size(), " draws of subjects but ", conditions.size(),
              " of conditions");

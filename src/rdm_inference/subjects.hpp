@@ -21,12 +21,12 @@ struct Problem {
   size_t conditions;
   Matrix data;
   std::vector<Matrix> bases;
-  std::vector<bool> observed;  ///< empty if all entries are
+  std::vector<bool> observed;  ///< whether every RDM has each entry; empty if there are no gaps
 };
 
 class Subjects {
  public:
-  /// Only those with a count in `wanted` are prepared.
+  /// Only the subjects with a count in `wanted` are prepared.
   Subjects(const Problem& problem, const Counts& conditions, const Counts& wanted,
            const Context& context);
   Subjects(const Subjects&) = delete;
@@ -41,11 +41,12 @@ class Subjects {
   [[nodiscard]] double mean_score(const Prepared& model, const Counts& counts,
                                   const Context& context) const;
 
-  /// The sum of their summands.
+  /// The sum of the subjects' summands, each as often as it is counted.
   [[nodiscard]] Buffer<double> pool(const Counts& counts, const Context& context) const;
 
-  /// The mean over the groups in `tested`. The lower pool is that of the subjects in `all` that are
-  /// not tested or, if all are, that are outside the group.
+  /// The noise ceiling, averaged over the groups in `tested`. The upper bound scores the pool of
+  /// `all`. The lower bound scores the pool of the untested subjects or, if every subject is
+  /// tested, the pool of the other groups.
   [[nodiscard]] Ceiling ceiling(const Counts& all, const Counts& tested,
                                 const std::vector<std::vector<size_t>>& groups,
                                 const Context& context) const;

@@ -1,4 +1,4 @@
-// From the scores of subjects or of draws to variances and tests.
+// Turning the scores of subjects, or of bootstrap draws, into variances and tests.
 #pragma once
 
 #include <similis/rdm_inference.hpp>
@@ -11,19 +11,20 @@ using Drawn = std::vector<Table>;
 
 struct Bootstrap {
   Drawn drawn;
-  Drawn subjects_only = {};  ///< these two only for Over::dual
+  Drawn subjects_only = {};  ///< this and `conditions_only` are filled only for Over::dual
   Drawn conditions_only = {};
   EvaluationSettings::Over over;
   size_t subjects;
   size_t conditions;
 };
 
-/// Such a table with a row for each subject. With one row, there is no variance and no test.
+/// Takes a table like those of `Drawn`, with a row for each subject. With one row, there is no
+/// variance and no test.
 Evaluation summarise_subjects(const Table& table);
 
 Evaluation summarise_bootstrap(const Bootstrap& bootstrap);
 
-/// Entry by entry.
+/// The mean of the tables, entry by entry.
 Table mean_over_splits(const Drawn& drawn);
 
 }  // namespace similis::rdm

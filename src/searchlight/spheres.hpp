@@ -1,4 +1,4 @@
-// The voxels around a centre.
+// Listing the voxels of the sphere around a centre.
 #pragma once
 
 #include <similis/searchlight.hpp>
@@ -11,7 +11,7 @@ class SphereShape {
  public:
   explicit SphereShape(const Searchlight& searchlight);
 
-  /// Those within the array, and with `masked` only those within the mask.
+  /// Lists the sphere's voxels that lie within the volume and, if `masked`, within the mask.
   void list(size_t centre, bool masked, std::vector<size_t>& voxels) const;
 
  private:

@@ -11,7 +11,7 @@ namespace similis::simd {
 /// The tables that this processor can run, slowest first.
 std::vector<const Loops*> supported_loops();
 
-/// The fastest, or the one that SIMILIS_SIMD names.
+/// The fastest table, or the one that SIMILIS_SIMD names.
 const Loops& loops();
 
 template <class T>

@@ -63,7 +63,7 @@ struct TieGroup {
   std::uint32_t end;
 };
 
-/// A flag on an index or a position.
+/// The bit that marks an index or a position as part of a tie.
 inline constexpr std::uint32_t kTied = std::uint32_t{1} << 31U;
 
 /// A sparse matrix: row i has the entries from starts[i] up to starts[i + 1].
@@ -92,13 +92,13 @@ struct TypedLoops {
   void (*accumulate)(const T* in, size_t size, double* sums);
   /// Packs at most kPanelRows rows into a panel, with zeros for those that are missing.
   void (*interleave)(const double* in, Extent extent, T* panel);
-  /// The same for columns, into as many panels of `depth` as they need.
+  /// Packs columns as `interleave` packs rows, into as many panels of `depth` as they need.
   void (*deal_columns)(const double* in, Extent extent, T* panels, size_t depth);
 
   /// Dot products of rows with rows, added to the tile if `resume`. Every entry is summed in the
   /// same order, so equal rows give equal entries wherever they are.
   void (*dot_products)(Panels<T> panels, TileShape shape, bool resume, T* tile);
-  /// The same with a maximum in place of the sum.
+  /// As `dot_products`, with a maximum in place of the sum.
   void (*max_products)(Panels<T> panels, TileShape shape, bool resume, T* tile);
 
   /// Turns dot products into squared distances. One below `doubt` times the sum of the two squared
@@ -142,19 +142,19 @@ struct Loops {
   /// Adds the squared length of each row to `norms`.
   void (*add_squared_norms)(const double* values, Extent extent, double* norms);
   double (*sum)(const double* values, size_t size);
-  /// Of the entries that count.
+  /// The sum of the squares of the entries that count.
   double (*sum_squares)(const double* tile, TileShape shape);
   /// ‖(a − weight · b) · scale‖²
   double (*squared_difference)(const double* a, const double* b, double weight, double scale,
                                size_t size);
-  /// Of one or more numbers.
+  /// The least and the greatest of one or more numbers.
   Bounds (*bounds)(const double* values, size_t size);
 
   /// sums += weight · values
   void (*add_scaled)(const double* values, double weight, size_t size, double* sums);
   /// sums += AᵀA · direction
   void (*add_projections)(const double* a, Extent extent, const double* direction, double* sums);
-  /// The largest a − b, of one or more.
+  /// The largest a[i] − b[i]; `size` is at least 1.
   double (*largest_difference)(const double* a, const double* b, size_t size);
   /// Lowers each distance to base + price − gain where that is less, with `row` as its source.
   /// Returns the rank of the nearest column.

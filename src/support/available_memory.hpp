@@ -9,7 +9,7 @@ namespace similis {
 /// address space leave, and what SLURM has granted. `root` is put before /proc and /sys.
 double measure_available_memory(const std::string& root = "");
 
-/// The same, at most a second old.
+/// That measurement, cached for up to a second.
 double available_memory();
 
 }  // namespace similis

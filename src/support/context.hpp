@@ -15,8 +15,8 @@ namespace similis {
 /// The state of one call, which all of its threads share.
 class Call {
  public:
-  /// `operations` is a rough count; a call with few is over before a thread would wake, or a report
-  /// be due.
+  /// `operations` is a rough count. A call with few of them would be over before another thread
+  /// could wake, so it uses none and reports no progress on the way.
   explicit Call(const Options& options, double operations = kInfinity);
   Call(const Call&) = delete;
   Call& operator=(const Call&) = delete;
@@ -54,33 +54,34 @@ class Context {
   [[nodiscard]] const std::shared_ptr<Budget>& budget() const { return call_->budget_; }
   [[nodiscard]] size_t threads() const { return threads_; }
 
-  /// Whether to plan on `bytes` of copies that only save time. Half is kept back for the rest.
+  /// Whether `bytes` can be spent on copies that only save time. They may take half the allowance.
   [[nodiscard]] bool affords(double bytes) const { return bytes <= allowance_ / 2; }
 
   /// Refuses, before any work, a plan that needs more than the limit.
   void require(double bytes) const;
 
-  /// With only as many threads as can have `bytes` of scratch each.
+  /// A copy with only as many threads as can have `bytes` of scratch each.
   [[nodiscard]] Context with_scratch(double bytes) const;
 
-  /// With one thread.
+  /// A copy with one thread.
   [[nodiscard]] Context serial() const {
     Context alone = *this;
     alone.threads_ = 1;
     return alone;
   }
 
-  /// With other options, which must outlive it. Threads, memory and progress stay the call's.
+  /// A copy with other options, which must outlive it. Threads, memory and progress stay the
+  /// call's.
   [[nodiscard]] Context with(const Options& options) const {
     Context other = *this;
     other.options_ = &options;
     return other;
   }
 
-  /// For each of `tasks` tasks that plan their own memory and may run at once.
+  /// The context for each of `tasks` tasks that plan their own memory and may run at once.
   [[nodiscard]] Context split(size_t tasks) const;
 
-  /// For a step that is `fraction` of this computation.
+  /// The context for a step that is `fraction` of this computation.
   [[nodiscard]] Context step(double fraction) const;
 
   /// Reports that a further `fraction` of this computation is done.

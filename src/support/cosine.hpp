@@ -1,4 +1,4 @@
-// A cosine, with the digits that lie between it and 1.
+// A cosine stored together with 1 − cosine, so that small angles keep their digits.
 #pragma once
 
 #include <algorithm>
@@ -7,7 +7,7 @@
 namespace similis {
 
 struct Cosine {
-  /// Rounding is clipped to the range.
+  /// Clips a value that rounding has pushed out of range.
   static Cosine of(double value) {
     value = std::clamp(value, -1.0, 1.0);
     return {value, 1 - value};
@@ -33,12 +33,12 @@ struct Cosine {
   double gap = 1;  ///< 1 − value
 };
 
-/// What a measure takes from a cosine s, and so how small an error in s must be.
+/// How accurate a cosine s must be, which depends on what a measure computes from it.
 enum Sensitivity : unsigned {
-  kValue = 1U << 0U,       ///< small
-  kSmallValue = 1U << 1U,  ///< small beside s
-  kAngle = 1U << 2U,       ///< small beside √(1 − s)
-  kGap = 1U << 3U,         ///< small beside 1 − s
+  kValue = 1U << 0U,       ///< its error must be small
+  kSmallValue = 1U << 1U,  ///< its error must be small beside s
+  kAngle = 1U << 2U,       ///< its error must be small beside √(1 − s)
+  kGap = 1U << 3U,         ///< its error must be small beside 1 − s
 };
 inline constexpr unsigned kNearOne = kAngle | kGap;
 

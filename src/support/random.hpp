@@ -1,4 +1,5 @@
-// Random numbers that are the same on every platform, in streams that need no order among them.
+// Random numbers that are the same on every platform, in streams that are independent of each
+// other.
 #pragma once
 
 #include <cmath>

@@ -1,7 +1,5 @@
 #include "measures/geometry/rdm_choice.hpp"
 
-#include "rdm/condensed.hpp"
-
 #include <cmath>
 #include <utility>
 

@@ -6,7 +6,7 @@
 
 namespace similis {
 
-/// Also the reduction that computes one.
+/// A value of `rdm=`. It is also the key under which an input caches that RDM.
 struct RdmChoice {
   enum class Type {
     correlation,
@@ -26,7 +26,7 @@ struct RdmChoice {
   [[nodiscard]] bool accepts(Kind kind) const;
 
   [[nodiscard]] unsigned invariances() const;
-  /// The changes that at most multiply it by a positive number.
+  /// The changes of the input that only multiply its RDM by a positive number.
   [[nodiscard]] unsigned invariances_of_direction() const;
 
   /// Throws Undefined.

@@ -6,7 +6,7 @@
 
 namespace similis {
 
-/// `compare=euclidean`.
+/// The measure `rsa-compare=euclidean` for this choice of RDM.
 std::unique_ptr<Measure> distance_between_rdms(const RdmChoice& choice);
 
 }  // namespace similis
