@@ -39,10 +39,6 @@ Matrix inverse_or_refuse(Matrix matrix) {
   return std::move(*inverse);
 }
 
-double dot(std::span<const double> a, std::span<const double> b) {
-  return simd::typed<double>().dot(a.data(), b.data(), a.size());
-}
-
 /// With a diagonal Σ, V is diagonal plus rank n, and Woodbury's identity leaves an n × n system K.
 /// With no entry missing, K is itself diagonal plus rank one.
 class DiagonalWhitening final : public Whitening {
