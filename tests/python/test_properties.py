@@ -54,6 +54,8 @@ def slack(values):
 @given(seed=st.integers(0, 2**32), shape=SHAPES)
 def test_declared_properties(measure, seed, shape):
     n, p = shape
+    if "neg_riem_dist" in measure.name:
+        p += n  # with fewer features than rows, the second moments are singular
     rng = np.random.default_rng(seed)
     signal = rng.normal(size=(n, p))
     inputs = [
