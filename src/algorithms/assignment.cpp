@@ -59,7 +59,7 @@ class Matcher {
   std::vector<double> ranks_;
   std::vector<std::ptrdiff_t> column_of_row_;
   std::vector<std::ptrdiff_t> row_of_column_;
-  // Of one search.
+  // The state of the search for one augmenting path.
   std::vector<double> open_prices_;
   std::vector<double> distances_;
   std::vector<double> sources_;

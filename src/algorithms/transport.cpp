@@ -90,7 +90,7 @@ class TransportTree {
     size_t previous = kNone;
     size_t depth = 0;
     std::uint64_t flow = 0;  ///< on the arc to the parent
-    double gain = 0;         ///< likewise
+    double gain = 0;         ///< of the arc to the parent
   };
 
   [[nodiscard]] size_t best_column(size_t row, const double* charges) const {

@@ -10,10 +10,14 @@
 namespace similis {
 namespace {
 
+struct Axes {
+  Matrix directions;
+  std::vector<double> eigenvalues;
+};
+
 /// The leading eigenvectors of a symmetric matrix, as columns, each with its largest entry
 /// positive.
-std::pair<Matrix, std::vector<double>> leading_axes(Matrix matrix, size_t count,
-                                                    const Context& context) {
+Axes leading_axes(Matrix matrix, size_t count, const Context& context) {
   const size_t n = matrix.rows();
   std::vector<double> values = eigenvalues(matrix, true, context);
   std::ranges::reverse(values);
@@ -92,7 +96,7 @@ Embedding embed(const MatrixView& distances, size_t dimensions, const Options& o
   points = multiply(
       points,
       leading_axes(multiply_by_own_transpose(transposed(points), context), dimensions, context)
-          .first,
+          .directions,
       context);
   for (double& entry : points) entry /= scale;
   call.finish();

@@ -19,7 +19,7 @@ double statistic_of(const std::vector<double>& values) {
   return values.size() == 1 ? values[0] : values[0] - values[1];
 }
 
-/// In their own order, which folds and batches depend on.
+/// The rows keep their original order, since folds and batches depend on it.
 std::vector<size_t> draw_rows(const std::vector<std::vector<size_t>>& units, size_t kept,
                               Random random) {
   std::vector<size_t> chosen(units.size());

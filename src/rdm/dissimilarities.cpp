@@ -32,7 +32,7 @@ Dissimilarities squared_distances(const CachedMatrix& input, const Context& cont
   if (input.kind() == Kind::rdm) return precomputed_entries(input, context);
   const size_t n = input.rows();
   Dissimilarities rdm{{context.budget(), count_pairs(n)}};
-  const CachedMatrix transient = input.over(input.reader());  // the RDM is what is worth keeping
+  const CachedMatrix transient = input.over(input.reader());  // only the RDM is worth caching
   const Storage storage = Gram<double>::storage_for_one_pass(input, context);
   const Gram<double> gram(transient, {Origin::first_row}, storage, context.step(0));
   rdm.unit = 1 / gram.scale() / gram.scale();

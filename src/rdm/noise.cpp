@@ -13,7 +13,8 @@ namespace {
 
 double square(double value) { return value * value; }
 
-/// The weight of the target. With nothing to shrink it has no effect.
+/// The weight of the shrinkage target. It has no effect if the covariance already equals the
+/// target.
 double shrinkage(double variance, double distance) {
   return distance > 0 ? std::clamp(variance / distance, 0.0, 1.0) : 1;
 }
@@ -106,7 +107,7 @@ Matrix estimate_covariance(const MatrixView& measurements, const NoiseSettings& 
     for (size_t j = 0; j < residuals.columns(); ++j)
       residuals(i, j) -= means(conditions.of_row[i], j);
   }
-  // Shrinkage takes fourth powers.
+  // Shrinkage takes fourth powers of the residuals, so they are scaled to stay in range.
   const auto [least, greatest] = simd::loops().bounds(residuals.begin(), residuals.size());
   const double scale = unit_scale(std::max(-least, greatest));
   for (double& value : residuals) value *= scale;

@@ -115,7 +115,7 @@ void Scorer::rank(Prepared& rdm, const Context& context) const {
   const size_t size = rdm.summand.size();
   const double total = weights.empty() ? real(size) : sum_of(weights);
   Buffer<double> ranks(context.budget(), size);
-  // Twice the mean rank, less the mean of those, which keeps sums of ranks exact.
+  // Ranks are doubled and centred, so that they are integers and their sums are exact.
   Sorter sorter(size, context);
   if (weights.empty()) {
     sorter.rank(rdm.summand, [&](size_t index, size_t, Range group) {

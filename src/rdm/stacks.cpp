@@ -173,7 +173,7 @@ Matrix read_sigma(const std::optional<MatrixView>& sigma_k, const std::vector<si
     }
     sigma(i, j) = sigma(j, i) = (sigma(i, j) + sigma(j, i)) / 2;
   });
-  // No score depends on its scale, but a ridge does, so an ordinary one is kept.
+  // No score depends on Σ's scale, but a ridge penalty does, so only an extreme Σ is rescaled.
   const double scale = largest > 1e-30 && largest < 1e30 ? 1 : unit_scale(largest);
   for (double& value : sigma) value *= scale;
   return sigma;

@@ -32,7 +32,7 @@ class RowSimilarity {
     } else if (kind_ == Estimator::Kind::correlation) {
       for (size_t a = 0; a < left_.rows(); ++a) measure_from_first(left_.row(a));
     } else if (!cross_validated && std::ranges::all_of(missing_, &Channels::empty)) {
-      remove_offset(left_);  // only such a design is blind to one
+      remove_offset(left_);  // in this case an offset cannot change the result
     }
     for (Matrix* matrix : {&left_, &right_})
       std::ranges::replace_if(

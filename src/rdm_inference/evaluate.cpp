@@ -92,7 +92,7 @@ class Evaluator {
     if (conditions_.folds > 1 && problem.conditions < kLeastConditions * conditions_.folds)
       refuse("a fold needs ", kLeastConditions, " conditions, so ", problem.conditions,
              " cannot be split into ", conditions_.folds);
-    // What cannot be fitted to all the data is the caller's fault, and not a draw's.
+    // A model that cannot be fitted to all the data is an error, not a reason to drop draws.
     for (size_t m = 0; m < models.size(); ++m)
       fitted_.push_back(
           fit_weights(models[m], problem.bases[m], whole_->subjects, subjects_.all, context));

@@ -14,7 +14,7 @@ struct NormalEquations {
   Matrix products;
   std::vector<double> targets;
 
-  /// With 0 for the weights that are not free.
+  /// Solves for the free weights, and leaves the others at 0.
   [[nodiscard]] std::vector<double> solve(const std::vector<size_t>& free,
                                           const Context& context) const {
     const size_t size = free.size();

@@ -32,7 +32,7 @@ Table columns_of(const Table& table, Range columns) {
   return part;
 }
 
-/// Each model against 0 and the lower ceiling, which is column `models`, and each pair of models.
+/// Tests each pair of models, and each model against 0 and the lower ceiling (column `models`).
 template <class Against, class Between>
 Tests run_tests(size_t models, const Against& against, const Between& between) {
   Tests tests{{models, models, std::vector(models * models, 1.0)}, {}, {}};
@@ -75,7 +75,7 @@ Evaluation summarise(const Table& table, double degrees_of_freedom, const Varian
   return result;
 }
 
-/// Over draws, less the share that the random splits have added.
+/// The variance over draws, less the share that the random splits have added.
 double variance_over_draws(const Drawn& drawn, const Contrast& contrast) {
   std::vector<double> means(drawn.front().rows);
   double single = 0;

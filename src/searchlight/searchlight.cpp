@@ -82,7 +82,7 @@ class SphereEstimator {
     return !estimator_.cross_validated && estimator_.kind != Estimator::Kind::poisson;
   }
 
-  /// From the first voxel, so that a flat pattern becomes exactly 0.
+  /// Values are measured from the first voxel, so that a flat pattern becomes exactly 0.
   static void centre_lines(double* lines, size_t depth) {
     std::array<double, kPanel> first{};
     std::array<double, kPanel> means{};
