@@ -85,10 +85,20 @@ std::vector<double> values_of(const nb::ndarray<const double, Constraints...>& a
   return {array.data(), array.data() + array.size()};
 }
 
-/// Binds a member that is a Table or a vector, as an array.
+/// Binds a member that is a Table or a vector, as a method that copies it into an array.
 template <class Class, class Member>
 auto as_array(Member Class::*member) {
   return [member](const Class& object) { return to_numpy(object.*member); };
+}
+
+inline Array array_over(Table& table) { return {table.values.data(), {table.rows, table.columns}}; }
+inline Array array_over(std::vector<double>& values) { return {values.data(), {values.size()}}; }
+
+/// The same as a property and without the copy, for results that may be large. The array keeps the
+/// result alive.
+template <class Class, class Member>
+auto as_view(Member Class::*member) {
+  return [member](Class& object) { return array_over(object.*member); };
 }
 
 inline rdm::ComparisonSettings comparison_of(const std::optional<Matrix>& sigma_k,

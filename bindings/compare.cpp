@@ -18,11 +18,13 @@ Scores run_pairwise(const Labelled& rows, const Labelled& columns,
   return pairwise(layers_of(rows), layers_of(columns), measures, interruptible(options, progress));
 }
 
-/// The score, and why if it is undefined or trivial.
-using Outcome = std::pair<double, std::string>;
+struct PairScore {
+  double value;
+  std::string reason;  ///< why the value is undefined or trivial; empty if it is neither
+};
 
-Outcome run_compare(const Representation& x, const Representation& y, const std::string& measure,
-                    const Options& options, nb::handle progress) {
+PairScore run_compare(const Representation& x, const Representation& y, const std::string& measure,
+                      const Options& options, nb::handle progress) {
   const nb::gil_scoped_release released;
   Options polling = interruptible(options, progress);
   polling.cautions = false;
@@ -34,14 +36,14 @@ Outcome run_compare(const Representation& x, const Representation& y, const std:
   return {value, trivial ? scores.cautions.front().text : ""};
 }
 
-Outcome compare_inputs(const HeldInput& x, const HeldInput& y, const std::string& measure,
-                       const Options& options, nb::handle progress) {
+PairScore compare_inputs(const HeldInput& x, const HeldInput& y, const std::string& measure,
+                         const Options& options, nb::handle progress) {
   return run_compare(x.representation, y.representation, measure, options, progress);
 }
 
 /// None unless both are matrices that can be read as they are.
-std::optional<Outcome> compare_arrays(nb::handle x, nb::handle y, const std::string& measure,
-                                      const Options& options) {
+std::optional<PairScore> compare_arrays(nb::handle x, nb::handle y, const std::string& measure,
+                                        const Options& options) {
   const BufferView first(x);
   const BufferView second(y);
   if (!first.matrix() || !second.matrix()) return std::nullopt;
@@ -57,10 +59,9 @@ Details run_details(const HeldInput& x, const HeldInput& y, const std::string& m
   });
 }
 
-std::pair<Array, double> run_embed(const Matrix& distances, size_t dimensions) {
-  Embedding map = released(
+Embedding run_embed(const Matrix& distances, size_t dimensions) {
+  return released(
       {}, [&](const Options& polling) { return embed(view_of(distances), dimensions, polling); });
-  return {to_numpy(std::move(map.points)), map.stress};
 }
 
 }  // namespace
@@ -102,6 +103,12 @@ void bind_compare(nb::module_& module) {
   nb::class_<Details>(module, "Details")
       .def_ro("scores", &Details::scores)
       .def_ro("parts", &Details::parts);
+  nb::class_<PairScore>(module, "PairScore")
+      .def_ro("value", &PairScore::value)
+      .def_ro("reason", &PairScore::reason);
+  nb::class_<Embedding>(module, "Embedding")
+      .def_prop_ro("points", as_view(&Embedding::points))
+      .def_ro("stress", &Embedding::stress);
   module.def("details", run_details, "x"_a, "y"_a, "measure"_a, "options"_a);
   module.def("embed", run_embed, "distances"_a, "dimensions"_a);
   module.def("pairwise", run_pairwise, "rows"_a, "columns"_a, "measures"_a, "options"_a,

@@ -7,27 +7,25 @@ namespace {
 using Labels = std::vector<size_t>;
 using Names = std::vector<std::string>;
 
-std::pair<Array, std::vector<rdm::Degenerate>> compare_rdms(
-    const Matrix& first, const Matrix& second, std::string_view method,
-    const std::optional<Matrix>& sigma_k, bool drop_missing, const Options& options) {
-  rdm::Comparison result = released(options, [&](const Options& polling) {
+rdm::Comparison compare_rdms(const Matrix& first, const Matrix& second, std::string_view method,
+                             const std::optional<Matrix>& sigma_k, bool drop_missing,
+                             const Options& options) {
+  return released(options, [&](const Options& polling) {
     return rdm::compare(view_of(first), view_of(second), method,
                         comparison_of(sigma_k, drop_missing), polling);
   });
-  return {to_numpy(std::move(result.scores)), result.degenerate};
 }
 
-std::tuple<Array, std::string, Labels> estimate_rdm(
-    const Matrix& measurements, std::string_view method, const rdm::Design& design,
-    const std::vector<Matrix>& noise, std::pair<double, double> prior, bool remove_mean,
-    bool unbalanced, bool equal_weights, const Options& options) {
+rdm::Estimate estimate_rdm(const Matrix& measurements, std::string_view method,
+                           const rdm::Design& design, const std::vector<Matrix>& noise,
+                           std::pair<double, double> prior, bool remove_mean, bool unbalanced,
+                           bool equal_weights, const Options& options) {
   rdm::EstimationSettings settings{{}, prior.first, prior.second, remove_mean, equal_weights};
   for (const Matrix& precision : noise) settings.noise.push_back(view_of(precision));
-  rdm::Estimate result = released(options, [&](const Options& polling) {
+  return released(options, [&](const Options& polling) {
     return (unbalanced ? rdm::estimate_unbalanced : rdm::estimate)(view_of(measurements), method,
                                                                    design, settings, polling);
   });
-  return {to_numpy(std::move(result.entries)), result.measure, result.flat_conditions};
 }
 
 Array estimate_noise(const Matrix& measurements, const std::string& method,
@@ -55,6 +53,13 @@ void bind_rdm(nb::module_& module) {
       .def_ro("stack", &rdm::Degenerate::stack)
       .def_ro("index", &rdm::Degenerate::index)
       .def_ro("reason", &rdm::Degenerate::reason);
+  nb::class_<rdm::Comparison>(module, "Comparison")
+      .def_prop_ro("scores", as_view(&rdm::Comparison::scores))
+      .def_ro("degenerate", &rdm::Comparison::degenerate);
+  nb::class_<rdm::Estimate>(module, "Estimate")
+      .def_prop_ro("entries", as_view(&rdm::Estimate::entries))
+      .def_ro("measure", &rdm::Estimate::measure)
+      .def_ro("flat_conditions", &rdm::Estimate::flat_conditions);
   nb::class_<rdm::Design>(module, "Design")
       .def(nb::init<Labels, Labels, Names, Names>(), "conditions"_a, "folds"_a, "condition_names"_a,
            "fold_names"_a);

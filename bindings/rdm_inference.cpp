@@ -21,12 +21,11 @@ Array pool_rdms(const Matrix& data, const std::string& method, const Sigma& sigm
   }));
 }
 
-std::pair<double, double> find_ceiling(const Matrix& data, const std::string& method,
-                                       const Positions& groups, const Sigma& sigma_k) {
-  const rdm::Ceiling found = released({}, [&](const Options&) {
+rdm::Ceiling find_ceiling(const Matrix& data, const std::string& method, const Positions& groups,
+                          const Sigma& sigma_k) {
+  return released({}, [&](const Options&) {
     return rdm::noise_ceiling(view_of(data), method, groups, comparison_of(sigma_k, false));
   });
-  return {found.lower, found.upper};
 }
 
 Array fit_model(const HeldModel& model, const Matrix& data, const std::string& method,
@@ -52,17 +51,14 @@ rdm::Evaluation evaluate_models(const std::vector<HeldModel>& held, const Matrix
       progress);
 }
 
-std::tuple<Array, Array, Array, bool> test_conditions(const Matrix& models, const Matrix& data,
-                                                      const std::string& method, size_t count,
-                                                      std::uint64_t seed, const Sigma& sigma_k,
-                                                      const std::vector<Positions>& orders,
-                                                      const Options& options) {
-  rdm::ConditionTest test = released(options, [&](const Options& polling) {
+rdm::ConditionTest test_conditions(const Matrix& models, const Matrix& data,
+                                   const std::string& method, size_t count, std::uint64_t seed,
+                                   const Sigma& sigma_k, const std::vector<Positions>& orders,
+                                   const Options& options) {
+  return released(options, [&](const Options& polling) {
     return rdm::permutation_test(view_of(models), view_of(data), method, {count, seed},
                                  comparison_of(sigma_k, false), orders, polling);
   });
-  return {to_numpy(std::move(test.observed)), to_numpy(std::move(test.null)),
-          to_numpy(std::move(test.p_values)), test.exact};
 }
 
 void make_searchlight(rdm::Searchlight* self, const Mask& mask, double radius, double threshold,
@@ -139,6 +135,14 @@ void bind_evaluation(nb::module_& module) {
 
 void bind_rdm_inference(nb::module_& module) {
   bind_evaluation(module);
+  nb::class_<rdm::Ceiling>(module, "Ceiling")
+      .def_ro("lower", &rdm::Ceiling::lower)
+      .def_ro("upper", &rdm::Ceiling::upper);
+  nb::class_<rdm::ConditionTest>(module, "ConditionTest")
+      .def_prop_ro("observed", as_view(&rdm::ConditionTest::observed))
+      .def_prop_ro("null", as_view(&rdm::ConditionTest::null))
+      .def_prop_ro("p_values", as_view(&rdm::ConditionTest::p_values))
+      .def_ro("exact", &rdm::ConditionTest::exact);
   module.def("pool", pool_rdms, "data"_a, "method"_a, "sigma_k"_a.none());
   module.def("noise_ceiling", find_ceiling, "data"_a, "method"_a, "groups"_a, "sigma_k"_a.none());
   module.def("fit", fit_model, "model"_a, "data"_a, "method"_a, "conditions"_a, "sigma_k"_a.none());

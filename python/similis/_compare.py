@@ -84,7 +84,7 @@ def compare(
         x, y = job.open()
         with reporter(progress) as report:
             outcome = _core.compare(x, y, job.measures[0], job.settings.for_core(), report)
-    value, reason = outcome
+    value, reason = outcome.value, outcome.reason
     if reason:
         word = "undefined" if math.isnan(value) else "trivial"
         category = UndefinedWarning if math.isnan(value) else TrivialScoreWarning

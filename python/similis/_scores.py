@@ -162,7 +162,8 @@ class Scores:
             raise ValueError("a map needs the scores of one set against itself: pairwise(layers)")
         if reasons := summarise(r for r in self.undefined if r.measure == name):
             raise ValueError(f"a map needs every distance, but some are undefined: {reasons[0]}")
-        return Map(name, self.rows, *_core.embed(table, max(0, dimensions)))
+        found = _core.embed(table, max(0, dimensions))
+        return Map(name, self.rows, found.points, found.stress)
 
     def report(
         self,

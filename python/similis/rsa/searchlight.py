@@ -117,7 +117,7 @@ def evaluate_models_searchlight(
     usable = np.flatnonzero(np.isfinite(vectors).all(axis=1))
     scores = np.full((len(predictions), len(vectors)), np.nan)
     if len(usable):
-        scores[:, usable], faults = _core.compare_rdms(
+        found = _core.compare_rdms(
             predictions,
             vectors[usable],
             method,
@@ -125,6 +125,7 @@ def evaluate_models_searchlight(
             True,
             make_options(n_jobs if n_jobs and n_jobs > 0 else None),
         )
+        scores[:, usable], faults = found.scores, found.degenerate
         scores[:, usable[[fault.index for fault in faults if fault.stack == 1]]] = np.nan
     return _warn_of_gaps(scores)
 

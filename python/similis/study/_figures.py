@@ -133,7 +133,7 @@ def package_maps(study: Study) -> Figure:
     shown = shown_variants(study)
     distances = np.sqrt(_core.mean_squared_differences(study.curves[shown]))
     points = (
-        _core.embed(np.nan_to_num(distances), 2)[0] if len(shown) > 2 else np.eye(len(shown), 2)
+        _core.embed(np.nan_to_num(distances), 2).points if len(shown) > 2 else np.eye(len(shown), 2)
     )
     variants = [study.variants[k] for k in shown]
     packages = [

@@ -25,4 +25,5 @@ def boot_noise_ceiling(
     """
     data = as_rdms(rdms)
     groups = numbers_of(data.rdm_descriptors, rdm_descriptor)
-    return _core.noise_ceiling(data.dissimilarities, method, groups, as_sigma(sigma_k))
+    found = _core.noise_ceiling(data.dissimilarities, method, groups, as_sigma(sigma_k))
+    return found.lower, found.upper

@@ -44,15 +44,14 @@ def permutation_test(
     count = len(orders) or check_count(permutations, "permutations", 1)
     predictions = predictions_of(models, theta)
     options = Settings(threads).with_groups(groups).for_core()
-    return ConditionTest(
-        *_core.test_conditions(
-            predictions,
-            as_vectors(data, "data"),
-            method,
-            count,
-            check_count(seed, "seed"),
-            as_sigma(sigma_k),
-            orders,
-            options,
-        )
+    found = _core.test_conditions(
+        predictions,
+        as_vectors(data, "data"),
+        method,
+        count,
+        check_count(seed, "seed"),
+        as_sigma(sigma_k),
+        orders,
+        options,
     )
+    return ConditionTest(found.observed, found.null, found.p_values, found.exact)

@@ -56,7 +56,7 @@ def _estimate_one(dataset: Dataset, noise: Any, recipe: _Recipe) -> RDMs:
     design = _core.Design(
         group_numbers(conditions), group_numbers(folds), [*map(str, conditions)], [*map(str, folds)]
     )
-    entries, measure, flat = _core.estimate_rdm(
+    found = _core.estimate_rdm(
         dataset.measurements,
         recipe.method,
         design,
@@ -67,6 +67,7 @@ def _estimate_one(dataset: Dataset, noise: Any, recipe: _Recipe) -> RDMs:
         recipe.equal_weights,
         make_options(),
     )
+    entries, measure, flat = found.entries, found.measure, found.flat_conditions
     if flat:
         labels = list(conditions)
         names = ", ".join(f"condition {labels[k]!r}" if labels else f"row {k}" for k in flat[:10])

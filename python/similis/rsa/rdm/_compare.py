@@ -25,9 +25,10 @@ def compare_with_faults(
     rdm1: Any, rdm2: Any, method: str, sigma_k: Any, drop_missing: bool, threads: int | None
 ) -> tuple[Table, list[_core.Degenerate]]:
     first, second = as_vectors(rdm1, "rdm1"), as_vectors(rdm2, "rdm2")
-    return _core.compare_rdms(
+    found = _core.compare_rdms(
         first, second, method, as_sigma(sigma_k), drop_missing, make_options(threads)
     )
+    return found.scores, found.degenerate
 
 
 def compare(
