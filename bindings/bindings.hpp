@@ -44,6 +44,7 @@ struct HeldInput {
   Representation representation;
 };
 
+/// Python passes each layer as a tuple of its label and its input.
 using Labelled = std::vector<std::pair<std::string, const HeldInput*>>;
 
 inline std::vector<Layer> layers_of(const Labelled& inputs) {
@@ -78,14 +79,26 @@ inline Array to_numpy(std::vector<double> values) {
 
 using Vector = nb::ndarray<const double, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
 
-inline std::vector<double> values_of(const Vector& vector) {
-  return {vector.data(), vector.data() + vector.size()};
+/// Copies the entries of a contiguous array of any shape.
+template <class... Constraints>
+std::vector<double> values_of(const nb::ndarray<const double, Constraints...>& array) {
+  return {array.data(), array.data() + array.size()};
 }
 
-/// Binds a member that is a Table or a vector, as an array.
+/// Binds a member that is a Table or a vector, as a method that copies it into an array.
 template <class Class, class Member>
 auto as_array(Member Class::*member) {
   return [member](const Class& object) { return to_numpy(object.*member); };
+}
+
+inline Array array_over(Table& table) { return {table.values.data(), {table.rows, table.columns}}; }
+inline Array array_over(std::vector<double>& values) { return {values.data(), {values.size()}}; }
+
+/// The same as a property and without the copy, for results that may be large. The array keeps the
+/// result alive.
+template <class Class, class Member>
+auto as_view(Member Class::*member) {
+  return [member](Class& object) { return array_over(object.*member); };
 }
 
 inline rdm::ComparisonSettings comparison_of(const std::optional<Matrix>& sigma_k,
@@ -97,6 +110,7 @@ inline const char* spell(Direction closer) {
   return closer == Direction::higher ? "higher" : "lower";
 }
 
+void bind_errors(nb::module_& module);
 void bind_options(nb::module_& module);
 void bind_compare(nb::module_& module);
 void bind_describe(nb::module_& module);
@@ -104,7 +118,9 @@ void bind_catalog(nb::module_& module);
 void bind_identify(nb::module_& module);
 void bind_scale(nb::module_& module);
 void bind_rdm(nb::module_& module);
-void bind_inference(nb::module_& module);
+void bind_permutation(nb::module_& module);
+void bind_tally_tuples(nb::module_& module);
+void bind_interval(nb::module_& module);
 void bind_rdm_inference(nb::module_& module);
 
 }  // namespace similis::python

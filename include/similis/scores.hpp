@@ -7,13 +7,21 @@
 
 namespace similis {
 
+enum class RemarkKind {
+  caution,     ///< the value is right, but easy to misread
+  trivial,     ///< a caution that any data of this rank would give the same score
+  untestable,  ///< a caution that a permutation test means nothing for the measure
+  undefined,   ///< the reason why the value is NaN
+};
+
 /// A sentence about one cell of a grid.
 struct Remark {
   std::size_t measure;
   std::size_t row;
   std::size_t column;
   std::string text;
-  bool trivial = false;  ///< of a caution: any data of this rank would give the same score
+  bool trivial = false;  ///< whether `kind` is `RemarkKind::trivial`
+  RemarkKind kind = trivial ? RemarkKind::trivial : RemarkKind::caution;
 };
 
 struct Scores {
@@ -29,19 +37,19 @@ struct Scores {
   }
 };
 
-/// One of the things that lie behind a score.
+/// An array that a score was computed from, such as its canonical correlations.
 struct Detail {
   std::string name;
   std::string meaning;
   std::vector<std::size_t> shape;
   std::vector<double> values;  ///< row after row
-  bool integers = false;       ///< positions of rows or columns
+  bool integers = false;       ///< whether the values are positions of rows or columns
 };
 
 struct Details {
   Scores scores;  ///< of the one pair
-  std::vector<Detail>
-      parts;  ///< none if the score is undefined, or the measure has nothing to show
+  /// Empty if the score is undefined, or the measure has nothing to show.
+  std::vector<Detail> parts;
 };
 
 }  // namespace similis

@@ -39,10 +39,6 @@ Matrix inverse_or_refuse(Matrix matrix) {
   return std::move(*inverse);
 }
 
-double dot(std::span<const double> a, std::span<const double> b) {
-  return simd::typed<double>().dot(a.data(), b.data(), a.size());
-}
-
 /// With a diagonal Σ, V is diagonal plus rank n, and Woodbury's identity leaves an n × n system K.
 /// With no entry missing, K is itself diagonal plus rank one.
 class DiagonalWhitening final : public Whitening {
@@ -105,7 +101,7 @@ class DenseWhitening final : public Whitening {
         precision_(0, 0) += value;
       }
     }
-    pairs.each(false, [&](size_t, size_t i, size_t j) { gaps_.emplace_back(i, j); });
+    pairs.each(false, [&](size_t, size_t i, size_t j) { gaps_.push_back({i, j}); });
     if (iterates()) return;
     gap_inverse_ =
         inverse_or_refuse(Matrix::of(gaps_.size(), gaps_.size(), context, [&](size_t a, size_t b) {
@@ -183,7 +179,12 @@ class DenseWhitening final : public Whitening {
   Pairs pairs_;
   Matrix sigma_;
   Matrix precision_;
-  std::vector<std::pair<size_t, size_t>> gaps_;
+  /// The two conditions of a missing entry.
+  struct Gap {
+    size_t i;
+    size_t j;
+  };
+  std::vector<Gap> gaps_;
   Matrix gap_inverse_;
 };
 

@@ -2,10 +2,10 @@
 // for each subject and each condition.
 #include <cmath>
 
-#include "inference/fit.hpp"
 #include "inference/shuffler.hpp"
-#include "inference/summary.hpp"
 #include "linalg/serial_blas.hpp"
+#include "rdm_inference/fit.hpp"
+#include "rdm_inference/summary.hpp"
 #include "support/random.hpp"
 
 namespace similis::rdm {
@@ -19,6 +19,12 @@ constexpr size_t kLeastConditions = 3;
 size_t count_drawn(const Counts& counts) {
   return counts.size() - static_cast<size_t>(std::ranges::count(counts, 0));
 }
+
+/// How often each subject, or each condition, counts on either side of one fold.
+struct FoldCounts {
+  Counts training;
+  Counts test;
+};
 
 /// Subjects or conditions: what is drawn and held out.
 struct Units {
@@ -41,16 +47,15 @@ struct Units {
   }
 
   /// For each fold, its training and its test counts. All copies of a group stay together.
-  [[nodiscard]] std::vector<std::pair<Counts, Counts>> split(const Counts& counts,
-                                                             Random& random) const {
+  [[nodiscard]] std::vector<FoldCounts> split(const Counts& counts, Random& random) const {
     if (folds == 1) return {{counts, counts}};
     Groups drawn = groups;
     std::erase_if(drawn, [&](const auto& group) { return counts[group.front()] == 0; });
     random.shuffle(drawn);
-    std::vector<std::pair<Counts, Counts>> parts(folds, {counts, Counts(counts.size())});
+    std::vector<FoldCounts> parts(folds, {counts, Counts(counts.size())});
     for (size_t k = 0; k < drawn.size(); ++k) {
       for (const size_t member : drawn[k])
-        std::swap(parts[k % folds].first[member], parts[k % folds].second[member]);
+        std::swap(parts[k % folds].training[member], parts[k % folds].test[member]);
     }
     return parts;
   }
@@ -87,7 +92,7 @@ class Evaluator {
     if (conditions_.folds > 1 && problem.conditions < kLeastConditions * conditions_.folds)
       refuse("a fold needs ", kLeastConditions, " conditions, so ", problem.conditions,
              " cannot be split into ", conditions_.folds);
-    // What cannot be fitted to all the data is the caller's fault, and not a draw's.
+    // A model that cannot be fitted to all the data is an error, not a reason to drop draws.
     for (size_t m = 0; m < models.size(); ++m)
       fitted_.push_back(
           fit_weights(models[m], problem.bases[m], whole_->subjects, subjects_.all, context));
@@ -154,8 +159,8 @@ class Evaluator {
   }
 
   [[nodiscard]] size_t count_draws() const {
-    const auto& [subjects, conditions] =
-        std::tie(settings_.subject_draws, settings_.condition_draws);
+    const auto& subjects = settings_.subject_draws;
+    const auto& conditions = settings_.condition_draws;
     if (!subjects.empty() && !conditions.empty() && subjects.size() != conditions.size())
       refuse("there are ", subjects.size(), " draws of subjects but ", conditions.size(),
              " of conditions");
@@ -166,7 +171,7 @@ class Evaluator {
       refuse("one subject cannot be resampled; resample the conditions only");
     if (settings_.over == Over::subjects) return draws;
     const Method& method = problem_.method;
-    if (!whole_->subjects.scorer().is_bilinear() && method.kind != Method::Kind::tau)
+    if (method.decomposes())
       refuse(method.name, " needs complete RDMs, so its conditions cannot be resampled");
     if (method.reads_sigma() && problem_.settings.sigma_k && problem_.settings.sigma_k->rows > 1)
       refuse(

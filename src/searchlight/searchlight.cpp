@@ -3,11 +3,11 @@
 #include <cmath>
 #include <functional>
 
-#include "inference/spheres.hpp"
-#include "inference/subjects.hpp"
 #include "linalg/serial_blas.hpp"
 #include "rdm/condensed.hpp"
 #include "rdm/observations.hpp"
+#include "rdm_inference/subjects.hpp"
+#include "searchlight/spheres.hpp"
 
 namespace similis::rdm {
 namespace {
@@ -82,7 +82,7 @@ class SphereEstimator {
     return !estimator_.cross_validated && estimator_.kind != Estimator::Kind::poisson;
   }
 
-  /// From the first voxel, so that a flat pattern becomes exactly 0.
+  /// Values are measured from the first voxel, so that a flat pattern becomes exactly 0.
   static void centre_lines(double* lines, size_t depth) {
     std::array<double, kPanel> first{};
     std::array<double, kPanel> means{};
