@@ -21,10 +21,10 @@ std::string why_no_chain(const ParsedName& from, const ParsedName& to) {
     return concat(from.form().word, " and ", to.form().word,
                   " are different families, and no rule joins these two");
   for (const Token& token : from.form().tokens) {
-    const auto spell = [&](const ParsedName& settings) {
-      if (!settings.has(token.key)) return std::string("none");
-      return token.type == Token::Type::choice ? settings.inner(token.key).canonical()
-                                               : settings.word(token.key);
+    const auto spell = [&](const ParsedName& parsed) {
+      if (!parsed.has(token.key)) return std::string("none");
+      return token.type == Token::Type::choice ? parsed.inner(token.key).canonical()
+                                               : parsed.word(token.key);
     };
     if (token.key == "scoring" || token.key == "size" || spell(from) == spell(to)) continue;
     return concat(

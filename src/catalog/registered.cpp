@@ -68,8 +68,8 @@ std::vector<std::string> list_derived_names(const std::string& id) {
     std::vector<MeasurePtr> reached = {from};
     for (const Chain& chain : closure(from, towards)) reached.push_back(chain.back().result);
     for (size_t k = &values == all.data() ? 1 : 0; k < reached.size(); ++k) {
-      const ParsedName& settings = reached[k]->settings;
-      if (settings.takes("scoring") && !usual.contains(settings.word("scoring"))) continue;
+      const ParsedName& parsed = reached[k]->settings;
+      if (parsed.takes("scoring") && !usual.contains(parsed.word("scoring"))) continue;
       std::string name = reached[k]->name;
       for (const auto& [key, value] : stand_ins) {
         const std::string number = spell_number(value);
@@ -98,7 +98,7 @@ Entry entry_of(const std::string& id, bool derived) {
 Registered as_measure(const std::string& id, const std::shared_ptr<const Registration>& source,
                       const Parameters& values, Chain chain, bool derived) {
   const MeasurePtr claim = claimed_measure(id);
-  // A claim is not yet a fact, so no shortcut rests on it.
+  // The function may not compute what its id claims, so its symmetry is not assumed.
   Traits traits{.symmetric = false};
   if (claim) traits.closer = claim->traits.closer;
   if (source->closer && !derived) traits.closer = *source->closer;

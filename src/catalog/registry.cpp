@@ -16,8 +16,12 @@ bool makes_matrix(const Entry& entry) {
   return entry.id.starts_with("kernel/") || entry.id.starts_with("rdm/");
 }
 
-/// A built-in entry, and the values that the id has for its placeholders.
-std::pair<const Entry*, Parameters> find_record(std::string_view id) {
+struct RecordMatch {
+  const Entry* entry = nullptr;  ///< null if no built-in entry has the id
+  Parameters values;             ///< what the id has in place of the entry's placeholders
+};
+
+RecordMatch find_record(std::string_view id) {
   for (const Entry& entry : built_in_records().entries) {
     if (auto values = capture(entry.id, id)) return {&entry, *values};
     if (auto values = capture(entry.native, id); values && !id.empty()) return {&entry, *values};
@@ -136,7 +140,7 @@ std::vector<Entry> implementations(std::string_view name) {
 std::vector<std::string> packages_with(std::string_view name) {
   std::set<std::string> found;
   for (const Entry& entry : implementations(name)) {
-    if (!entry.registered) found.insert(entry.package);  // a claim is not yet a fact
+    if (!entry.registered) found.insert(entry.package);  // a user's function is unverified
   }
   return {found.begin(), found.end()};
 }

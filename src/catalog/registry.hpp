@@ -1,4 +1,4 @@
-// From any name or id to the measure that it stands for.
+// Finds the measure that a name, a catalog id or a registered id stands for.
 #pragma once
 
 #include <similis/catalog.hpp>
@@ -10,7 +10,7 @@ namespace similis {
 /// Throws std::invalid_argument.
 MeasurePtr resolve_measure(std::string_view name_or_id);
 
-/// Whether it is the id of a measure, and no building block or meaningless id.
+/// False for building blocks such as kernels, and for ids whose number means nothing.
 bool is_sound_measure(const Entry& entry);
 
 }  // namespace similis

@@ -27,14 +27,14 @@ MeasurePtr rewrite(const NamedMeasure& named, std::string pattern, std::string r
 
 /// Whether the sizes in its Euclidean scoring are the norms of the centred inputs as they are
 /// given.
-bool has_plain_sizes(const ParsedName& settings) {
-  if (settings.takes("size") && settings.word("size") == "raw") return true;
-  const auto is_set = [&](const char* key) { return settings.sets(key); };
-  if (settings.form().word == "cosine" ||
+bool has_plain_sizes(const ParsedName& parsed) {
+  if (parsed.takes("size") && parsed.word("size") == "raw") return true;
+  const auto is_set = [&](const char* key) { return parsed.sets(key); };
+  if (parsed.form().word == "cosine" ||
       std::ranges::any_of(std::array{"prep", "uncentered", "dim", "var", "mass", "widths"}, is_set))
     return false;
-  if (settings.takes("kernel")) return settings.word("kernel") == "linear" || settings.sets("size");
-  return !settings.sets("size");
+  if (parsed.takes("kernel")) return parsed.word("kernel") == "linear" || parsed.sets("size");
+  return !parsed.sets("size");
 }
 
 /// The name under a Euclidean scoring whose sizes are plain.
@@ -47,20 +47,20 @@ MeasurePtr with_plain_sizes(const std::string& name) {
 }
 
 void add_scorings(const NamedMeasure& named, Links& links) {
-  const ParsedName& settings = named.settings;
-  const std::optional<Scoring> from = Scoring::of(settings);
-  if (!from || settings.sets("cv")) return;  // the mean of the folds' angles is no angle of a mean
+  const ParsedName& parsed = named.settings;
+  const std::optional<Scoring> from = Scoring::of(parsed);
+  if (!from || parsed.sets("cv")) return;  // the mean of the folds' angles is no angle of a mean
   if (from->phrase() == "distance=one_minus_squared_score" &&
-      find_measure(settings.with("scoring", "score"))->traits.low < 0)
+      find_measure(parsed.with("scoring", "score"))->traits.low < 0)
     return;
   for (const Scoring& to : Scoring::all()) {
     if (to.phrase() == from->phrase()) continue;
-    const std::string name = settings.with("scoring", to.phrase());
+    const std::string name = parsed.with("scoring", to.phrase());
     if (from->is_euclidean() && to.is_euclidean()) {
       const bool to_root = to.phrase() == "distance=euclidean";
       links.push_back({to_root ? "take the square root" : "square it", try_measure(name),
                        to_root ? root_of : square_of});
-    } else if (!from->is_euclidean() || has_plain_sizes(settings)) {
+    } else if (!from->is_euclidean() || has_plain_sizes(parsed)) {
       const std::string recover =
           from->phrase() == "score" ? "" : concat("solve ", from->formula(), " for s");
       const std::string report = to.phrase() == "score" ? "" : concat("take ", to.formula());
@@ -123,9 +123,9 @@ void add_full_whitening(const NamedMeasure& named, Links& links) {
 
 /// These change the inputs, so nothing in the name may come before the measure itself.
 void add_input_changes(const NamedMeasure& named, const ParsedName& goal, Links& links) {
-  const ParsedName& settings = named.settings;
-  if (!named.prep.empty() || settings.sets("size") || settings.sets("batch")) return;
-  const std::string& family = settings.form().word;
+  const ParsedName& parsed = named.settings;
+  if (!named.prep.empty() || parsed.sets("size") || parsed.sets("batch")) return;
+  const std::string& family = parsed.form().word;
   if ((family == "cka" || family == "hsic") && goal.sets("kernel") &&
       goal.word("kernel") != "max") {
     const std::string kernel = goal.inner("kernel").canonical();
@@ -140,7 +140,7 @@ void add_input_changes(const NamedMeasure& named, const ParsedName& goal, Links&
     const std::string reduction = concat(key, "=", goal.word(key));
     const std::string reduced = concat(family == "cca" ? "svcca" : family, "-", reduction);
     if (family != "cca" &&
-        (!settings.takes(key) || settings.sets("uncentered") || settings.sets("widths")))
+        (!parsed.takes(key) || parsed.sets("uncentered") || parsed.sets("widths")))
       continue;
     links.push_back(
         {"give it each input's leading principal components", rewrite(named, family, reduced),

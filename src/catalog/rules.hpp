@@ -32,7 +32,7 @@ using Chain = std::vector<Link>;
 /// those of `towards` are tried.
 std::vector<Chain> closure(const MeasurePtr& from, const std::vector<MeasurePtr>& towards);
 
-/// It is empty if the two are the same.
+/// The shortest chain between two names, if there is one. It is empty if they are the same.
 std::optional<Chain> find_chain(const MeasurePtr& from, const MeasurePtr& to);
 
 /// The function that computes the chain's last name, from one that computes the name before it.

@@ -14,9 +14,9 @@
 namespace similis {
 namespace {
 
-bool is_linear_cka(const ParsedName& settings) {
-  return settings.form().word == "cka" && !settings.sets("kernel") && !settings.sets("batch") &&
-         !settings.sets("epsilon");
+bool is_linear_cka(const ParsedName& parsed) {
+  return parsed.form().word == "cka" && !parsed.sets("kernel") && !parsed.sets("batch") &&
+         !parsed.sets("epsilon");
 }
 
 /// With fewer rows than columns a summary would be larger than they are, and would hide their
@@ -70,9 +70,9 @@ void add_batch(Accumulator::State& state, const BlockReader& x, const BlockReade
 /// CKA under the estimators that leave out the diagonal, which rows that stand in do not keep.
 class OffDiagonalCka final : public Measure {
  public:
-  OffDiagonalCka(const ParsedName& settings, const RowSummary& summary)
-      : song_(settings.choice<Estimator>("hsic") == Estimator::song),
-        scoring_(settings),
+  OffDiagonalCka(const ParsedName& parsed, const RowSummary& summary)
+      : song_(parsed.choice<Estimator>("hsic") == Estimator::song),
+        scoring_(parsed),
         summary_(summary) {}
 
   [[nodiscard]] Score score(const Cell& cell, const Context& context) const override {

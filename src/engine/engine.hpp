@@ -8,7 +8,7 @@ namespace similis {
 
 using Measures = std::vector<MeasurePtr>;
 
-/// Without repeats, and with "all" spelt out as the families that take these inputs.
+/// The measures of these names, each once. "all" becomes every family that takes these inputs.
 Measures find_measures(const std::vector<std::string>& names,
                        const std::vector<CachedMatrixPtr>& inputs);
 
@@ -18,7 +18,7 @@ double rough_operations(const Layout& layout);
 /// Throws std::invalid_argument for an input that some measure cannot take.
 void check_inputs(const Layout& layout, const Measures& measures, const Context& context);
 
-/// For inputs that have passed that check.
+/// Scores every pair under every measure. The inputs must have passed `check_inputs`.
 Scores score_grid(const Layout& layout, const Measures& given, const Context& context,
                   std::vector<Detail>* details = nullptr);
 

@@ -93,11 +93,11 @@ bool needs_only_covariance(const NamedMeasure& named) {
                                     "svcca",      "linear_regression", "ridge"};
   constexpr std::array kSeeRows = {"cv",    "uncentered",    "pca",         "whiten",
                                    "scale", "scale_targets", "no_intercept"};
-  const ParsedName& settings = named.settings;
-  return std::ranges::find(kFamilies, settings.form().word) != kFamilies.end() &&
-         std::ranges::none_of(kSeeRows, [&](const char* key) { return settings.sets(key); }) &&
+  const ParsedName& parsed = named.settings;
+  return std::ranges::find(kFamilies, parsed.form().word) != kFamilies.end() &&
+         std::ranges::none_of(kSeeRows, [&](const char* key) { return parsed.sets(key); }) &&
          named.name.find("rdm_kendall") == std::string::npos &&
-         !(settings.takes("lambda") && settings.word("lambda") == "loo");
+         !(parsed.takes("lambda") && parsed.word("lambda") == "loo");
 }
 
 Measures fit_to_memory(Measures measures, const Layout& layout, const Context& context) {

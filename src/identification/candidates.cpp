@@ -10,8 +10,8 @@ namespace {
 
 constexpr const char* kSquaredDistance = "distance=squared_euclidean";
 
-std::optional<Scoring> convertible_scoring(const ParsedName& settings) {
-  return settings.sets("cv") ? std::nullopt : Scoring::of(settings);
+std::optional<Scoring> convertible_scoring(const ParsedName& parsed) {
+  return parsed.sets("cv") ? std::nullopt : Scoring::of(parsed);
 }
 
 void add_candidate(const std::string& name, Names& names) {
@@ -24,13 +24,13 @@ void add_candidate(const std::string& name, Names& names) {
 }
 
 /// Splits the name around the number of a token.
-void add_dial(const std::string& name, const Token& token, std::set<NameTemplate>& dials) {
+void add_template(const std::string& name, const Token& token, std::set<NameTemplate>& templates) {
   const size_t key = name.find(concat("-", token.key, "="));
   if (key == std::string::npos) return;
   const size_t start = key + token.key.size() + 2;
   const auto number = number_after(name, token.key);
   if (number)
-    dials.insert(
+    templates.insert(
         {name.substr(0, start), name.substr(start + spell_number(*number).size()), &token});
 }
 
@@ -75,19 +75,19 @@ Names vary_choices(const Names& names) {
   Names varied;
   for (const std::string& name : names) {
     const MeasurePtr named = find_measure(name);
-    const ParsedName& settings = named->settings;
-    for (const Token& token : settings.form().tokens) {
+    const ParsedName& parsed = named->settings;
+    for (const Token& token : parsed.form().tokens) {
       if (token.type == Token::Type::list || (token.key == "reverse" && named->traits.symmetric))
         continue;
-      if (token.type == Token::Type::flag) add_candidate(settings.with(token.key, ""), varied);
-      if (settings.sets(token.key)) {
-        ParsedName without = settings;
+      if (token.type == Token::Type::flag) add_candidate(parsed.with(token.key, ""), varied);
+      if (parsed.sets(token.key)) {
+        ParsedName without = parsed;
         without.reset(token.key);
         add_candidate(without.canonical(), varied);
       }
       for (const Form& choice : token.choices) {
         if (!choice.word.starts_with(kAnyNumber))
-          add_candidate(settings.with(token.key, choice.word), varied);
+          add_candidate(parsed.with(token.key, choice.word), varied);
       }
     }
     if (const size_t at = name.find(')'); at != std::string::npos && name.find("threshold") < at)
@@ -128,24 +128,24 @@ std::vector<double> NameTemplate::grid() const {
 }
 
 std::set<NameTemplate> templates_of(const Names& names, bool unwritten) {
-  std::set<NameTemplate> dials;
+  std::set<NameTemplate> templates;
   for (const std::string& name : names) {
     const MeasurePtr named = find_measure(name);
-    const ParsedName& settings = named->settings;
-    for (const Token& token : settings.form().tokens) {
+    const ParsedName& parsed = named->settings;
+    for (const Token& token : parsed.form().tokens) {
       if (token.key == "probes") continue;  // another implementation draws other probes
-      if (token.is_numeric()) add_dial(name, token, dials);
+      if (token.is_numeric()) add_template(name, token, templates);
       if (token.is_numeric() && unwritten) {
-        if (const MeasurePtr set = try_measure(settings.with(token.key, some_value(token))))
-          add_dial(set->name, token, dials);
+        if (const MeasurePtr set = try_measure(parsed.with(token.key, some_value(token))))
+          add_template(set->name, token, templates);
       }
       if (token.type != Token::Type::choice) continue;
-      for (const Token& inner : settings.inner(token.key).form().tokens) {
-        if (inner.is_numeric()) add_dial(name, inner, dials);
+      for (const Token& inner : parsed.inner(token.key).form().tokens) {
+        if (inner.is_numeric()) add_template(name, inner, templates);
       }
     }
   }
-  return dials;
+  return templates;
 }
 
 std::vector<Reading> readings(const NamedMeasure& candidate, double output) {

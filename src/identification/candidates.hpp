@@ -13,13 +13,13 @@ namespace similis {
 
 using Names = std::set<std::string>;
 
-/// Those of the catalog and the families' examples.
+/// The names in the catalog, and the families' examples.
 const Names& known_candidates();
 
 /// The examples, as candidates.
 const Names& example_candidates();
 
-/// Each with one choice or flag changed.
+/// Every name that differs from one of these by one choice or flag.
 Names vary_choices(const Names& names);
 
 Names vary_prep(const Names& names, const std::vector<std::string>& steps);
@@ -31,7 +31,7 @@ struct NameTemplate {
   const Token* token;
 
   [[nodiscard]] std::string at(double value) const { return concat(before, value, after); }
-  /// In ascending order.
+  /// The values to try, in ascending order.
   [[nodiscard]] std::vector<double> grid() const;
   bool operator<(const NameTemplate& other) const {
     return std::tie(before, after) < std::tie(other.before, other.after);

@@ -10,17 +10,21 @@ namespace {
 
 using Rows = std::vector<size_t>;
 
-std::vector<std::pair<std::string, Rows>> rows_by_name(const MatrixView& scores,
-                                                       const std::vector<std::string>& names) {
+struct NamedRows {
+  std::string name;
+  Rows rows;
+};
+
+std::vector<NamedRows> rows_by_name(const MatrixView& scores,
+                                    const std::vector<std::string>& names) {
   if (names.empty() || names.size() != scores.rows)
     refuse("a convention needs a name for each row of scores, but there are ", names.size(),
            " for ", scores.rows);
-  std::vector<std::pair<std::string, Rows>> groups;
+  std::vector<NamedRows> groups;
   for (size_t row = 0; row < names.size(); ++row) {
-    auto group =
-        std::ranges::find_if(groups, [&](const auto& other) { return other.first == names[row]; });
+    auto group = std::ranges::find(groups, names[row], &NamedRows::name);
     if (group == groups.end()) group = groups.insert(group, {names[row], {}});
-    group->second.push_back(row);
+    group->rows.push_back(row);
   }
   return groups;
 }

@@ -22,27 +22,28 @@ class Identifier {
     const Names& examples = example_candidates();
     if (try_names(known)) return matches_;
     const Names varied = vary_choices(known);
-    if (try_names(varied) || try_dials(templates_of(known, false)) ||
-        try_dials(templates_of(examples, true)) ||
+    if (try_names(varied) || try_templates(templates_of(known, false)) ||
+        try_templates(templates_of(examples, true)) ||
         try_names(vary_prep(
             known, {"center", "zscore", "unit_rows", "center_rows", "unit_columns", "unit_norm",
                     "center+unit_rows", "center+unit_columns", "center+unit_norm"})))
       return matches_;
     const Names near_examples = vary_choices(examples);
-    if (try_names(vary_choices(near_examples)) || try_dials(templates_of(near_examples, false)) ||
-        try_dials(templates_of(vary_prep(examples, {"center", "zscore", "unit_rows"}), false)))
+    if (try_names(vary_choices(near_examples)) ||
+        try_templates(templates_of(near_examples, false)) ||
+        try_templates(templates_of(vary_prep(examples, {"center", "zscore", "unit_rows"}), false)))
       return matches_;
-    if (try_dials(templates_of(known, false), Probe::Role::rescaled)) return matches_;
+    if (try_templates(templates_of(known, false), Probe::Role::rescaled)) return matches_;
     std::set<NameTemplate> rest = templates_of(varied, false);
-    std::erase_if(rest, [](const NameTemplate& dial) {
-      return dial.token->type == Token::Type::integer ||
-             dial.at(1).find("-cv=") != std::string::npos;
+    std::erase_if(rest, [](const NameTemplate& open_name) {
+      return open_name.token->type == Token::Type::integer ||
+             open_name.at(1).find("-cv=") != std::string::npos;
     });
-    try_dials(rest);
+    try_templates(rest);
     return matches_;
   }
 
-  /// By the ordinary probes alone.
+  /// The known names that come closest to the outputs, judged on the ordinary probes alone.
   std::vector<Match> nearest(const Outputs& outputs) const {
     constexpr size_t kShown = 3;
     const std::vector<Probe> ordinary(probes_.begin(),
@@ -66,7 +67,7 @@ class Identifier {
   }
 
  private:
-  /// Says whether the search is over.
+  /// Tries the items in parallel, and returns whether a convincing match has been found.
   template <class Item, class Try>
   bool run(const std::vector<Item>& items, size_t batch, const Try& attempt) {
     const Range all{0, items.size()};
@@ -92,14 +93,17 @@ class Identifier {
     return run(untried, 16, [](Search& search, const std::string& name) { search.try_name(name); });
   }
 
-  bool try_dials(const std::set<NameTemplate>& dials, Probe::Role role = Probe::Role::ordinary) {
+  bool try_templates(const std::set<NameTemplate>& templates,
+                     Probe::Role role = Probe::Role::ordinary) {
     std::vector<NameTemplate> untried;
-    for (const NameTemplate& dial : dials) {
-      if (role != Probe::Role::ordinary || tried_.insert(dial.before + "{}" + dial.after).second)
-        untried.push_back(dial);
+    for (const NameTemplate& open_name : templates) {
+      if (role != Probe::Role::ordinary ||
+          tried_.insert(open_name.before + "{}" + open_name.after).second)
+        untried.push_back(open_name);
     }
-    return run(untried, 1,
-               [role](Search& search, const NameTemplate& dial) { search.try_dial(dial, role); });
+    return run(untried, 1, [role](Search& search, const NameTemplate& open_name) {
+      search.try_template(open_name, role);
+    });
   }
 
   const std::vector<Probe>& probes_;
@@ -120,13 +124,12 @@ bool elaborates(const std::string& name, const std::string& plain) {
 std::vector<Match> rank_matches(std::vector<Match> matches) {
   constexpr size_t kMostMatches = 12;
   if (matches.empty()) return matches;
-  const auto quality = [](const Match& match) {
-    return std::pair(match.departures.size(), match.error);
-  };
-  const auto best = quality(*std::ranges::min_element(matches, {}, quality));
+  const Match best = *std::ranges::min_element(matches, {}, [](const Match& match) {
+    return std::tuple(match.departures.size(), match.error);
+  });
   Names kept;
   std::erase_if(matches, [&](const Match& match) {
-    return match.departures.size() > best.first || !as_good(match.error, best.second) ||
+    return match.departures.size() > best.departures.size() || !as_good(match.error, best.error) ||
            !kept.insert(match.name).second;
   });
   const auto tokens = [](const Match& match) {

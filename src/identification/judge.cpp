@@ -45,7 +45,8 @@ double Judge::value(const std::string& name, size_t probe) {
 
 Verdict Judge::judge(const NamedMeasure& named, const Outputs& outputs, bool thorough) {
   Verdict verdict{{named.name}};
-  // An unbounded measure has no unit, so a value near 0 is held against its first ordinary one.
+  // An unbounded measure has no unit, so a value near 0 is compared on the scale of its first
+  // value.
   double floor = std::isfinite(named.traits.high) ? 1 : 0;
   std::vector<double> distinct;
   for (size_t k = 0; k < probes_->size() && (thorough || !verdict.refuted); ++k) {

@@ -1,4 +1,4 @@
-// Holding a function's outputs against those of a name.
+// Compares a function's outputs on the probes with the values of a named measure.
 #pragma once
 
 #include <cmath>
@@ -26,14 +26,14 @@ struct Outputs {
 };
 
 struct Verdict {
-  /// Fewer could be a coincidence.
+  /// Agreement on fewer probes than this could be a coincidence.
   static constexpr size_t kLeastAgreements = 3;
 
   Match match;
   size_t agreements = 0;
-  double worst_error = 0;          ///< the departures included
-  size_t distinct_agreements = 0;  ///< on different values; saturated measures all agree on one
-  bool refuted = false;            ///< by another value on a strict probe
+  double worst_error = 0;          ///< over all probes, including those that disagree
+  size_t distinct_agreements = 0;  ///< counts each value once, since saturated measures repeat one
+  bool refuted = false;            ///< whether a strict probe gave another value
 };
 
 /// Scores names on the probes, keeping the probes' reductions. It serves one thread.

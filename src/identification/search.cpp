@@ -65,15 +65,15 @@ bool Search::is_near(double value, const Reading& reading) const {
 void Search::confirm(const NamedMeasure& candidate, const Reading& reading,
                      const Outputs& outputs) {
   const MeasurePtr named = read_as(candidate, reading);
-  const ParsedName& settings = named->settings;
+  const ParsedName& parsed = named->settings;
   if (outputs.transposed && (named->traits.invariances_before_prep != ~0U ||
-                             settings.word("prep").starts_with("transpose")))
+                             parsed.word("prep").starts_with("transpose")))
     return;
   Verdict verdict = judge_.judge(*named, outputs, false);
   if (verdict.refuted || verdict.distinct_agreements < Verdict::kLeastAgreements) return;
   if (outputs.transposed)
-    verdict.match.name = settings.with(
-        "prep", settings.has("prep") ? "transpose+" + settings.word("prep") : "transpose");
+    verdict.match.name =
+        parsed.with("prep", parsed.has("prep") ? "transpose+" + parsed.word("prep") : "transpose");
   matches.push_back(std::move(verdict.match));
 }
 
@@ -96,34 +96,35 @@ void Search::try_name(const std::string& candidate) {
   }
 }
 
-void Search::fit(const NameTemplate& dial, const Outputs& outputs, size_t lead, size_t witness) {
-  const std::vector<double> grid = dial.grid();
-  const MeasurePtr sample = try_measure(dial.at(grid[grid.size() / 2]));
+void Search::fit(const NameTemplate& open_name, const Outputs& outputs, size_t lead,
+                 size_t witness) {
+  const std::vector<double> grid = open_name.grid();
+  const MeasurePtr sample = try_measure(open_name.at(grid[grid.size() / 2]));
   if (!sample) return;
   const std::vector<Reading> wanted = readings(*sample, outputs.values[lead]);
   const std::vector<Reading> witnessed = readings(*sample, outputs.values[witness]);
   for (size_t r = 0; r < wanted.size(); ++r) {
     const auto gaps = [&](double value) {
-      return Gaps(judge_.value(dial.at(value), lead) - wanted[r].value,
-                  judge_.value(dial.at(value), witness) - witnessed[r].value);
+      return Gaps(judge_.value(open_name.at(value), lead) - wanted[r].value,
+                  judge_.value(open_name.at(value), witness) - witnessed[r].value);
     };
     for (size_t k = 1; k < grid.size(); ++k) {
       find_roots(gaps, grid[k - 1], grid[k], 3, [&](double root) {
         if (std::isfinite(root) && is_near(gaps(root).imag() + witnessed[r].value, witnessed[r]))
-          try_roundings(dial, root, outputs, lead);
+          try_roundings(open_name, root, outputs, lead);
       });
     }
   }
 }
 
-void Search::try_roundings(const NameTemplate& dial, double root, const Outputs& outputs,
+void Search::try_roundings(const NameTemplate& open_name, double root, const Outputs& outputs,
                            size_t lead) {
   double least = kInfinity;
   for (const int digits : {1, 2, 3, 4, 6, 8, 11}) {
     const size_t before = matches.size();
-    try_name(dial.at(with_digits(root, digits)), outputs, lead);
+    try_name(open_name.at(with_digits(root, digits)), outputs, lead);
     if (matches.size() == before) continue;
-    // Further digits must earn their place.
+    // A longer number is kept only if it fits clearly better.
     if (as_good(least, matches.back().error)) {
       matches.resize(before);
     } else {
@@ -132,17 +133,17 @@ void Search::try_roundings(const NameTemplate& dial, double root, const Outputs&
   }
 }
 
-void Search::try_dial(const NameTemplate& dial, Probe::Role role) {
-  const bool is_real = dial.token->type == Token::Type::number;
-  // Only a number with a unit of length can be out of the ordinary probes' reach.
-  if (role != Probe::Role::ordinary && (!is_real || dial.token->most == 1)) return;
+void Search::try_template(const NameTemplate& open_name, Probe::Role role) {
+  const bool is_real = open_name.token->type == Token::Type::number;
+  // Rescaled probes help only with a real number that scales with the inputs, such as a width.
+  if (role != Probe::Role::ordinary && (!is_real || open_name.token->most == 1)) return;
   for (const Outputs& outputs : *views_) {
     const std::vector<size_t> ordinary = leads(outputs, Probe::Role::ordinary);
     if (ordinary.size() < 2) continue;
     for (const size_t lead :
          role == Probe::Role::ordinary ? std::vector{ordinary[0]} : leads(outputs, role)) {
-      for (const double value : dial.grid()) try_name(dial.at(value), outputs, lead);
-      if (is_real) fit(dial, outputs, lead, ordinary[1]);
+      for (const double value : open_name.grid()) try_name(open_name.at(value), outputs, lead);
+      if (is_real) fit(open_name, outputs, lead, ordinary[1]);
     }
   }
 }

@@ -1,4 +1,4 @@
-// Trying candidates against a function's outputs.
+// Tries candidate names against a function's outputs, and fits the numbers that they leave open.
 #pragma once
 
 #include "identification/candidates.hpp"
@@ -19,7 +19,7 @@ class Search {
 
   /// Looks for the value at which the candidate gives the function's output on a probe of that
   /// role.
-  void try_dial(const NameTemplate& dial, Probe::Role role);
+  void try_template(const NameTemplate& open_name, Probe::Role role);
 
   std::vector<Match> matches;
 
@@ -28,8 +28,9 @@ class Search {
   [[nodiscard]] std::vector<size_t> leads(const Outputs& outputs, Probe::Role role) const;
   [[nodiscard]] bool is_near(double value, const Reading& reading) const;
   void try_name(const std::string& candidate, const Outputs& outputs, size_t lead);
-  void fit(const NameTemplate& dial, const Outputs& outputs, size_t lead, size_t witness);
-  void try_roundings(const NameTemplate& dial, double root, const Outputs& outputs, size_t lead);
+  void fit(const NameTemplate& open_name, const Outputs& outputs, size_t lead, size_t witness);
+  void try_roundings(const NameTemplate& open_name, double root, const Outputs& outputs,
+                     size_t lead);
   void confirm(const NamedMeasure& candidate, const Reading& reading, const Outputs& outputs);
 
   const std::vector<Probe>* probes_;

@@ -1,4 +1,5 @@
-// Slower ways to what one pass gets by subtraction, for the pairs where that cancels.
+// Sums of explicitly centred kernel entries. They are slower than the one-pass formulas, and are
+// used for the pairs on which those lose their digits to cancellation.
 #pragma once
 
 #include "kernels/estimator.hpp"

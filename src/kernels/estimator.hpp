@@ -8,7 +8,7 @@
 
 namespace similis {
 
-/// `none` leaves K as it is, and is no choice of the token.
+/// `none` leaves K uncentred; no name can choose it.
 enum class Estimator { gretton, lange, song, none };
 
 enum class Divisor { estimator, one, n_squared, n_squared_minus_one, n_over_n_minus_three };
@@ -22,7 +22,7 @@ inline bool keeps_diagonal(Estimator estimator) {
   return estimator == Estimator::gretton || estimator == Estimator::none;
 }
 
-/// What a pass leaves of one input's kernel matrix, in the entries of its map.
+/// The row sums, diagonal and sum of squares of one input's kernel matrix, in the units of `map`.
 struct Margins {
   enum class State { computed, zero, out_of_range, undefined };
 

@@ -68,7 +68,7 @@ KernelSums sums_from_features(const Grid& grid, const Kernel& kernel, const Cont
     std::copy(norms->begin(), norms->end(), diagonal.begin());
     const double squared_norm = panels[task].squared_gram_norm(each);
     Margins& margins = sums.margins[task] = linear_margins(std::move(diagonal), squared_norm, each);
-    margins.map.log_scale = -2 * std::log(panels[task].frame().scale());
+    margins.map.log_scale = -2 * std::log(panels[task].scaled().scale());
     if (squared_norm == 0) margins.state = Margins::State::zero;
   });
   for (size_t pair = 0; pair < grid.pairs.size(); ++pair) {

@@ -38,10 +38,10 @@ Token Kernel::token() {
       .always_written();
 }
 
-Kernel Kernel::read(const ParsedName& settings) {
-  Kernel kernel{settings.choice<Type>("kernel")};
+Kernel Kernel::read(const ParsedName& parsed) {
+  Kernel kernel{parsed.choice<Type>("kernel")};
   if (kernel.is_radial()) {
-    const ParsedName& width = settings.inner("kernel");
+    const ParsedName& width = parsed.inner("kernel");
     kernel.sigma = width.number("sigma");
     kernel.threshold = width.number("threshold");
     kernel.median = width.choice<Median>("median");

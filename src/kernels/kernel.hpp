@@ -9,12 +9,12 @@ namespace similis {
 enum class Median { all, nonzero };
 
 struct Kernel {
-  /// `linear` takes its rows from their mean, which no centring estimator notices; `uncentred`, the
-  /// one type that is no choice of the token, takes them as they are.
+  /// `linear` centres the rows first, which changes no centred kernel matrix. `uncentred` is the
+  /// linear kernel of the rows as given; no name can choose it.
   enum class Type { linear, rbf, laplace, distance, max, uncentred };
 
   static Token token();
-  static Kernel read(const ParsedName& settings);
+  static Kernel read(const ParsedName& parsed);
 
   [[nodiscard]] bool is_radial() const { return type == Type::rbf || type == Type::laplace; }
   [[nodiscard]] bool uses_distances() const { return is_radial() || type == Type::distance; }
@@ -25,7 +25,7 @@ struct Kernel {
 
   /// The changes of an input that leave its centred kernel matrix as it is.
   [[nodiscard]] unsigned invariances() const;
-  /// Those that at most multiply it by a positive number.
+  /// The changes that at most multiply the centred kernel matrix by a positive number.
   [[nodiscard]] unsigned invariances_of_direction() const;
 
   bool operator==(const Kernel&) const = default;

@@ -58,7 +58,7 @@ double leeway(const Cosine& cosine, unsigned sensitivities) {
   return share;
 }
 
-/// Turns the sums of one pass into alignments for one demand.
+/// Turns the sums of one pass into angles for one demand.
 class Finisher {
  public:
   Finisher(const Grid& grid, const KernelSums& sums, const Demand& demand, bool single)
@@ -71,35 +71,35 @@ class Finisher {
   /// Empty if float32 was not enough.
   [[nodiscard]] std::optional<KernelAngle> finish(size_t pair, const Context& context) const {
     const auto [i, j] = grid_.pairs[pair];
-    KernelAngle alignment;
+    KernelAngle angle;
     for (const size_t input : {i, j}) {
       if (sums_.margins[input].state != State::undefined) continue;
-      alignment.undefined.emplace(sums_.margins[input].reason, grid_.inputs[input].get());
-      return alignment;
+      angle.undefined.emplace(sums_.margins[input].reason, grid_.inputs[input].get());
+      return angle;
     }
     Self x = selves_[i];
     Self y = selves_[j];
     const bool precise = !single_ && demand_.sensitivities != 0;
     if (precise && (x.cancelled || y.cancelled)) {
-      alignment.cosine = uncancelled_cosine(pair, x, y, context);
+      angle.cosine = uncancelled_cosine(pair, x, y, context);
     } else if (!x.is_zero() && !y.is_zero()) {
       const MarginProducts margins(sums_.margins[i], sums_.margins[j]);
       const double product = x.centring->product(*y.centring, margins, sums_.products[pair]);
-      alignment.cosine = cosine_of(product, x, y);
+      angle.cosine = cosine_of(product, x, y);
     }
     const double error = single_ ? x.single_error + y.single_error : 0;
-    alignment.rough = error > kSingleTolerance || x.cancelled || y.cancelled;
-    alignment.x = side(x);
-    alignment.y = side(y);
-    const bool exact = i == j || !alignment.has_direction();
-    if (i == j && alignment.has_direction()) alignment.cosine = Cosine::of(1);
+    angle.rough = error > kSingleTolerance || x.cancelled || y.cancelled;
+    angle.x = side(x);
+    angle.y = side(y);
+    const bool exact = i == j || !angle.has_direction();
+    if (i == j && angle.has_direction()) angle.cosine = Cosine::of(1);
     const unsigned sensitivities =
         exact ? std::min<unsigned>(demand_.sensitivities, kValue) : demand_.sensitivities;
-    if (error > kSingleTolerance * leeway(alignment.cosine, sensitivities)) return std::nullopt;
-    if (precise && (sensitivities & kNearOne) != 0 && alignment.cosine.needs_direct_gap()) {
-      alignment.cosine = direct_gap(pair, x, y, context);
+    if (error > kSingleTolerance * leeway(angle.cosine, sensitivities)) return std::nullopt;
+    if (precise && (sensitivities & kNearOne) != 0 && angle.cosine.needs_direct_gap()) {
+      angle.cosine = direct_gap(pair, x, y, context);
     }
-    return alignment;
+    return angle;
   }
 
  private:
@@ -120,7 +120,7 @@ class Finisher {
     return Cosine::of(product / (std::sqrt(x.squared_norm) * std::sqrt(y.squared_norm)));
   }
 
-  /// Also mends the two self terms.
+  /// The cosine from explicitly centred entries. It also corrects the squared norms in x and y.
   Cosine uncancelled_cosine(size_t pair, Self& x, Self& y, const Context& context) const {
     const auto [i, j] = grid_.pairs[pair];
     const DirectSums sums =
@@ -195,19 +195,20 @@ bool is_single_precision(const Grid& grid, const Context& context) {
          });
 }
 
-std::vector<std::vector<KernelAngle>> align(const Grid& grid, const std::vector<Demand>& demands,
-                                            const Context& context) {
+std::vector<std::vector<KernelAngle>> kernel_angles(const Grid& grid,
+                                                    const std::vector<Demand>& demands,
+                                                    const Context& context) {
   PartialResults results(demands.size(),
                          std::vector<std::optional<KernelAngle>>(grid.pairs.size()));
   const bool single = is_single_precision(grid, context);
   if (single) fill_gaps<float>(grid, demands, results, context);
   fill_gaps<double>(grid, demands, results, context.step(single ? 0 : 1));
-  std::vector<std::vector<KernelAngle>> alignments(demands.size());
+  std::vector<std::vector<KernelAngle>> angles(demands.size());
   for (size_t d = 0; d < demands.size(); ++d) {
-    alignments[d].reserve(grid.pairs.size());
-    for (auto& result : results[d]) alignments[d].push_back(std::move(*result));
+    angles[d].reserve(grid.pairs.size());
+    for (auto& result : results[d]) angles[d].push_back(std::move(*result));
   }
-  return alignments;
+  return angles;
 }
 
 }  // namespace similis

@@ -1,5 +1,5 @@
-// How two centred kernel matrices lie to each other. Every measure built on HSIC is a function of
-// this.
+// The angle between two centred kernel matrices, and their sizes. Every measure built on HSIC is a
+// function of these.
 #pragma once
 
 #include <optional>
@@ -40,17 +40,18 @@ struct KernelAngleRequest {
 
 struct Demand {
   KernelAngleRequest request;
-  unsigned sensitivities;  ///< 0 takes whatever the others' passes yield
+  unsigned sensitivities;  ///< 0 if any accuracy will do, so that it causes no pass
 };
 
 /// Whether products may run in float32.
 bool is_single_precision(const Grid& grid, const Context& context);
 
-/// For each demand, the alignment of each pair, over all rows at once.
+/// For each demand, the angle of each pair, over all rows at once.
 ///
 /// Single-precision inputs get one pass in float32. The pairs that it leaves in doubt get one in
 /// float64, and those that still cancel get direct sums.
-std::vector<std::vector<KernelAngle>> align(const Grid& grid, const std::vector<Demand>& demands,
-                                            const Context& context);
+std::vector<std::vector<KernelAngle>> kernel_angles(const Grid& grid,
+                                                    const std::vector<Demand>& demands,
+                                                    const Context& context);
 
 }  // namespace similis

@@ -28,7 +28,7 @@ struct Pooled {
   double second = 0;
 };
 
-/// Batches are blocks of one block-diagonal matrix, so their alignments pool exactly.
+/// Batches are blocks of one block-diagonal matrix, so their angles pool exactly.
 void absorb(KernelAngle& total, const KernelAngle& batch) {
   const Pooled x(total.x.log_norm, batch.x.log_norm);
   const Pooled y(total.y.log_norm, batch.y.log_norm);
@@ -46,15 +46,15 @@ void absorb(KernelAngle& total, const KernelAngle& batch) {
   if (!total.undefined) total.undefined = batch.undefined;
 }
 
-Results align_batch(const Grid& grid, Range rows, const std::vector<Demand>& demands,
-                    const Context& context) {
+Results angles_of_batch(const Grid& grid, Range rows, const std::vector<Demand>& demands,
+                        const Context& context) {
   Grid batch{{}, grid.pairs};
   for (const CachedMatrixPtr& input : grid.inputs)
     batch.inputs.push_back(std::make_shared<CachedMatrix>(input->samples(rows)));
-  Results results = align(batch, demands, context);
-  for (auto& alignments : results) {
-    for (size_t pair = 0; pair < alignments.size(); ++pair) {
-      auto& undefined = alignments[pair].undefined;
+  Results results = kernel_angles(batch, demands, context);
+  for (auto& angles : results) {
+    for (size_t pair = 0; pair < angles.size(); ++pair) {
+      auto& undefined = angles[pair].undefined;
       if (!undefined) continue;
       const auto [x, y] = grid.pairs[pair];
       undefined =
@@ -65,13 +65,13 @@ Results align_batch(const Grid& grid, Range rows, const std::vector<Demand>& dem
   return results;
 }
 
-Results align_by_batches(const Grid& grid, size_t size, const std::vector<Demand>& demands,
-                         const Context& context) {
+Results angles_by_batches(const Grid& grid, size_t size, const std::vector<Demand>& demands,
+                          const Context& context) {
   const size_t n = grid.inputs.front()->rows();
   const size_t batches = size == 0 ? 1 : n / size + (n % size >= kLeastBatch ? 1 : 0);
   if (batches <= 1)
-    return (suits_cached_kernels(grid, demands, context) ? align_shuffled : align)(grid, demands,
-                                                                                   context);
+    return (suits_cached_kernels(grid, demands, context) ? shuffled_angles : kernel_angles)(
+        grid, demands, context);
   Results totals(demands.size(), std::vector<KernelAngle>(grid.pairs.size()));
   std::vector<Results> lanes(
       context.lanes(batches, real(demands.size() * grid.pairs.size() * sizeof(KernelAngle))));
@@ -80,7 +80,7 @@ Results align_by_batches(const Grid& grid, size_t size, const std::vector<Demand
       batches, lanes.size(),
       [&](size_t batch, size_t lane, size_t) {
         const Range rows{batch * size, batch + 1 == batches ? n - batch * size : size};
-        lanes[lane] = align_batch(grid, rows, demands, each);
+        lanes[lane] = angles_of_batch(grid, rows, demands, each);
       },
       [&](size_t, size_t lane) {
         for (size_t d = 0; d < demands.size(); ++d) {
@@ -88,8 +88,8 @@ Results align_by_batches(const Grid& grid, size_t size, const std::vector<Demand
             absorb(totals[d][pair], lanes[lane][d][pair]);
         }
       });
-  for (auto& alignments : totals) {
-    for (KernelAngle& total : alignments) {
+  for (auto& angles : totals) {
+    for (KernelAngle& total : angles) {
       total.x.log_norm -= std::log(real(batches)) / 2;
       total.y.log_norm -= std::log(real(batches)) / 2;
     }
@@ -132,8 +132,8 @@ void KernelAngleWork::run(const Grid& grid, const Context& context) {
     group->push_back(demand);
   }
   for (const std::vector<Demand>& group : by_batch) {
-    Results results = align_by_batches(grid, group.front().request.batch, group,
-                                       context.step(1 / real(by_batch.size())));
+    Results results = angles_by_batches(grid, group.front().request.batch, group,
+                                        context.step(1 / real(by_batch.size())));
     for (size_t d = 0; d < group.size(); ++d)
       results_[position(group[d].request)] = std::move(results[d]);
   }
@@ -172,20 +172,19 @@ const KernelAngle& KernelAngleWork::get(const KernelAngleRequest& request, size_
 const KernelAngle* KernelAngleWork::find(const KernelAngleRequest& request, size_t pair) const {
   const std::vector<KernelAngle>& results = results_.at(position(request));
   if (results.empty()) return nullptr;
-  const KernelAngle& alignment = results[pair];
-  return alignment.undefined || alignment.rough || !alignment.has_direction() ? nullptr
-                                                                              : &alignment;
+  const KernelAngle& angle = results[pair];
+  return angle.undefined || angle.rough || !angle.has_direction() ? nullptr : &angle;
 }
 
-void require_direction(const KernelAngle& alignment, Estimator estimator, const CachedMatrix& x,
+void require_direction(const KernelAngle& angle, Estimator estimator, const CachedMatrix& x,
                        const CachedMatrix& y) {
-  if (alignment.has_direction()) return;
+  if (angle.has_direction()) return;
   throw Undefined(
       estimator == Estimator::song
           ? "its centred kernel matrix is 0, as when all rows or all but one are equal, "
             "or all are equally far apart"
           : "its centred kernel matrix is 0, as when all rows are equal",
-      alignment.x.log_norm == -kInfinity ? &x : &y);
+      angle.x.log_norm == -kInfinity ? &x : &y);
 }
 
 }  // namespace similis

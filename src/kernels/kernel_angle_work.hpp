@@ -1,4 +1,4 @@
-// The alignments that a call's measures ask for, computed together, by minibatches where asked.
+// The angles that a call's measures ask for, computed together, by minibatches where asked.
 #pragma once
 
 #include "kernels/kernel_angle.hpp"
@@ -16,7 +16,7 @@ class KernelAngleWork {
   /// With batches, HSIC and both self terms are means over them. Throws Undefined.
   [[nodiscard]] const KernelAngle& get(const KernelAngleRequest& request, size_t pair) const;
 
-  /// The same, or null if it is undefined, has no direction or is rough.
+  /// As `get`, but null if it is undefined, has no direction or is rough.
   [[nodiscard]] const KernelAngle* find(const KernelAngleRequest& request, size_t pair) const;
 
  private:
@@ -30,7 +30,7 @@ class KernelAngleWork {
 };
 
 /// Throws Undefined, blaming the input, unless both centred kernel matrices have a direction.
-void require_direction(const KernelAngle& alignment, Estimator estimator, const CachedMatrix& x,
+void require_direction(const KernelAngle& angle, Estimator estimator, const CachedMatrix& x,
                        const CachedMatrix& y);
 
 }  // namespace similis

@@ -57,7 +57,7 @@ struct FormUnitKernel {
     const Grid alone{
         {std::make_shared<CachedMatrix>(input.reader(), input.kind(), false, Reuse::repeated)},
         {{0, 0}}};
-    KernelAngle own = align(alone, {{request, kValue}}, context)[0][0];
+    KernelAngle own = kernel_angles(alone, {{request, kValue}}, context)[0][0];
     if (own.undefined) own.undefined->culprit = nullptr;
     const bool has_direction = !own.undefined && own.has_direction();
     const Matrix whole =
@@ -173,14 +173,13 @@ std::vector<KernelAngle> align_cached(const Grid& grid, const KernelAngleRequest
     }
     sums.add(panels, end);
   }
-  std::vector<KernelAngle> alignments;
+  std::vector<KernelAngle> angles;
   for (size_t pair = 0; pair < grid.pairs.size(); ++pair) {
     const KernelAngle& x = kernels[grid.pairs[pair].x]->own;
     const KernelAngle& y = kernels[grid.pairs[pair].y]->own;
-    alignments.push_back(
-        {x.x, y.x, Cosine::of(sums[pair]), x.undefined ? x.undefined : y.undefined});
+    angles.push_back({x.x, y.x, Cosine::of(sums[pair]), x.undefined ? x.undefined : y.undefined});
   }
-  return alignments;
+  return angles;
 }
 
 }  // namespace
@@ -212,15 +211,15 @@ bool suits_cached_kernels(const Grid& grid, const std::vector<Demand>& demands,
               n * n / 2 * (kGatherCost * real(grid.inputs.size()) / 2 + real(grid.pairs.size())));
 }
 
-std::vector<std::vector<KernelAngle>> align_shuffled(const Grid& grid,
-                                                     const std::vector<Demand>& demands,
-                                                     const Context& context) {
+std::vector<std::vector<KernelAngle>> shuffled_angles(const Grid& grid,
+                                                      const std::vector<Demand>& demands,
+                                                      const Context& context) {
   const auto route =
       is_single_precision(grid, context) ? align_cached<float> : align_cached<double>;
-  std::vector<std::vector<KernelAngle>> alignments;
-  alignments.reserve(demands.size());
-  for (const Demand& demand : demands) alignments.push_back(route(grid, demand.request, context));
-  return alignments;
+  std::vector<std::vector<KernelAngle>> angles;
+  angles.reserve(demands.size());
+  for (const Demand& demand : demands) angles.push_back(route(grid, demand.request, context));
+  return angles;
 }
 
 }  // namespace similis

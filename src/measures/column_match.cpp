@@ -38,8 +38,8 @@ ColumnMatch match_columns(const CachedMatrix& x, const CachedMatrix& y, Origin o
   cell.show("matching", "for each column of X, its column of Y, or −1 if it has none",
             best.column_of_row);
   ColumnMatch match{{}, true_norm(x, origin, context), true_norm(y, origin, context)};
-  const double a = frame_norm(x, origin, context);
-  const double b = frame_norm(y, origin, context);
+  const double a = scaled_norm(x, origin, context);
+  const double b = scaled_norm(y, origin, context);
   if (a * b == 0) return match;
   match.cosine = Cosine::of(best.total / (a * b));
   if (match.cosine.needs_direct_gap()) {

@@ -1,4 +1,4 @@
-// What a measure takes for one pair, from the shapes alone.
+// Estimates the memory and the operations that a measure takes for one pair, from shapes alone.
 #pragma once
 
 #include <similis/compare.hpp>
@@ -19,7 +19,7 @@ struct PairShape {
     return {"products of columns", copies * p * q * sizeof(double), n * (p * q + 8 * (p + q))};
   }
 
-  /// With this much held for each row.
+  /// A pass over the tiles of both Gram matrices, which keeps this many bytes for each row.
   [[nodiscard]] Cost tiles(double bytes_per_row) const {
     return {"tiles of the Gram matrices", bytes_per_row * n, n * n / 2 * (p + q + 50)};
   }
@@ -28,7 +28,7 @@ struct PairShape {
     return {"whole RDMs", bytes_per_entry * n * (n - 1) / 2, n * n / 2 * (p + q + 400)};
   }
 
-  /// Of X alone, or of both.
+  /// An SVD of X, and with `both` one of Y too.
   [[nodiscard]] Cost svds(bool both) const {
     const double widest = both ? std::max(p, q) : p;
     const double side = std::min(n, widest);

@@ -12,8 +12,8 @@ struct Family {
 };
 
 template <class Implementation>
-std::unique_ptr<Measure> construct(const ParsedName& settings) {
-  return std::make_unique<Implementation>(settings);
+std::unique_ptr<Measure> construct(const ParsedName& parsed) {
+  return std::make_unique<Implementation>(parsed);
 }
 
 }  // namespace similis

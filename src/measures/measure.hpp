@@ -1,4 +1,5 @@
-// What the engine needs of a measure.
+// The interface between the engine and a measure: `Measure`, and the pair and shared work that it
+// is given.
 #pragma once
 
 #include <memory>
@@ -112,9 +113,9 @@ struct Score {
   std::string caution = {};  ///< why the value, though right, is easy to misread
   bool trivial = false;
 
-  /// For a value that the ranks fix, if `they_do`.
-  static Score fixed_by_rank(double value, bool they_do, std::string_view remedy) {
-    if (!they_do) return {value};
+  /// The value, with a caution if `is_fixed`: any inputs of these ranks would give it.
+  static Score fixed_by_rank(double value, bool is_fixed, std::string_view remedy) {
+    if (!is_fixed) return {value};
     return {value,
             concat("there are so many features that the rank is the largest that the rows allow, "
                    "and any data of that rank give this score; ",
@@ -131,20 +132,22 @@ class Measure {
 
   [[nodiscard]] virtual bool accepts(Kind kind) const { return kind == Kind::features; }
 
-  /// If so, the inputs of a cell have equal row counts.
+  /// Whether row i of X goes with row i of Y. The engine then checks that their counts are equal.
   [[nodiscard]] virtual bool pairs_rows() const { return true; }
 
-  /// If so, BLAS is held at one thread, and the pool has the cores.
+  /// Whether it calls BLAS. The engine then holds BLAS at one thread, leaving the cores to the
+  /// pool.
   [[nodiscard]] virtual bool uses_blas() const { return false; }
 
-  /// If so, it is called only on the thread that made the call.
+  /// Whether it may only be called on the thread that started the call.
   [[nodiscard]] virtual bool runs_alone() const { return false; }
 
-  /// If not, `reduce` skips the inputs that are never X.
+  /// Whether `reduce` is also wanted for inputs that only ever stand as Y.
   [[nodiscard]] virtual bool reduces_y() const { return true; }
 
   [[nodiscard]] virtual Cost cost(const PairShape& shape) const { return shape.one_pass(); }
 
+  /// Asks for work on the whole grid, such as kernel angles or lists of neighbours.
   virtual void plan(SharedWork& /*shared*/) const {}
 
   /// Fills the input's cache, so that pairs do not race to compute one reduction.

@@ -78,9 +78,9 @@ Token Scoring::token() {
   return Token::phrase("scoring", std::move(choices));
 }
 
-std::optional<Scoring> Scoring::of(const ParsedName& settings) {
-  const bool is_cosine = settings.takes("scoring") && settings.choice<size_t>("scoring") < kCount;
-  return is_cosine ? std::optional(Scoring(settings)) : std::nullopt;
+std::optional<Scoring> Scoring::of(const ParsedName& parsed) {
+  const bool is_cosine = parsed.takes("scoring") && parsed.choice<size_t>("scoring") < kCount;
+  return is_cosine ? std::optional(Scoring(parsed)) : std::nullopt;
 }
 
 std::vector<Scoring> Scoring::all() {

@@ -15,9 +15,9 @@ class Scoring {
   static Token token();
   static std::vector<Scoring> all();
   /// None if the family has no scoring, or the name has one of the family's own.
-  static std::optional<Scoring> of(const ParsedName& settings);
+  static std::optional<Scoring> of(const ParsedName& parsed);
 
-  explicit Scoring(const ParsedName& settings) : position_(settings.choice<size_t>("scoring")) {}
+  explicit Scoring(const ParsedName& parsed) : position_(parsed.choice<size_t>("scoring")) {}
 
   [[nodiscard]] std::string phrase() const;
   [[nodiscard]] std::string formula() const;
@@ -32,7 +32,7 @@ class Scoring {
   /// The s behind a value. 1 − s² hides the sign, and gives the positive one.
   [[nodiscard]] Cosine cosine(double value, double a, double b) const;
 
-  /// For a true cosine that is never below `least`, which is 0 or −1.
+  /// The range and direction of the reported value, if s lies between `least` (0 or −1) and 1.
   [[nodiscard]] Traits traits(double least) const;
 
  private:

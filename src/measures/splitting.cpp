@@ -50,20 +50,20 @@ std::vector<Token> Splitting::tokens(bool repeated) {
   return tokens;
 }
 
-void Splitting::normalise(ParsedName& settings) {
-  const auto type = settings.choice<Type>("cv");
-  if (type == Type::folds && settings.integer("cv") < 2)
-    settings.reject("cv", "cv needs at least 2 folds");
-  if (type == Type::none && settings.has("seed"))
-    settings.reject("seed", "seed needs cv, as in cv=5folds");
-  if (type == Type::splits && !settings.has("seed")) settings.set("seed", "1");
+void Splitting::normalise(ParsedName& parsed) {
+  const auto type = parsed.choice<Type>("cv");
+  if (type == Type::folds && parsed.integer("cv") < 2)
+    parsed.reject("cv", "cv needs at least 2 folds");
+  if (type == Type::none && parsed.has("seed"))
+    parsed.reject("seed", "seed needs cv, as in cv=5folds");
+  if (type == Type::splits && !parsed.has("seed")) parsed.set("seed", "1");
 }
 
-Splitting::Splitting(const ParsedName& settings)
-    : type_(settings.choice<Type>("cv")),
-      count_(settings.integer("cv")),
-      training_share_(type_ == Type::splits ? settings.number("train") : 0) {
-  if (settings.has("seed")) seed_ = static_cast<std::uint32_t>(settings.integer("seed"));
+Splitting::Splitting(const ParsedName& parsed)
+    : type_(parsed.choice<Type>("cv")),
+      count_(parsed.integer("cv")),
+      training_share_(type_ == Type::splits ? parsed.number("train") : 0) {
+  if (parsed.has("seed")) seed_ = static_cast<std::uint32_t>(parsed.integer("seed"));
 }
 
 std::vector<std::vector<size_t>> Splitting::choose(size_t groups) const {

@@ -14,9 +14,9 @@ class Splitting {
 
   /// `cv=` and `seed=`; with `repeated`, also `cv=…splits` and `train=`.
   static std::vector<Token> tokens(bool repeated);
-  static void normalise(ParsedName& settings);
+  static void normalise(ParsedName& parsed);
 
-  explicit Splitting(const ParsedName& settings);
+  explicit Splitting(const ParsedName& parsed);
 
   [[nodiscard]] Type type() const { return type_; }
 

@@ -72,15 +72,15 @@ MeasurePtr build_measure(std::string_view name) {
   if (name == kEveryFamily) refuse("'all' stands for a list of measures, but one is needed here");
   std::vector<const Declaration*> declarations;
   for (const Family& family : family_table()) declarations.push_back(&family.declaration);
-  const auto [position, settings] = resolve_name(name, declarations);
+  const auto [position, parsed] = resolve_name(name, declarations);
   const Family& family = family_table()[position];
-  const std::vector<size_t>& prep = settings.positions("prep");
-  Traits traits = family.declaration.traits(settings);
+  const std::vector<size_t>& prep = parsed.positions("prep");
+  Traits traits = family.declaration.traits(parsed);
   traits.invariances =
       invariances_with_prep(traits.invariances, prep) & traits.invariances_before_prep;
-  return std::make_shared<NamedMeasure>(NamedMeasure{&family, settings, settings.canonical(),
-                                                     traits, prep, settings.has("reverse"),
-                                                     family.make(settings)});
+  return std::make_shared<NamedMeasure>(NamedMeasure{&family, parsed, parsed.canonical(), traits,
+                                                     prep, parsed.has("reverse"),
+                                                     family.make(parsed)});
 }
 
 }  // namespace

@@ -92,7 +92,7 @@ struct Traits {
   bool symmetric = true;
   bool metric = false;
   unsigned invariances = 0;
-  /// Those of anything that it reads from the inputs before `prep`.
+  /// If the measure also reads the inputs before `prep`, the changes that this reading ignores.
   unsigned invariances_before_prep = ~0U;
 };
 
@@ -111,7 +111,7 @@ struct Declaration {
   std::string notes;
   std::string source;
   std::vector<Alias> aliases = {};
-  /// Applied to the canonical name: settings under which the family is another one.
+  /// Applied to the canonical name: values of tokens at which it is another family.
   std::vector<Alias> special_cases = {};
   /// Names that between them use every token; the property tests run on these. The first stands for
   /// the family in "all".

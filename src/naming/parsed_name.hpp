@@ -12,7 +12,7 @@ namespace similis {
 
 class ParsedName {
  public:
-  /// Throws NameError. The form must outlive the settings.
+  /// Throws NameError. The form must outlive this object.
   ParsedName(const Form& form, const std::vector<TypedToken>& typed, Range place);
 
   [[nodiscard]] const Form& form() const { return *form_; }

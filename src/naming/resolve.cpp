@@ -42,7 +42,7 @@ Resolution resolve_or_point(std::string_view text, Declarations declarations) {
   Resolution resolution =
       resolve_family(expand_aliases(parse_name(text), declarations), declarations);
   for (const Alias& special_case : declarations[resolution.family]->special_cases) {
-    if (const auto other = apply_alias(special_case, parse_name(resolution.settings.canonical())))
+    if (const auto other = apply_alias(special_case, parse_name(resolution.parsed.canonical())))
       return resolve_family(*other, declarations);
   }
   return resolution;

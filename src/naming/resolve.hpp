@@ -1,4 +1,4 @@
-// From a name as typed to a family and its settings.
+// Resolves a name as typed to a family and its parsed tokens, by way of any aliases.
 #pragma once
 
 #include <optional>
@@ -11,7 +11,7 @@ namespace similis {
 
 struct Resolution {
   size_t family;  ///< position among the declarations
-  ParsedName settings;
+  ParsedName parsed;
 };
 
 /// The name with the alias's pattern replaced, if it has that pattern.

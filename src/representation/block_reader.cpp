@@ -182,48 +182,51 @@ BlockReaderPtr borrow_matrix(const MatrixView& matrix) { return array_source(mat
 BlockReaderPtr copy_matrix(const MatrixView& matrix) { return array_source(matrix, true); }
 
 BlockReaderPtr own_matrix(Matrix matrix) {
-  const auto owner =
-      std::make_shared<std::pair<Matrix, BlockReaderPtr>>(std::move(matrix), nullptr);
-  owner->second = borrow_matrix(owner->first.view());
-  return {owner, owner->second.get()};
+  struct Owner {
+    Matrix matrix;
+    BlockReaderPtr reader;
+  };
+  const auto owner = std::make_shared<Owner>(Owner{std::move(matrix), nullptr});
+  owner->reader = borrow_matrix(owner->matrix.view());
+  return {owner, owner->reader.get()};
 }
 
-BlockReaderPtr pick_rows(BlockReaderPtr source, std::vector<size_t> rows) {
-  return std::make_shared<PickedRows>(std::move(source), std::move(rows));
+BlockReaderPtr pick_rows(BlockReaderPtr reader, std::vector<size_t> rows) {
+  return std::make_shared<PickedRows>(std::move(reader), std::move(rows));
 }
 
-BlockReaderPtr pick_columns(BlockReaderPtr source, std::vector<size_t> columns) {
-  return std::make_shared<PickedColumns>(std::move(source), std::move(columns));
+BlockReaderPtr pick_columns(BlockReaderPtr reader, std::vector<size_t> columns) {
+  return std::make_shared<PickedColumns>(std::move(reader), std::move(columns));
 }
 
-Matrix read_block(const BlockReader& source, Block block, const Context& context) {
+Matrix read_block(const BlockReader& reader, Block block, const Context& context) {
   Matrix matrix = Matrix::unfilled(block.rows.size, block.columns.size, context);
-  // A few rows at a time stay in the cache while each source on the way adjusts them.
+  // A few rows at a time stay in the cache while each reader on the way adjusts them.
   for (size_t piece = 0; piece < block.rows.pieces(kBlockRows); ++piece) {
-    source.read({block.rows.piece(piece, kBlockRows), block.columns},
+    reader.read({block.rows.piece(piece, kBlockRows), block.columns},
                 matrix.row(piece * kBlockRows).data(), matrix.columns());
   }
   return matrix;
 }
 
-Table read_table(const BlockReader& source) {
-  Table table{source.rows(), source.columns(),
-              std::vector<double>(source.rows() * source.columns())};
+Table read_table(const BlockReader& reader) {
+  Table table{reader.rows(), reader.columns(),
+              std::vector<double>(reader.rows() * reader.columns())};
   if (!table.values.empty())
-    source.read({{0, table.rows}, {0, table.columns}}, table.values.data(), table.columns);
+    reader.read({{0, table.rows}, {0, table.columns}}, table.values.data(), table.columns);
   return table;
 }
 
-Matrix read_matrix(const BlockReader& source, const Context& context) {
-  return read_block(source, {{0, source.rows()}, {0, source.columns()}}, context);
+Matrix read_matrix(const BlockReader& reader, const Context& context) {
+  return read_block(reader, {{0, reader.rows()}, {0, reader.columns()}}, context);
 }
 
-BlockReaderPtr transpose(BlockReaderPtr source) {
-  return std::make_shared<TransposedReader>(std::move(source));
+BlockReaderPtr transpose(BlockReaderPtr reader) {
+  return std::make_shared<TransposedReader>(std::move(reader));
 }
 
-BlockReaderPtr slice(BlockReaderPtr source, Block block) {
-  return std::make_shared<SlicedReader>(std::move(source), block);
+BlockReaderPtr slice(BlockReaderPtr reader, Block block) {
+  return std::make_shared<SlicedReader>(std::move(reader), block);
 }
 
 }  // namespace similis

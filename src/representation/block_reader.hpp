@@ -35,10 +35,10 @@ inline constexpr size_t kBlockColumns = 256;
 BlockReaderPtr borrow_matrix(const MatrixView& matrix);
 BlockReaderPtr copy_matrix(const MatrixView& matrix);
 BlockReaderPtr own_matrix(Matrix matrix);
-BlockReaderPtr transpose(BlockReaderPtr source);
-BlockReaderPtr slice(BlockReaderPtr source, Block block);
-BlockReaderPtr pick_rows(BlockReaderPtr source, std::vector<size_t> rows);
-BlockReaderPtr pick_columns(BlockReaderPtr source, std::vector<size_t> columns);
+BlockReaderPtr transpose(BlockReaderPtr reader);
+BlockReaderPtr slice(BlockReaderPtr reader, Block block);
+BlockReaderPtr pick_rows(BlockReaderPtr reader, std::vector<size_t> rows);
+BlockReaderPtr pick_columns(BlockReaderPtr reader, std::vector<size_t> columns);
 
 /// Shares no ownership: the object must outlive the result.
 template <class T>
@@ -46,8 +46,8 @@ std::shared_ptr<const T> unowned(const T& object) {
   return {std::shared_ptr<const T>(), &object};
 }
 
-Matrix read_block(const BlockReader& source, Block block, const Context& context);
-Matrix read_matrix(const BlockReader& source, const Context& context);
-Table read_table(const BlockReader& source);
+Matrix read_block(const BlockReader& reader, Block block, const Context& context);
+Matrix read_matrix(const BlockReader& reader, const Context& context);
+Table read_table(const BlockReader& reader);
 
 }  // namespace similis

@@ -1,4 +1,5 @@
-// What stands behind a Representation: a matrix, what it means, and its cached reductions.
+// The private side of a Representation: a reader of its matrix, its kind, and a cache of what
+// measures derive from it.
 #pragma once
 
 #include <cstdint>
@@ -21,8 +22,8 @@ using Order = std::vector<std::uint32_t>;
 
 class CachedMatrix {
  public:
-  CachedMatrix(BlockReaderPtr source, Kind kind, bool single_precision, Reuse reuse)
-      : reader_(std::move(source)),
+  CachedMatrix(BlockReaderPtr reader, Kind kind, bool single_precision, Reuse reuse)
+      : reader_(std::move(reader)),
         kind_(kind),
         single_precision_(single_precision),
         reuse_(reuse) {}
@@ -52,8 +53,8 @@ class CachedMatrix {
     size_t rows;
     double norm;  ///< without centring
   };
-  static CachedMatrix stand_in(BlockReaderPtr source, Whole whole) {
-    CachedMatrix input(std::move(source), Kind::features, false, Reuse::once);
+  static CachedMatrix stand_in(BlockReaderPtr reader, Whole whole) {
+    CachedMatrix input(std::move(reader), Kind::features, false, Reuse::once);
     input.stood_for_ = whole;
     return input;
   }
@@ -71,8 +72,8 @@ class CachedMatrix {
   [[nodiscard]] const std::shared_ptr<const Order>& order() const { return order_; }
 
   /// An input of the same kind over other numbers, with an empty cache.
-  [[nodiscard]] CachedMatrix over(BlockReaderPtr source) const {
-    return {std::move(source), kind_, single_precision_, reuse_};
+  [[nodiscard]] CachedMatrix over(BlockReaderPtr reader) const {
+    return {std::move(reader), kind_, single_precision_, reuse_};
   }
 
   /// The input made of these samples.

@@ -24,15 +24,15 @@ struct SummariseColumns {
   bool operator==(const SummariseColumns&) const = default;
 };
 
-/// Reads all of `source` by blocks and builds `kStatistics` numbers for each column, each from 0.
+/// Reads all of `reader` by blocks and builds `kStatistics` numbers for each column, each from 0.
 /// add(block, values, partials) folds a block, with stride kBlockColumns, into partial results that
 /// lie kBlockColumns apart; merge(columns, partials) takes them, in a fixed order.
 template <size_t kStatistics, class Add, class Merge>
-void fold_columns(const BlockReader& source, const Context& context, const Add& add,
+void fold_columns(const BlockReader& reader, const Context& context, const Add& add,
                   const Merge& merge) {
   constexpr size_t kRowsPerTask = 1024;
-  const Range all_rows{0, source.rows()};
-  const Range all_columns{0, source.columns()};
+  const Range all_rows{0, reader.rows()};
+  const Range all_columns{0, reader.columns()};
   const size_t strips = all_columns.pieces(kBlockColumns);
   context.reduce<double>(
       all_rows.pieces(kRowsPerTask) * strips, kStatistics * kBlockColumns,
@@ -44,7 +44,7 @@ void fold_columns(const BlockReader& source, const Context& context, const Add& 
           std::fill_n(partials + s * kBlockColumns, columns.size, 0.0);
         for (size_t i = 0; i < rows.pieces(kBlockRows); ++i) {
           const Block block{rows.piece(i, kBlockRows), columns};
-          source.read(block, values.data(), kBlockColumns);
+          reader.read(block, values.data(), kBlockColumns);
           add(block, values.data(), partials);
         }
       },

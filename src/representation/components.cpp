@@ -26,8 +26,8 @@ Svd decompose_wide(const CachedMatrix& input, Origin origin, const Context& cont
   const size_t known_zeros = origin == Origin::mean ? 1 : 0;
   if (auto svd = svd_from_gram(whole_gram(input, origin, context), known_zeros, context))
     return std::move(*svd);
-  const ScaledReader frame(input, origin, context);
-  Svd svd = decompose(stacked_triangle({unowned(frame)}, context), context);
+  const ScaledReader scaled(input, origin, context);
+  Svd svd = decompose(stacked_triangle({unowned(scaled)}, context), context);
   truncate(svd,
            std::min(input.rows() - known_zeros, rank_of(svd.values, input.rows(), input.columns())),
            context);
@@ -37,18 +37,18 @@ Svd decompose_wide(const CachedMatrix& input, Origin origin, const Context& cont
 }  // namespace
 
 Components Decompose::compute(const CachedMatrix& input, const Context& context) const {
-  const ScaledReader frame(input, origin, context);
+  const ScaledReader scaled(input, origin, context);
   const bool is_wide = input.columns() > 2 * input.rows();
   const double side = real(std::min(input.rows(), input.columns()));
   const double entries = real(input.rows()) * (is_wide ? side : real(input.columns()));
   context.require(std::max(2 * entries, 3 * side * side) * sizeof(double));
   Svd svd = is_wide ? decompose_wide(input, origin, context.step(0))
-                    : thin_svd(read_matrix(frame, context), origin == Origin::mean, context);
+                    : thin_svd(read_matrix(scaled, context), origin == Origin::mean, context);
   const double floor = rounding_floor(input, input.rows(), context);
   const auto rank = std::ranges::count_if(
-      svd.values, [&](double value) { return value / frame.scale() > floor; });
+      svd.values, [&](double value) { return value / scaled.scale() > floor; });
   context.advance(1);
-  return {std::move(svd.left), std::move(svd.values), static_cast<size_t>(rank), frame.scale()};
+  return {std::move(svd.left), std::move(svd.values), static_cast<size_t>(rank), scaled.scale()};
 }
 
 Components Decompose::reorder(const std::shared_ptr<const Components>& original,
@@ -70,13 +70,14 @@ double rounding_floor(const CachedMatrix& input, size_t rows, const Context& con
 Matrix Loadings::compute(const CachedMatrix& input, const Context& context) const {
   constexpr size_t kStrip = 1024;
   const auto components = input.get(Decompose{origin}, context);
-  const ScaledReader frame(input, origin, context);
+  const ScaledReader scaled(input, origin, context);
   const Range all{0, input.columns()};
   Matrix loadings(components->rank, all.size, context);
   for (size_t piece = 0; piece < all.pieces(kStrip); ++piece) {
     const Range columns = all.piece(piece, kStrip);
-    const Matrix part = multiply(transposed(components->left.first_columns(components->rank)),
-                                 read_block(frame, {{0, input.rows()}, columns}, context), context);
+    const Matrix part =
+        multiply(transposed(components->left.first_columns(components->rank)),
+                 read_block(scaled, {{0, input.rows()}, columns}, context), context);
     for (size_t k = 0; k < part.rows(); ++k)
       std::ranges::copy(part.row(k), &loadings(k, columns.begin));
   }

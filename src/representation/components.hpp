@@ -5,7 +5,8 @@
 
 namespace similis {
 
-/// X = U diag(σ) Vᵀ in X's frame, without V, and without the σ that are rounding beside the first.
+/// The SVD U diag(σ) Vᵀ of the scaled X, without V. A σ that is mere rounding error, relative to
+/// the largest, is left out.
 struct Components {
   Matrix left;  ///< U
   std::vector<double> values;
@@ -24,7 +25,7 @@ struct Decompose {
 /// A singular value up to this is rounding, in a matrix of `rows` of the input, in its own units.
 double rounding_floor(const CachedMatrix& input, size_t rows, const Context& context);
 
-/// diag(σ)Vᵀ, in the frame, with a row for each of the first `rank` components.
+/// diag(σ)Vᵀ of the scaled input, with a row for each of the first `rank` components.
 struct Loadings {
   Origin origin;
   [[nodiscard]] Matrix compute(const CachedMatrix& input, const Context& context) const;

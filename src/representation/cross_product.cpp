@@ -34,18 +34,20 @@ void deal(Block region, T* panels, Block block, const double* values, simd::Exte
 template <class T>
 struct PackColumns {
   Origin origin;
-  const ScaledReader* frame;  ///< used only while computing
+  const ScaledReader* scaled;  ///< used only while computing
 
   [[nodiscard]] PackedColumns<T> compute(const CachedMatrix& input, const Context& context) const {
     const Block all{{0, input.rows()}, {0, input.columns()}};
     const size_t width = whole_panels<T>(all.columns.size);
     PackedColumns<T> packed{{context.budget(), all.rows.size * width},
                             {context.budget(), all.rows.size, 0.0}};
-    frame->sweep(all.columns, context, [&](Block block, const double* values, simd::Extent extent) {
-      const Range chunk = all.rows.piece(block.rows.begin / kChunkRows, kChunkRows);
-      deal({chunk, all.columns}, &packed.panels[chunk.begin * width], block, values, extent);
-      simd::loops().add_squared_norms(values, extent, &packed.squared_row_norms[block.rows.begin]);
-    });
+    scaled->sweep(
+        all.columns, context, [&](Block block, const double* values, simd::Extent extent) {
+          const Range chunk = all.rows.piece(block.rows.begin / kChunkRows, kChunkRows);
+          deal({chunk, all.columns}, &packed.panels[chunk.begin * width], block, values, extent);
+          simd::loops().add_squared_norms(values, extent,
+                                          &packed.squared_row_norms[block.rows.begin]);
+        });
     return packed;
   }
   bool operator==(const PackColumns& other) const { return origin == other.origin; }
@@ -77,7 +79,7 @@ template <class T>
 Buffer<double> tile_product(const ColumnPanels<T>& x, const ColumnPanels<T>& y, Block tile,
                             const Context& outer) {
   const simd::TileShape shape = shape_of(x, y, tile);
-  const Range samples{0, x.frame().rows()};
+  const Range samples{0, x.scaled().rows()};
   const size_t size = shape.rows * shape.stride;
   const size_t padded_size = whole_panels<T>(shape.rows) * shape.stride;
   const size_t left_size = x.needs_scratch() ? kChunkRows * whole_panels<T>(shape.rows) : 0;
@@ -129,8 +131,8 @@ ColumnPanels<T>::ColumnPanels(const CachedMatrix& input, Origin origin, bool cop
                               const Context& context)
     : input_(&input),
       origin_(origin),
-      frame_(input, origin, context),
-      copy_(copy ? input.get(PackColumns<T>{origin, &frame_}, context) : nullptr) {}
+      scaled_(input, origin, context),
+      copy_(copy ? input.get(PackColumns<T>{origin, &scaled_}, context) : nullptr) {}
 
 template <class T>
 double ColumnPanels<T>::copy_bytes(const CachedMatrix& input) {
@@ -140,10 +142,10 @@ double ColumnPanels<T>::copy_bytes(const CachedMatrix& input) {
 template <class T>
 const T* ColumnPanels<T>::read(Block block, T* scratch) const {
   if (copy_) {
-    return &copy_->panels[block.rows.begin * whole_panels<T>(frame_.columns()) +
+    return &copy_->panels[block.rows.begin * whole_panels<T>(scaled_.columns()) +
                           block.columns.begin * block.rows.size];
   }
-  frame_.walk(block, [&](Block part, const double* values, simd::Extent extent) {
+  scaled_.walk(block, [&](Block part, const double* values, simd::Extent extent) {
     deal(block, scratch, part, values, extent);
   });
   return scratch;
@@ -165,8 +167,8 @@ template <class T>
 double squared_cross_norm(const ColumnPanels<T>& x, const ColumnPanels<T>& y,
                           const Context& context) {
   const size_t strip = strip_width(x, y);
-  const Range left{0, x.frame().columns()};
-  const Range right{0, y.frame().columns()};
+  const Range left{0, x.scaled().columns()};
+  const Range right{0, y.scaled().columns()};
   const size_t across = right.pieces(strip);
   const size_t tiles = left.pieces(strip) * across;
   if (tiles == 1) return squared_tile_norm(x, y, {left, right}, context);
@@ -207,7 +209,7 @@ ColumnPanels<double> column_panels(const CachedMatrix& input, Origin origin,
 Matrix cross_product(const ColumnPanels<double>& x, const ColumnPanels<double>& y, Range columns,
                      const Context& context) {
   const size_t strip = strip_width(x, y);
-  const Range rows{0, x.frame().columns()};
+  const Range rows{0, x.scaled().columns()};
   const size_t across = columns.pieces(strip);
   const size_t tiles = rows.pieces(strip) * across;
   Matrix product = Matrix::unfilled(rows.size, columns.size, context);

@@ -8,7 +8,7 @@ namespace similis {
 template <class T>
 struct PackedColumns;
 
-/// The columns of an input, in its frame and in precision T, packed for products.
+/// The columns of an input, scaled and in precision T, packed for products.
 template <class T>
 class ColumnPanels {
  public:
@@ -17,11 +17,11 @@ class ColumnPanels {
 
   static double copy_bytes(const CachedMatrix& input);
 
-  [[nodiscard]] const ScaledReader& frame() const { return frame_; }
+  [[nodiscard]] const ScaledReader& scaled() const { return scaled_; }
   [[nodiscard]] bool needs_scratch() const { return copy_ == nullptr; }
   [[nodiscard]] const T* read(Block block, T* scratch) const;
 
-  /// A copy has them at hand; otherwise they take a pass of their own.
+  /// A packed copy already holds these norms; without one, they take a pass over the input.
   [[nodiscard]] std::shared_ptr<const Buffer<double>> squared_row_norms(
       const Context& context) const;
 
@@ -31,7 +31,7 @@ class ColumnPanels {
  private:
   const CachedMatrix* input_;
   Origin origin_;
-  ScaledReader frame_;
+  ScaledReader scaled_;
   std::shared_ptr<const PackedColumns<T>> copy_;
 };
 
@@ -40,10 +40,10 @@ template <class T>
 double squared_cross_norm(const ColumnPanels<T>& x, const ColumnPanels<T>& y,
                           const Context& context);
 
-/// The least memory in which that runs, for inputs no wider than this one.
+/// The least memory in which `squared_cross_norm` runs, for inputs of at most this many columns.
 double cross_norm_bytes(const CachedMatrix& input);
 
-/// With a copy if that pays and fits.
+/// The panels of an input, as a cached copy if that saves time and fits into memory.
 ColumnPanels<double> column_panels(const CachedMatrix& input, Origin origin,
                                    const Context& context);
 
@@ -51,7 +51,7 @@ ColumnPanels<double> column_panels(const CachedMatrix& input, Origin origin,
 Matrix cross_product(const ColumnPanels<double>& x, const ColumnPanels<double>& y, Range columns,
                      const Context& context);
 
-/// XᵀY, with each input in its frame.
+/// XᵀY of the scaled inputs.
 Matrix cross_product(const CachedMatrix& x, const CachedMatrix& y, Origin origin,
                      const Context& context);
 

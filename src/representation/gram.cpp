@@ -57,7 +57,7 @@ struct PrepareGram {
   [[nodiscard]] GramData<T> compute(const CachedMatrix& input, const Context& context) const {
     const size_t n = input.rows();
     GramData<T> data{{context.budget(), n, 0.0}, {context.budget(), padded(n), 0}, {}, {}};
-    const ScaledReader frame(input, product.origin, context);
+    const ScaledReader scaled(input, product.origin, context);
     const Range features{0, input.columns()};
     if (input.kind() == Kind::kernel) {
       for (size_t i = 0; i < n; ++i) {
@@ -66,11 +66,11 @@ struct PrepareGram {
       }
     } else if (storage == Storage::packed) {
       data.panels = {context.budget(), padded(n) * features.size};
-      sweep(frame, features, data, context, packer({{0, n}, features}, data.panels.data()));
+      sweep(scaled, features, data, context, packer({{0, n}, features}, data.panels.data()));
     } else if (storage == Storage::whole) {
-      multiply_all(frame, data, context);
+      multiply_all(scaled, data, context);
     } else if (input.kind() == Kind::features) {
-      sweep(frame, features, data, context, [](auto...) {});
+      sweep(scaled, features, data, context, [](auto...) {});
     }
     std::copy(data.diagonal.begin(), data.diagonal.end(), data.norms.begin());
     return data;
@@ -78,9 +78,9 @@ struct PrepareGram {
 
   /// Visits some columns, and folds them into the diagonal while they are in the cache.
   template <class Visit>
-  void sweep(const ScaledReader& frame, Range columns, GramData<T>& data, const Context& context,
+  void sweep(const ScaledReader& scaled, Range columns, GramData<T>& data, const Context& context,
              const Visit& visit) const {
-    frame.sweep(columns, context, [&](Block block, const double* values, simd::Extent extent) {
+    scaled.sweep(columns, context, [&](Block block, const double* values, simd::Extent extent) {
       visit(block, values, extent);
       double* diagonal = &data.diagonal[block.rows.begin];
       if (!product.max) return simd::loops().add_squared_norms(values, extent, diagonal);
@@ -92,9 +92,9 @@ struct PrepareGram {
   }
 
   /// Slabs of features are packed one after another, so a wide input is never copied whole.
-  void multiply_all(const ScaledReader& frame, GramData<T>& data, const Context& context) const {
-    const size_t n = frame.rows();
-    const Range features{0, frame.columns()};
+  void multiply_all(const ScaledReader& scaled, GramData<T>& data, const Context& context) const {
+    const size_t n = scaled.rows();
+    const Range features{0, scaled.columns()};
     const size_t depth = slab_depth(n, features.size);
     const Tiling stored(n, kTileSide);
     const Tiling work(n,
@@ -104,7 +104,7 @@ struct PrepareGram {
     for (size_t slab = 0; slab < features.pieces(depth); ++slab) {
       if (slab > 0) context.checkpoint();
       const Range columns = features.piece(slab, depth);
-      sweep(frame, columns, data, context, packer({{0, n}, columns}, panels.data()));
+      sweep(scaled, columns, data, context, packer({{0, n}, columns}, panels.data()));
       context.for_each(work.count(), [&](size_t index, size_t) {
         Tile tile = work[index];
         tile.stride = stored.side();
@@ -141,9 +141,9 @@ Gram<T>::Gram(const CachedMatrix& input, RowProduct product, Storage storage,
     : input_(&input),
       product_(product),
       storage_(input.kind() == Kind::features ? storage : Storage::none),
-      frame_(input, product.origin, context),
+      scaled_(input, product.origin, context),
       scale_(input.kind() == Kind::features
-                 ? frame_.scale()
+                 ? scaled_.scale()
                  : unit_scale(std::sqrt(input.get(SummariseColumns{}, context)->magnitude))),
       data_(input.get(PrepareGram<T>{product, storage_, scale_}, context)) {}
 
@@ -173,18 +173,18 @@ std::span<const double> Gram<T>::diagonal() const {
 template <class T>
 size_t Gram<T>::scratch_size(size_t side) const {
   const bool streams = storage_ == Storage::none && input_->kind() == Kind::features;
-  return streams ? 2 * side * std::min(kStreamDepth, frame_.columns()) : 0;
+  return streams ? 2 * side * std::min(kStreamDepth, scaled_.columns()) : 0;
 }
 
 template <class T>
 void Gram<T>::products(const Tile& tile, T* out, T* scratch, const Context& context) const {
-  const size_t p = frame_.columns();
+  const size_t p = scaled_.columns();
   if (storage_ == Storage::packed) {
     const T* panels = data_->panels.data();
     multiplier<T>(product_)({panels + tile.rows.begin * p, panels + tile.columns.begin * p, p},
                             tile.shape(), false, out);
   } else if (storage_ == Storage::whole) {
-    const size_t side = Tiling(frame_.rows(), kTileSide).side();
+    const size_t side = Tiling(scaled_.rows(), kTileSide).side();
     const T* stored = &data_->products[PrepareGram<T>::stored_offset(tile, side)];
     for (size_t i = 0; i < tile.rows.size; ++i) {
       std::copy_n(stored + i * side, tile.columns.size, out + i * tile.stride);
@@ -198,14 +198,14 @@ void Gram<T>::products(const Tile& tile, T* out, T* scratch, const Context& cont
 
 template <class T>
 void Gram<T>::stream(const Tile& tile, T* out, T* scratch, const Context& context) const {
-  const Range features{0, frame_.columns()};
+  const Range features{0, scaled_.columns()};
   for (size_t piece = 0; piece < features.pieces(kStreamDepth); ++piece) {
     if (piece > 0) context.checkpoint();
     const Range columns = features.piece(piece, kStreamDepth);
     T* right = tile.rows == tile.columns ? scratch : scratch + tile.stride * columns.size;
-    frame_.walk({tile.rows, columns}, packer({tile.rows, columns}, scratch));
+    scaled_.walk({tile.rows, columns}, packer({tile.rows, columns}, scratch));
     if (right != scratch)
-      frame_.walk({tile.columns, columns}, packer({tile.columns, columns}, right));
+      scaled_.walk({tile.columns, columns}, packer({tile.columns, columns}, right));
     multiplier<T>(product_)({scratch, right, columns.size}, tile.shape(), piece > 0, out);
   }
 }
@@ -230,7 +230,7 @@ void Gram<T>::to_squared_distances(const Tile& tile, T* values, const Context& c
     return;
   }
   for (size_t i = 0; i < tile.rows.size; ++i, values += tile.stride) {
-    if (frame_.columns() > 16 * kStreamDepth) context.checkpoint();
+    if (scaled_.columns() > 16 * kStreamDepth) context.checkpoint();
     for (size_t j = 0; j < tile.columns.size; ++j) {
       if (values[j] >= 0) continue;
       values[j] =
@@ -244,11 +244,11 @@ template <class T>
 double Gram<T>::squared_distance(size_t i, size_t j) const {
   alignas(64) std::array<double, kBlockColumns> a;
   alignas(64) std::array<double, kBlockColumns> b;
-  const Range features{0, frame_.columns()};
+  const Range features{0, scaled_.columns()};
   double total = 0;
   for (size_t piece = 0; piece < features.pieces(kBlockColumns); ++piece) {
     const Range columns = features.piece(piece, kBlockColumns);
-    // Straight from the source: centring would round the very digits in which the rows differ.
+    // Read without centring: centring would round the very digits in which the rows differ.
     input_->reader()->read({{i, 1}, columns}, a.data(), kBlockColumns);
     input_->reader()->read({{j, 1}, columns}, b.data(), kBlockColumns);
     total += simd::loops().squared_difference(a.data(), b.data(), 1, scale_, columns.size);

@@ -92,7 +92,7 @@ class Gram {
   const CachedMatrix* input_;
   RowProduct product_;
   Storage storage_;
-  ScaledReader frame_;
+  ScaledReader scaled_;
   double scale_;
   std::shared_ptr<const GramData<T>> data_;
 };

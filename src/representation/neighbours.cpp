@@ -77,9 +77,9 @@ class RowJudge {
  public:
   RowJudge(const CachedMatrix& input, Nearness nearness, const Context& context)
       : nearness_(nearness),
-        frame_(input, nearness == Nearness::euclidean ? Origin::mean : Origin::zero, context),
+        scaled_(input, nearness == Nearness::euclidean ? Origin::mean : Origin::zero, context),
         // Centring would round the very digits in which two close rows differ.
-        reader_(nearness == Nearness::euclidean ? *input.reader() : frame_),
+        reader_(nearness == Nearness::euclidean ? *input.reader() : scaled_),
         rows_(2, input.columns(), context) {}
 
   void reorder(size_t row, std::span<Candidate<float>> close) {
@@ -103,11 +103,11 @@ class RowJudge {
   [[nodiscard]] double key(std::span<const double> a, std::span<const double> b) const {
     if (nearness_ == Nearness::inner_product) return dot(a, b);
     if (nearness_ == Nearness::cosine) return signed_squared_cosine(dot(a, b), 1, squared_norm(b));
-    return -simd::loops().squared_difference(a.data(), b.data(), 1, frame_.scale(), a.size());
+    return -simd::loops().squared_difference(a.data(), b.data(), 1, scaled_.scale(), a.size());
   }
 
   Nearness nearness_;
-  ScaledReader frame_;
+  ScaledReader scaled_;
   const BlockReader& reader_;
   Matrix rows_;
   std::vector<Candidate<double>> exact_;

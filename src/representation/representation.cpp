@@ -5,10 +5,10 @@
 namespace similis {
 namespace {
 
-CachedMatrixPtr make_input(BlockReaderPtr source, Element element, Kind kind, Reuse reuse) {
+CachedMatrixPtr make_input(BlockReaderPtr reader, Element element, Kind kind, Reuse reuse) {
   const bool single =
       element == Element::float16 || element == Element::bfloat16 || element == Element::float32;
-  return std::make_shared<CachedMatrix>(std::move(source), kind, single, reuse);
+  return std::make_shared<CachedMatrix>(std::move(reader), kind, single, reuse);
 }
 
 }  // namespace

@@ -39,12 +39,12 @@ Buffer<double> SquaredRowNorms::compute(const CachedMatrix& input, const Context
   return norms;
 }
 
-double frame_norm(const CachedMatrix& input, Origin origin, const Context& context) {
+double scaled_norm(const CachedMatrix& input, Origin origin, const Context& context) {
   return std::sqrt(sum_of(*input.get(SquaredRowNorms{origin}, context)));
 }
 
 double true_norm(const CachedMatrix& input, Origin origin, const Context& context) {
-  return frame_norm(input, origin, context) / ScaledReader(input, origin, context).scale();
+  return scaled_norm(input, origin, context) / ScaledReader(input, origin, context).scale();
 }
 
 std::shared_ptr<const Buffer<double>> nonzero_row_norms(const CachedMatrix& input,

@@ -1,5 +1,5 @@
-// An input's entries as products want them: measured from an origin, and scaled to about 1, so that
-// no square overflows or underflows, even in float32.
+// Reads an input for taking products: entries are measured from an origin and scaled to about 1, so
+// that no square overflows or underflows, even in float32. Comments call the result "scaled".
 #pragma once
 
 #include "representation/column_summary.hpp"
@@ -54,25 +54,24 @@ class ScaledReader final : public BlockReader {
   double scale_;
 };
 
-/// The squared length of each row, in its frame.
+/// The squared length of each row of the scaled input.
 struct SquaredRowNorms {
   Origin origin;
   [[nodiscard]] Buffer<double> compute(const CachedMatrix& input, const Context& context) const;
   bool operator==(const SquaredRowNorms&) const = default;
 };
 
-/// The Frobenius norm, in the frame.
-double frame_norm(const CachedMatrix& input, Origin origin, const Context& context);
+/// The Frobenius norm of the scaled input.
+double scaled_norm(const CachedMatrix& input, Origin origin, const Context& context);
 
 /// The Frobenius norm, in the input's own units.
 double true_norm(const CachedMatrix& input, Origin origin, const Context& context);
 
-/// The squared lengths of the rows as they are given, in their frame. Throws Undefined if a row has
-/// no direction.
+/// The squared lengths of the scaled, uncentred rows. Throws Undefined if a row is zero.
 std::shared_ptr<const Buffer<double>> nonzero_row_norms(const CachedMatrix& input,
                                                         const Context& context);
 
-/// That check, on the squared lengths of an input's rows in a frame.
+/// Throws Undefined if one of these squared lengths of an input's scaled rows is zero or nearly so.
 void require_directions(std::span<const double> squared_norms, const CachedMatrix& input);
 
 }  // namespace similis

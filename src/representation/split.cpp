@@ -66,9 +66,9 @@ SplitBasis DecomposeSplit::compute(const CachedMatrix& input, const Context& con
                              context);
   }
   const bool moves = centred || scaling != Scaling::none;
-  const ScaledReader frame(input, moves ? Origin::first_row : Origin::zero, context);
-  Matrix training = read_matrix(*pick_rows(unowned(frame), split.training()), context);
-  Matrix test = read_matrix(*pick_rows(unowned(frame), split.test), context);
+  const ScaledReader scaled(input, moves ? Origin::first_row : Origin::zero, context);
+  Matrix training = read_matrix(*pick_rows(unowned(scaled), split.training()), context);
+  Matrix test = read_matrix(*pick_rows(unowned(scaled), split.test), context);
   if (scaling == Scaling::each) {
     for (Matrix* rows : {&training, &test}) {
       centre(*rows);
@@ -81,7 +81,7 @@ SplitBasis DecomposeSplit::compute(const CachedMatrix& input, const Context& con
   Svd svd = thin_svd(training, moves, context);
   SplitBasis basis{std::move(svd.left), std::move(svd.values),
                    multiply(test, transposed(svd.right), context), 0,
-                   scaling == Scaling::none ? frame.scale() : 1};
+                   scaling == Scaling::none ? scaled.scale() : 1};
   if (basis.values.size() < test.columns()) {
     add_product(basis.test, svd.right, test.begin(), context, -1);
     basis.outside = squared_norm(test);

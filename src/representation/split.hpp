@@ -49,7 +49,7 @@ struct DecomposeSplit {
   /// Whether to cache those of this many splits, for the input's other pairs.
   static bool worth_keeping(const CachedMatrix& input, size_t splits, const Context& context);
 
-  /// As one of this many splits.
+  /// The basis, cached if the bases of this many splits are worth keeping.
   [[nodiscard]] std::shared_ptr<const SplitBasis> of(const CachedMatrix& input, size_t splits,
                                                      const Context& context) const;
 };

@@ -8,7 +8,7 @@ namespace {
 
 class AlignedCosine final : public Measure {
  public:
-  explicit AlignedCosine(const ParsedName& /*settings*/) {}
+  explicit AlignedCosine(const ParsedName& /*parsed*/) {}
 
   [[nodiscard]] bool uses_blas() const override { return true; }
 
@@ -24,8 +24,8 @@ class AlignedCosine final : public Measure {
     const CachedMatrixPtr x = narrowed(cell.x, Origin::zero, context);
     const CachedMatrixPtr y = narrowed(cell.y, Origin::zero, context);
     const double floor = real(std::max(cell.x.columns(), cell.y.columns())) * kEpsilon *
-                         frame_norm(*x, Origin::zero, context) *
-                         frame_norm(*y, Origin::zero, context);
+                         scaled_norm(*x, Origin::zero, context) *
+                         scaled_norm(*y, Origin::zero, context);
     const Matrix rotation =
         best_rotation(cross_product(*x, *y, Origin::zero, context), floor, context);
     const Range all{0, x->rows()};

@@ -5,8 +5,8 @@
 namespace similis {
 namespace {
 
-bool takes_sizes(const ParsedName& settings) {
-  return Scoring::of(settings) && Scoring(settings).is_euclidean();
+bool takes_sizes(const ParsedName& parsed) {
+  return Scoring::of(parsed) && Scoring(parsed).is_euclidean();
 }
 
 /// 1 − ρ for each correlation, from the sines of the angles, which keep their digits near ρ = 1.
@@ -34,24 +34,24 @@ Token CanonicalMeasure::scoring_token() {
   return token;
 }
 
-void CanonicalMeasure::normalise(ParsedName& settings) {
-  if (!takes_sizes(settings)) settings.reset("size");
+void CanonicalMeasure::normalise(ParsedName& parsed) {
+  if (!takes_sizes(parsed)) parsed.reset("size");
 }
 
-Traits CanonicalMeasure::traits(const ParsedName& settings, unsigned invariances, bool symmetric) {
-  const auto scoring = Scoring::of(settings);
+Traits CanonicalMeasure::traits(const ParsedName& parsed, unsigned invariances, bool symmetric) {
+  const auto scoring = Scoring::of(parsed);
   Traits traits = scoring ? scoring->traits(0) : Traits{.low = 0, .high = 1};
   traits.symmetric = symmetric;
   traits.metric = false;
-  traits.invariances = takes_sizes(settings) ? invariances & kRigidMotions : invariances;
-  if (!settings.is_default("size")) traits.invariances_before_prep = kRigidMotions;
+  traits.invariances = takes_sizes(parsed) ? invariances & kRigidMotions : invariances;
+  if (!parsed.is_default("size")) traits.invariances_before_prep = kRigidMotions;
   return traits;
 }
 
-CanonicalMeasure::CanonicalMeasure(const ParsedName& settings, Truncation truncation)
+CanonicalMeasure::CanonicalMeasure(const ParsedName& parsed, Truncation truncation)
     : SubspaceMeasure(Origin::mean, truncation),
-      scoring_(Scoring::of(settings)),
-      raw_size_(!settings.is_default("size")) {}
+      scoring_(Scoring::of(parsed)),
+      raw_size_(!parsed.is_default("size")) {}
 
 Score CanonicalMeasure::score(const Cell& cell, const Context& context) const {
   const Subspace x = subspace(cell.x, context);

@@ -11,11 +11,11 @@ class CanonicalMeasure : public SubspaceMeasure {
   static Token size_token();
   /// The usual scorings, and `squared_score`.
   static Token scoring_token();
-  static void normalise(ParsedName& settings);
+  static void normalise(ParsedName& parsed);
   /// For a measure that has these invariances under its scale-free scorings.
-  static Traits traits(const ParsedName& settings, unsigned invariances, bool symmetric);
+  static Traits traits(const ParsedName& parsed, unsigned invariances, bool symmetric);
 
-  CanonicalMeasure(const ParsedName& settings, Truncation truncation);
+  CanonicalMeasure(const ParsedName& parsed, Truncation truncation);
 
   [[nodiscard]] Score score(const Cell& cell, const Context& context) const final;
 

@@ -7,10 +7,9 @@ namespace {
 
 class Cca final : public CanonicalMeasure {
  public:
-  explicit Cca(const ParsedName& settings)
-      : CanonicalMeasure(settings,
-                         settings.form().word == "cca" ? Truncation() : Truncation(settings)),
-        by_first_(!settings.is_default("divide")) {}
+  explicit Cca(const ParsedName& parsed)
+      : CanonicalMeasure(parsed, parsed.form().word == "cca" ? Truncation() : Truncation(parsed)),
+        by_first_(!parsed.is_default("divide")) {}
 
  private:
   [[nodiscard]] Weighted weigh(const Subspace& /*x*/, const Matrix& product, bool squared,
@@ -46,9 +45,9 @@ Family cca_family() {
        .examples = {"cca", "cca-divide=first-squared_score",
                     "cca-size=raw-prep=zscore-distance=euclidean"},
        .traits =
-           [](const ParsedName& settings) {
-             return CanonicalMeasure::traits(settings, kRigidMotions | kScale | kColumnScales,
-                                             settings.is_default("divide"));
+           [](const ParsedName& parsed) {
+             return CanonicalMeasure::traits(parsed, kRigidMotions | kScale | kColumnScales,
+                                             parsed.is_default("divide"));
            }},
       construct<Cca>};
 }
@@ -57,9 +56,9 @@ Family svcca_family() {
   return {
       {.form = {"svcca", "Mean canonical correlation of the leading principal components",
                 join_tokens({Truncation::tokens(), cca_tokens()}),
-                [](ParsedName& settings) {
-                  Truncation::normalise(settings, "0.99");
-                  CanonicalMeasure::normalise(settings);
+                [](ParsedName& parsed) {
+                  Truncation::normalise(parsed, "0.99");
+                  CanonicalMeasure::normalise(parsed);
                 }},
        .scoring = {CanonicalMeasure::scoring_token()},
        .formula = "cca of the reduced inputs; the reduction is var=0.99 if none is given",
@@ -68,10 +67,10 @@ Family svcca_family() {
        .source = "Raghu, Gilmer, Yosinski and Sohl-Dickstein (2017)",
        .examples = {"svcca", "svcca-dim=3-distance=euclidean", "svcca-mass=0.8-pca=uncentered"},
        .traits =
-           [](const ParsedName& settings) {
+           [](const ParsedName& parsed) {
              return CanonicalMeasure::traits(
-                 settings, (settings.is_default("pca") ? kRigidMotions : kOrthogonalMaps) | kScale,
-                 settings.is_default("divide"));
+                 parsed, (parsed.is_default("pca") ? kRigidMotions : kOrthogonalMaps) | kScale,
+                 parsed.is_default("divide"));
            }},
       construct<Cca>};
 }

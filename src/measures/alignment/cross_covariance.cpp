@@ -17,7 +17,7 @@ double CrossNuclearNorm::compute(const Cell& cell, const Context& context) const
 }
 
 void CrossNuclearNorm::prepare(const CachedMatrix& input, const Context& context) const {
-  frame_norm(input, origin, context);
+  scaled_norm(input, origin, context);
   column_panels(*narrowed(input, origin, context), origin, context);
 }
 

@@ -5,7 +5,7 @@
 
 namespace similis {
 
-/// In the inputs' frames. Tall inputs need no factorisation of their own.
+/// ‖XᵀY‖_* of the scaled inputs. Tall inputs need no factorisation of their own.
 struct CrossNuclearNorm {
   Origin origin;
 

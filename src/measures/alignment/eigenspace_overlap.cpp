@@ -6,7 +6,7 @@ namespace {
 
 class EigenspaceOverlap final : public SubspaceMeasure {
  public:
-  explicit EigenspaceOverlap(const ParsedName& /*settings*/) : SubspaceMeasure(Origin::zero) {}
+  explicit EigenspaceOverlap(const ParsedName& /*parsed*/) : SubspaceMeasure(Origin::zero) {}
 
   [[nodiscard]] Score score(const Cell& cell, const Context& context) const override {
     const Subspace x = subspace(cell.x, context);

@@ -8,10 +8,10 @@ namespace {
 
 class Gulp final : public SubspaceMeasure {
  public:
-  explicit Gulp(const ParsedName& settings)
+  explicit Gulp(const ParsedName& parsed)
       : SubspaceMeasure(Origin::mean),
-        lambda_(settings.number("lambda")),
-        squared_(settings.has("squared")) {}
+        lambda_(parsed.number("lambda")),
+        squared_(parsed.has("squared")) {}
 
   [[nodiscard]] Score score(const Cell& cell, const Context& context) const override {
     const Subspace x = subspace(cell.x, context);
@@ -67,13 +67,12 @@ Family gulp_family() {
            .source = "Boix-Adserà, Lawrence, Stepaniants and Rigollet (2022)",
            .examples = {"gulp-lambda=0.01", "gulp"},
            .traits =
-               [](const ParsedName& settings) {
-                 return Traits{
-                     .low = 0,
-                     .closer = Direction::lower,
-                     .metric = !settings.has("squared"),
-                     .invariances = kRigidMotions | kScale |
-                                    (settings.number("lambda") == 0 ? kColumnScales : 0U)};
+               [](const ParsedName& parsed) {
+                 return Traits{.low = 0,
+                               .closer = Direction::lower,
+                               .metric = !parsed.has("squared"),
+                               .invariances = kRigidMotions | kScale |
+                                              (parsed.number("lambda") == 0 ? kColumnScales : 0U)};
                }},
           construct<Gulp>};
 }

@@ -9,8 +9,8 @@ namespace {
 
 class PermutationMetric final : public Measure {
  public:
-  explicit PermutationMetric(const ParsedName& settings)
-      : origin_(settings.has("uncentered") ? Origin::zero : Origin::mean), scoring_(settings) {}
+  explicit PermutationMetric(const ParsedName& parsed)
+      : origin_(parsed.has("uncentered") ? Origin::zero : Origin::mean), scoring_(parsed) {}
 
   void reduce(const CachedMatrix& input, const SharedWork& /*shared*/,
               const Context& context) const override {
@@ -30,10 +30,10 @@ class PermutationMetric final : public Measure {
   Scoring scoring_;
 };
 
-Traits permutation_traits(const ParsedName& settings) {
-  const Scoring scoring(settings);
+Traits permutation_traits(const ParsedName& parsed) {
+  const Scoring scoring(parsed);
   Traits traits = scoring.traits(-1);
-  traits.invariances = kColumnOrder | (settings.has("uncentered") ? 0U : kTranslation) |
+  traits.invariances = kColumnOrder | (parsed.has("uncentered") ? 0U : kTranslation) |
                        (scoring.is_euclidean() ? 0U : kScale);
   return traits;
 }

@@ -6,7 +6,7 @@ namespace {
 
 class PlsSvd final : public Measure {
  public:
-  explicit PlsSvd(const ParsedName& /*settings*/) {}
+  explicit PlsSvd(const ParsedName& /*parsed*/) {}
 
   [[nodiscard]] bool uses_blas() const override { return true; }
 

@@ -42,8 +42,8 @@ Matrix unwhitened_projections(const Subspace& x, const Matrix& left, const Matri
 
 class Pwcca final : public CanonicalMeasure {
  public:
-  explicit Pwcca(const ParsedName& settings)
-      : CanonicalMeasure(settings, {}), unwhitened_(!settings.is_default("weights")) {}
+  explicit Pwcca(const ParsedName& parsed)
+      : CanonicalMeasure(parsed, {}), unwhitened_(!parsed.is_default("weights")) {}
 
   void reduce(const CachedMatrix& input, const SharedWork& /*shared*/,
               const Context& context) const override {
@@ -95,10 +95,10 @@ Family pwcca_family() {
        .source = "Morcos, Raghu and Bengio (2018)",
        .examples = {"pwcca", "pwcca-weights=unwhitened-distance=one_minus_score"},
        .traits =
-           [](const ParsedName& settings) {
+           [](const ParsedName& parsed) {
              return CanonicalMeasure::traits(
-                 settings,
-                 settings.is_default("weights") ? kTranslation | kScale | kColumnOrder : kScale,
+                 parsed,
+                 parsed.is_default("weights") ? kTranslation | kScale | kColumnOrder : kScale,
                  false);
            }},
       construct<Pwcca>};

@@ -1,4 +1,4 @@
-// What the parts of the shape metrics share.
+// Whitening and the best rotation, which the shape metrics and their folds share.
 #pragma once
 
 #include <cmath>

@@ -11,20 +11,19 @@ namespace {
 enum class Widths { pad, first, min };
 enum class ShapeSize { kept, raw, whitened, padded };
 
-double alpha_of(const ParsedName& settings) {
-  return settings.form().word == "procrustes" ? 1 : settings.number("alpha");
+double alpha_of(const ParsedName& parsed) {
+  return parsed.form().word == "procrustes" ? 1 : parsed.number("alpha");
 }
 
 class ShapeMetric final : public SubspaceMeasure {
  public:
-  explicit ShapeMetric(const ParsedName& settings)
-      : SubspaceMeasure(settings.has("uncentered") ? Origin::zero : Origin::mean,
-                        Truncation(settings)),
-        whitening_{alpha_of(settings), !settings.is_default("whiten")},
-        widths_(settings.choice<Widths>("widths")),
-        size_(settings.choice<ShapeSize>("size")),
-        splitting_(settings),
-        scoring_(settings) {}
+  explicit ShapeMetric(const ParsedName& parsed)
+      : SubspaceMeasure(parsed.has("uncentered") ? Origin::zero : Origin::mean, Truncation(parsed)),
+        whitening_{alpha_of(parsed), !parsed.is_default("whiten")},
+        widths_(parsed.choice<Widths>("widths")),
+        size_(parsed.choice<ShapeSize>("size")),
+        splitting_(parsed),
+        scoring_(parsed) {}
 
   void reduce(const CachedMatrix& input, const SharedWork& shared,
               const Context& context) const override {
@@ -78,24 +77,24 @@ class ShapeMetric final : public SubspaceMeasure {
                                       : std::min({p, q, n});
   }
 
-  /// Empty unless XᵀY is all that it takes.
+  /// The score from XᵀY alone, or nothing if the name or the inputs call for their SVDs.
   [[nodiscard]] std::optional<double> score_without_svds(const Cell& cell,
                                                          const Context& context) const {
     const size_t n = cell.x.rows();
     const size_t width = common_width(cell.x.columns(), cell.y.columns(), n);
     if (!is_plain() || cell.wants_details()) return std::nullopt;
     for (const CachedMatrix* input : {&cell.x, &cell.y}) {
-      // Near the floor, which directions count is for the SVD to say.
+      // For an input barely above rounding error, only the SVD can tell which directions are real.
       if (std::min(input->columns(), n) > width ||
           !(true_norm(*input, origin(), context) > 1e3 * rounding_floor(*input, n, context))) {
         return std::nullopt;
       }
     }
-    const Cosine cosine = Cosine::of(
-        &cell.x == &cell.y
-            ? 1
-            : *cell.get(CrossNuclearNorm{origin()}, context) /
-                  (frame_norm(cell.x, origin(), context) * frame_norm(cell.y, origin(), context)));
+    const Cosine cosine =
+        Cosine::of(&cell.x == &cell.y ? 1
+                                      : *cell.get(CrossNuclearNorm{origin()}, context) /
+                                            (scaled_norm(cell.x, origin(), context) *
+                                             scaled_norm(cell.y, origin(), context)));
     if (cosine.needs_direct_gap() && &cell.x != &cell.y && (scoring_.sensitivity() & kNearOne) != 0)
       return std::nullopt;
     const bool raw = size_ == ShapeSize::raw;
@@ -161,32 +160,32 @@ class ShapeMetric final : public SubspaceMeasure {
   Scoring scoring_;
 };
 
-void normalise_shape(ParsedName& settings) {
-  Truncation::normalise(settings);
-  Splitting::normalise(settings);
-  const double alpha = alpha_of(settings);
-  const bool euclidean = Scoring(settings).is_euclidean();
-  if (euclidean && !settings.is_default("cv"))
-    settings.reject("scoring", "held-out rows have no Euclidean distance; use distance=angular");
-  if (!euclidean || (alpha == 1 && settings.word("size") != "raw")) settings.reset("size");
-  if (alpha == 1 || (alpha == 0 && settings.word("size") != "whitened")) settings.reset("whiten");
+void normalise_shape(ParsedName& parsed) {
+  Truncation::normalise(parsed);
+  Splitting::normalise(parsed);
+  const double alpha = alpha_of(parsed);
+  const bool euclidean = Scoring(parsed).is_euclidean();
+  if (euclidean && !parsed.is_default("cv"))
+    parsed.reject("scoring", "held-out rows have no Euclidean distance; use distance=angular");
+  if (!euclidean || (alpha == 1 && parsed.word("size") != "raw")) parsed.reset("size");
+  if (alpha == 1 || (alpha == 0 && parsed.word("size") != "whitened")) parsed.reset("whiten");
 }
 
-Traits shape_traits(const ParsedName& settings) {
-  const Scoring scoring(settings);
-  const Truncation truncation(settings);
-  const double alpha = alpha_of(settings);
-  const bool in_sample = settings.is_default("cv");
-  const bool pads = settings.is_default("widths");
+Traits shape_traits(const ParsedName& parsed) {
+  const Scoring scoring(parsed);
+  const Truncation truncation(parsed);
+  const double alpha = alpha_of(parsed);
+  const bool in_sample = parsed.is_default("cv");
+  const bool pads = parsed.is_default("widths");
   Traits traits = scoring.traits(in_sample ? 0 : -1);
-  traits.symmetric = settings.word("widths") != "first";
-  traits.metric = traits.metric && pads && in_sample && settings.word("size") != "padded";
+  traits.symmetric = parsed.word("widths") != "first";
+  traits.metric = traits.metric && pads && in_sample && parsed.word("size") != "padded";
   traits.invariances = kOrthogonalMaps;
-  if (!settings.has("uncentered") && truncation.centres()) traits.invariances |= kTranslation;
+  if (!parsed.has("uncentered") && truncation.centres()) traits.invariances |= kTranslation;
   if (!scoring.is_euclidean() && (alpha == 0 || alpha == 1)) traits.invariances |= kScale;
   if (!scoring.is_euclidean() && alpha == 0 && truncation.keeps_all() && pads && in_sample)
     traits.invariances |= kColumnScales;
-  if (settings.word("size") == "raw") traits.invariances_before_prep = kRigidMotions;
+  if (parsed.word("size") == "raw") traits.invariances_before_prep = kRigidMotions;
   return traits;
 }
 

@@ -68,25 +68,25 @@ std::vector<Token> Truncation::tokens() {
                          {"uncentered", "the reduction does not centre; later steps still do"}})};
 }
 
-void Truncation::normalise(ParsedName& settings, const char* fallback) {
+void Truncation::normalise(ParsedName& parsed, const char* fallback) {
   const char* given = nullptr;
   for (const char* key : kReductions) {
-    if (!settings.has(key)) continue;
+    if (!parsed.has(key)) continue;
     if (given != nullptr)
-      settings.reject(key, concat("a name has one reduction, but here are ", given, " and ", key));
+      parsed.reject(key, concat("a name has one reduction, but here are ", given, " and ", key));
     given = key;
   }
   if (given != nullptr) return;
-  if (fallback != nullptr) return settings.set("var", fallback);
-  settings.reset("pca");
+  if (fallback != nullptr) return parsed.set("var", fallback);
+  parsed.reset("pca");
 }
 
-Truncation::Truncation(const ParsedName& settings)
-    : origin_(settings.is_default("pca") ? Origin::mean : Origin::zero) {
+Truncation::Truncation(const ParsedName& parsed)
+    : origin_(parsed.is_default("pca") ? Origin::mean : Origin::zero) {
   for (size_t i = 0; i < kReductions.size(); ++i) {
-    if (!settings.has(kReductions.at(i))) continue;
+    if (!parsed.has(kReductions.at(i))) continue;
     rule_ = static_cast<Rule>(i + 1);
-    amount_ = settings.number(kReductions.at(i));
+    amount_ = parsed.number(kReductions.at(i));
   }
 }
 

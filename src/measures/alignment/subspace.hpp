@@ -37,12 +37,12 @@ struct Subspace {
 class Truncation {
  public:
   static std::vector<Token> tokens();
-  /// With `fallback`, the name must have a reduction, and that is the default of `var=`.
-  static void normalise(ParsedName& settings, const char* fallback = nullptr);
+  /// With `fallback`, a name that has no reduction gets `var=fallback`.
+  static void normalise(ParsedName& parsed, const char* fallback = nullptr);
 
   /// Keeps everything.
   Truncation() = default;
-  explicit Truncation(const ParsedName& settings);
+  explicit Truncation(const ParsedName& parsed);
 
   [[nodiscard]] bool keeps_all() const { return rule_ == Rule::none; }
   [[nodiscard]] bool centres() const { return origin_ == Origin::mean; }

@@ -11,7 +11,7 @@ namespace {
 
 class WreathProcrustes final : public Measure {
  public:
-  explicit WreathProcrustes(const ParsedName& /*settings*/) {}
+  explicit WreathProcrustes(const ParsedName& /*parsed*/) {}
 
   void reduce(const CachedMatrix& input, const SharedWork& /*shared*/,
               const Context& context) const override {

@@ -18,7 +18,7 @@ struct Points {
         panels(column_panels(input, Origin::mean, context)),
         norms(panels.squared_row_norms(context)),
         trace(simd::loops().sum(norms->data(), norms->size())),
-        unit(embedding.factor / panels.frame().scale() / panels.frame().scale()) {}
+        unit(embedding.factor / panels.scaled().scale() / panels.scaled().scale()) {}
 
   const CachedMatrix& input;
   ColumnPanels<double> panels;

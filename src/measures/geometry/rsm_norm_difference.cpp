@@ -12,9 +12,9 @@ namespace {
 
 class RsmNormDifference final : public Measure {
  public:
-  explicit RsmNormDifference(const ParsedName& settings)
-      : choice_(RdmChoice::read(settings)),
-        spectral_(!settings.is_default("norm")),
+  explicit RsmNormDifference(const ParsedName& parsed)
+      : choice_(RdmChoice::read(parsed)),
+        spectral_(!parsed.is_default("norm")),
         between_vectors_(distance_between_rdms(choice_)) {}
 
   [[nodiscard]] bool accepts(Kind kind) const override { return choice_.accepts(kind); }
@@ -71,11 +71,11 @@ Family rsm_norm_difference_family() {
            .source = "after Yin and Shen (2018)",
            .examples = {"rsm_norm_difference", "rsm_norm_difference-rdm=cosine-norm=spectral"},
            .traits =
-               [](const ParsedName& settings) {
+               [](const ParsedName& parsed) {
                  return Traits{.low = 0,
                                .closer = Direction::lower,
                                .metric = true,
-                               .invariances = RdmChoice::read(settings).invariances()};
+                               .invariances = RdmChoice::read(parsed).invariances()};
                }},
           construct<RsmNormDifference>};
 }

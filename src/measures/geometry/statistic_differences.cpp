@@ -14,7 +14,7 @@ struct Statistic {
   double large = 0;
 };
 
-/// In the frame that starts at zero.
+/// The mean of the rows, scaled as ScaledReader does from Origin::zero.
 Buffer<double> mean_row(const CachedMatrix& input, const Context& context) {
   const auto summary = input.get(SummariseColumns{}, context);
   const double scale = ScaledReader(input, Origin::zero, context).scale();
@@ -25,7 +25,7 @@ Buffer<double> mean_row(const CachedMatrix& input, const Context& context) {
 }
 
 struct Magnitude {
-  explicit Magnitude(const ParsedName& /*settings*/) {}
+  explicit Magnitude(const ParsedName& /*parsed*/) {}
   [[nodiscard]] static Statistic compute(const CachedMatrix& input, const Context& context) {
     return {std::sqrt(squared_norm(mean_row(input, context))) /
             ScaledReader(input, Origin::zero, context).scale()};
@@ -34,7 +34,7 @@ struct Magnitude {
 };
 
 struct Concentricity {
-  explicit Concentricity(const ParsedName& /*settings*/) {}
+  explicit Concentricity(const ParsedName& /*parsed*/) {}
   [[nodiscard]] static Statistic compute(const CachedMatrix& input, const Context& context) {
     const auto norms = nonzero_row_norms(input, context);
     const Buffer<double> mean = mean_row(input, context);
@@ -61,7 +61,7 @@ struct Concentricity {
 };
 
 struct Uniformity {
-  explicit Uniformity(const ParsedName& settings) : t(settings.number("t")) {}
+  explicit Uniformity(const ParsedName& parsed) : t(parsed.number("t")) {}
   [[nodiscard]] Statistic compute(const CachedMatrix& input, const Context& outer) const {
     const CachedMatrix transient = input.over(input.reader());
     const Gram<double> gram(transient, {Origin::mean},
@@ -95,7 +95,7 @@ struct Uniformity {
 template <class Reduction>
 class StatisticDifference final : public Measure {
  public:
-  explicit StatisticDifference(const ParsedName& settings) : reduction_(settings) {}
+  explicit StatisticDifference(const ParsedName& parsed) : reduction_(parsed) {}
 
   [[nodiscard]] bool pairs_rows() const override { return false; }
 
@@ -120,7 +120,7 @@ class StatisticDifference final : public Measure {
 };
 
 template <unsigned kInvariances>
-Traits difference_traits(const ParsedName& /*settings*/) {
+Traits difference_traits(const ParsedName& /*parsed*/) {
   return {.low = 0, .closer = Direction::lower, .metric = true, .invariances = kInvariances};
 }
 
@@ -148,8 +148,8 @@ Family concentricity_difference_family() {
        .source = "Wang et al. (2020), as surveyed by Klabunde et al. (2023)",
        .examples = {"concentricity_difference"},
        .traits =
-           [](const ParsedName& settings) {
-             Traits traits = difference_traits<kOrthogonalMaps | kScale>(settings);
+           [](const ParsedName& parsed) {
+             Traits traits = difference_traits<kOrthogonalMaps | kScale>(parsed);
              traits.high = 2;
              return traits;
            }},

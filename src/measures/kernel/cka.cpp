@@ -1,5 +1,5 @@
 // Centred kernel alignment.
-#include "measures/kernel/aligned_measure.hpp"
+#include "measures/kernel/kernel_angle_measure.hpp"
 #include "measures/scoring.hpp"
 #include "support/text.hpp"
 
@@ -9,56 +9,56 @@ namespace {
 // A biased score this far above the unbiased one earns a caution.
 constexpr double kNotableBias = 0.2;
 
-KernelAngleRequest cka_request(const ParsedName& settings) {
-  return {Kernel::read(settings), settings.choice<Estimator>("hsic"), Divisor::estimator,
-          settings.integer("batch")};
+KernelAngleRequest cka_request(const ParsedName& parsed) {
+  return {Kernel::read(parsed), parsed.choice<Estimator>("hsic"), Divisor::estimator,
+          parsed.integer("batch")};
 }
 
-class Cka final : public AlignedMeasure {
+class Cka final : public KernelAngleMeasure {
  public:
-  explicit Cka(const ParsedName& settings)
-      : AlignedMeasure(cka_request(settings), Scoring(settings).sensitivity()),
-        scoring_(settings),
-        epsilon_(settings.number("epsilon")),
+  explicit Cka(const ParsedName& parsed)
+      : KernelAngleMeasure(cka_request(parsed), Scoring(parsed).sensitivity()),
+        scoring_(parsed),
+        epsilon_(parsed.number("epsilon")),
         sizes_(request()),
         unbiased_(request()) {
-    if (settings.word("size") == "input") sizes_ = {};
+    if (parsed.word("size") == "input") sizes_ = {};
     unbiased_.estimator = Estimator::song;
   }
 
   void plan(SharedWork& shared) const override {
-    AlignedMeasure::plan(shared);
+    KernelAngleMeasure::plan(shared);
     shared.join<KernelAngleWork>().want(sizes_, kValue);
     if (shared.options().cautions)
       shared.join<KernelAngleWork>().want(unbiased_, 0);  // the same pass yields it
   }
 
   [[nodiscard]] Score score(const Cell& cell, const Context& /*context*/) const override {
-    const KernelAngle& aligned = alignment(cell);
-    require_direction(aligned, request().estimator, cell.x, cell.y);
+    const KernelAngle& angle = kernel_angle(cell);
+    require_direction(angle, request().estimator, cell.x, cell.y);
     const auto& work = cell.shared.get<KernelAngleWork>();
     const KernelAngle& sizes = work.get(sizes_, cell.pair);
-    return {scoring_(regularised(aligned), std::exp(sizes.x.log_trace / 2),
-                     std::exp(sizes.y.log_trace / 2)),
-            cell.shared.options().cautions ? bias_caution(aligned, work.find(unbiased_, cell.pair))
-                                           : ""};
+    return {
+        scoring_(regularised(angle), std::exp(sizes.x.log_trace / 2),
+                 std::exp(sizes.y.log_trace / 2)),
+        cell.shared.options().cautions ? bias_caution(angle, work.find(unbiased_, cell.pair)) : ""};
   }
 
  private:
-  [[nodiscard]] Cosine regularised(const KernelAngle& aligned) const {
-    if (epsilon_ == 0) return aligned.cosine;
-    const double log_ratio = std::log(epsilon_) - aligned.x.log_norm - aligned.y.log_norm;
+  [[nodiscard]] Cosine regularised(const KernelAngle& angle) const {
+    if (epsilon_ == 0) return angle.cosine;
+    const double log_ratio = std::log(epsilon_) - angle.x.log_norm - angle.y.log_norm;
     const double kept = 1 / (1 + std::exp(log_ratio));
     const double lost = 1 / (1 + std::exp(-log_ratio));
-    return {kept * aligned.cosine.value, lost + kept * aligned.cosine.gap};
+    return {kept * angle.cosine.value, lost + kept * angle.cosine.gap};
   }
 
-  static std::string bias_caution(const KernelAngle& aligned, const KernelAngle* unbiased) {
-    if (unbiased == nullptr || aligned.cosine.value - unbiased->cosine.value < kNotableBias)
+  static std::string bias_caution(const KernelAngle& angle, const KernelAngle* unbiased) {
+    if (unbiased == nullptr || angle.cosine.value - unbiased->cosine.value < kNotableBias)
       return {};
     const auto rounded = [](double value) { return std::round(100 * value) / 100; };
     return concat("the estimator is biased upwards, and here that matters: its score is ",
-                  rounded(aligned.cosine.value), " where the unbiased hsic=song gives ",
+                  rounded(angle.cosine.value), " where the unbiased hsic=song gives ",
                   rounded(unbiased->cosine.value));
   }
 
@@ -68,26 +68,26 @@ class Cka final : public AlignedMeasure {
   KernelAngleRequest unbiased_;
 };
 
-void normalise_cka(ParsedName& settings) {
-  const bool euclidean = Scoring(settings).is_euclidean();
-  if (euclidean && settings.has("batch")) {
-    settings.reject(
+void normalise_cka(ParsedName& parsed) {
+  const bool euclidean = Scoring(parsed).is_euclidean();
+  if (euclidean && parsed.has("batch")) {
+    parsed.reject(
         "batch",
         "a Euclidean scoring needs the size of the whole input, so it cannot go with batch");
   }
-  if (!euclidean || settings.word("kernel") == "linear") settings.reset("size");
+  if (!euclidean || parsed.word("kernel") == "linear") parsed.reset("size");
 }
 
-Traits cka_traits(const ParsedName& settings) {
-  const KernelAngleRequest request = cka_request(settings);
-  const Scoring scoring(settings);
-  const bool regularised = settings.number("epsilon") > 0;
+Traits cka_traits(const ParsedName& parsed) {
+  const KernelAngleRequest request = cka_request(parsed);
+  const Scoring scoring(parsed);
+  const bool regularised = parsed.number("epsilon") > 0;
   Traits traits = scoring.traits(is_nonnegative(request) ? 0 : -1);
   traits.metric = traits.metric && !regularised;
   traits.invariances = regularised || scoring.is_euclidean()
                            ? request.kernel.invariances()
                            : request.kernel.invariances_of_direction();
-  if (settings.word("size") == "input") traits.invariances &= ~kScale;
+  if (parsed.word("size") == "input") traits.invariances &= ~kScale;
   return traits;
 }
 

@@ -10,12 +10,12 @@ namespace {
 enum class Entries { all, upper };
 
 /// Writes a block densely, with zeros for unused entries and missing columns.
-void read_entries(const BlockReader& source, Entries entries, double scale, Block block,
+void read_entries(const BlockReader& reader, Entries entries, double scale, Block block,
                   double* out) {
   const auto [rows, columns] = block;
   const size_t present =
-      std::min(columns.end(), std::max(source.columns(), columns.begin)) - columns.begin;
-  if (present > 0) source.read({rows, {columns.begin, present}}, out, columns.size);
+      std::min(columns.end(), std::max(reader.columns(), columns.begin)) - columns.begin;
+  if (present > 0) reader.read({rows, {columns.begin, present}}, out, columns.size);
   for (size_t i = 0; i < rows.size; ++i, out += columns.size) {
     const size_t first_used = entries == Entries::upper ? rows.begin + i + 1 : 0;
     const size_t skipped = std::min(present, first_used - std::min(first_used, columns.begin));
@@ -76,8 +76,8 @@ struct MeasureEntries {
 
 class EntryCosine final : public Measure {
  public:
-  explicit EntryCosine(const ParsedName& settings)
-      : entries_(settings.choice<Entries>("entries")), scoring_(settings) {}
+  explicit EntryCosine(const ParsedName& parsed)
+      : entries_(parsed.choice<Entries>("entries")), scoring_(parsed) {}
 
   [[nodiscard]] bool accepts(Kind /*kind*/) const override { return true; }
 
@@ -113,8 +113,8 @@ class EntryCosine final : public Measure {
   Scoring scoring_;
 };
 
-Traits entry_cosine_traits(const ParsedName& settings) {
-  const Scoring scoring(settings);
+Traits entry_cosine_traits(const ParsedName& parsed) {
+  const Scoring scoring(parsed);
   Traits traits = scoring.traits(-1);
   if (!scoring.is_euclidean()) traits.invariances = kScale;
   return traits;

@@ -1,16 +1,16 @@
 // Distance correlation.
-#include "measures/kernel/aligned_measure.hpp"
+#include "measures/kernel/kernel_angle_measure.hpp"
 
 namespace similis {
 namespace {
 
-class DistanceCorrelation final : public AlignedMeasure {
+class DistanceCorrelation final : public KernelAngleMeasure {
  public:
-  explicit DistanceCorrelation(const ParsedName& /*settings*/)
-      : AlignedMeasure({{Kernel::Type::distance}}, kSmallValue) {}
+  explicit DistanceCorrelation(const ParsedName& /*parsed*/)
+      : KernelAngleMeasure({{Kernel::Type::distance}}, kSmallValue) {}
 
   [[nodiscard]] Score score(const Cell& cell, const Context& /*context*/) const override {
-    return {std::sqrt(std::max(0.0, alignment(cell).cosine.value))};
+    return {std::sqrt(std::max(0.0, kernel_angle(cell).cosine.value))};
   }
 };
 

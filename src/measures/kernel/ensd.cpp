@@ -1,21 +1,21 @@
 // The effective number of shared dimensions.
-#include "measures/kernel/aligned_measure.hpp"
+#include "measures/kernel/kernel_angle_measure.hpp"
 
 namespace similis {
 namespace {
 
-class Ensd final : public AlignedMeasure {
+class Ensd final : public KernelAngleMeasure {
  public:
-  explicit Ensd(const ParsedName& /*settings*/)
-      : AlignedMeasure({.kernel = {}, .divisor = Divisor::one}, kSmallValue) {}
+  explicit Ensd(const ParsedName& /*parsed*/)
+      : KernelAngleMeasure({.kernel = {}, .divisor = Divisor::one}, kSmallValue) {}
 
   [[nodiscard]] Score score(const Cell& cell, const Context& /*context*/) const override {
-    const KernelAngle& aligned = alignment(cell);
-    require_direction(aligned, Estimator::gretton, cell.x, cell.y);
+    const KernelAngle& angle = kernel_angle(cell);
+    require_direction(angle, Estimator::gretton, cell.x, cell.y);
     const auto root_of_ratio = [](const KernelAngle::Side& side) {
       return std::exp(side.log_trace - side.log_norm);
     };
-    return {aligned.cosine.value * root_of_ratio(aligned.x) * root_of_ratio(aligned.y)};
+    return {angle.cosine.value * root_of_ratio(angle.x) * root_of_ratio(angle.y)};
   }
 };
 

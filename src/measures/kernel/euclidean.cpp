@@ -1,21 +1,21 @@
 // The distance between uncentred Gram matrices.
-#include "measures/kernel/aligned_measure.hpp"
+#include "measures/kernel/kernel_angle_measure.hpp"
 
 namespace similis {
 namespace {
 
-class GramDistance final : public AlignedMeasure {
+class GramDistance final : public KernelAngleMeasure {
  public:
-  explicit GramDistance(const ParsedName& /*settings*/)
-      : AlignedMeasure({{Kernel::Type::uncentred}, Estimator::none, Divisor::one}, kGap) {}
+  explicit GramDistance(const ParsedName& /*parsed*/)
+      : KernelAngleMeasure({{Kernel::Type::uncentred}, Estimator::none, Divisor::one}, kGap) {}
 
   [[nodiscard]] Score score(const Cell& cell, const Context& /*context*/) const override {
-    const KernelAngle& aligned = alignment(cell);
-    return {aligned.cosine.distance(std::exp(aligned.x.log_norm), std::exp(aligned.y.log_norm))};
+    const KernelAngle& angle = kernel_angle(cell);
+    return {angle.cosine.distance(std::exp(angle.x.log_norm), std::exp(angle.y.log_norm))};
   }
 };
 
-Traits gram_distance_traits(const ParsedName& /*settings*/) {
+Traits gram_distance_traits(const ParsedName& /*parsed*/) {
   return {.low = 0, .closer = Direction::lower, .metric = true, .invariances = kOrthogonalMaps};
 }
 

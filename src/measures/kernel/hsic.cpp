@@ -1,25 +1,25 @@
 // The Hilbert–Schmidt independence criterion.
-#include "measures/kernel/aligned_measure.hpp"
+#include "measures/kernel/kernel_angle_measure.hpp"
 
 namespace similis {
 namespace {
 
-KernelAngleRequest hsic_request(const ParsedName& settings) {
-  return {Kernel::read(settings), settings.choice<Estimator>("estimator"),
-          settings.choice<Divisor>("divisor"), settings.integer("batch")};
+KernelAngleRequest hsic_request(const ParsedName& parsed) {
+  return {Kernel::read(parsed), parsed.choice<Estimator>("estimator"),
+          parsed.choice<Divisor>("divisor"), parsed.integer("batch")};
 }
 
-class Hsic final : public AlignedMeasure {
+class Hsic final : public KernelAngleMeasure {
  public:
-  explicit Hsic(const ParsedName& settings) : AlignedMeasure(hsic_request(settings), kSmallValue) {}
+  explicit Hsic(const ParsedName& parsed) : KernelAngleMeasure(hsic_request(parsed), kSmallValue) {}
 
   [[nodiscard]] Score score(const Cell& cell, const Context& /*context*/) const override {
-    return {alignment(cell).hsic()};
+    return {kernel_angle(cell).hsic()};
   }
 };
 
-Traits hsic_traits(const ParsedName& settings) {
-  const KernelAngleRequest request = hsic_request(settings);
+Traits hsic_traits(const ParsedName& parsed) {
+  const KernelAngleRequest request = hsic_request(parsed);
   return {.low = is_nonnegative(request) ? 0 : -kInfinity,
           .invariances = request.kernel.invariances()};
 }

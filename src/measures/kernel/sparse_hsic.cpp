@@ -137,16 +137,16 @@ double centred_diagonal(const SparseKernel& sparse, size_t i) {
   return (entry != row.end() && entry->index == i ? entry->value : 0) - sparse.shifts[i];
 }
 
-Kernel uncentred_kernel(const ParsedName& settings) {
-  const Kernel kernel = Kernel::read(settings);
+Kernel uncentred_kernel(const ParsedName& parsed) {
+  const Kernel kernel = Kernel::read(parsed);
   return kernel.type == Kernel::Type::linear ? Kernel{Kernel::Type::uncentred} : kernel;
 }
 
 class SparseHsic final : public Measure {
  public:
-  explicit SparseHsic(const ParsedName& settings)
-      : sparsify_{uncentred_kernel(settings), settings.integer("topk")},
-        diagonal_only_(settings.has("diagonal")) {}
+  explicit SparseHsic(const ParsedName& parsed)
+      : sparsify_{uncentred_kernel(parsed), parsed.integer("topk")},
+        diagonal_only_(parsed.has("diagonal")) {}
 
   [[nodiscard]] bool accepts(Kind kind) const override { return sparsify_.kernel.accepts(kind); }
 
@@ -200,8 +200,8 @@ Family sparse_hsic_family() {
        .examples = {"sparse_hsic-topk=5", "sparse_hsic-kernel=rbf-topk=8",
                     "sparse_hsic-kernel=max-diagonal"},
        .traits =
-           [](const ParsedName& settings) {
-             return Traits{.invariances = uncentred_kernel(settings).invariances()};
+           [](const ParsedName& parsed) {
+             return Traits{.invariances = uncentred_kernel(parsed).invariances()};
            }},
       construct<SparseHsic>};
 }

@@ -92,8 +92,7 @@ struct OwnMaskedHsic {
 
 class Cknna final : public NeighbourMeasure {
  public:
-  explicit Cknna(const ParsedName& settings)
-      : NeighbourMeasure(settings, Nearness::inner_product) {}
+  explicit Cknna(const ParsedName& parsed) : NeighbourMeasure(parsed, Nearness::inner_product) {}
 
   [[nodiscard]] Score score(const Cell& cell, const Context& context) const override {
     if (cell.x.rows() < 4) throw too_few_rows(4, cell.x.rows());

@@ -10,10 +10,10 @@ namespace {
 
 class Imd final : public NeighbourMeasure {
  public:
-  explicit Imd(const ParsedName& settings)
-      : NeighbourMeasure(settings, Nearness::euclidean),
-        probes_(settings.integer("probes")),
-        seed_(static_cast<std::uint32_t>(settings.integer("seed"))) {}
+  explicit Imd(const ParsedName& parsed)
+      : NeighbourMeasure(parsed, Nearness::euclidean),
+        probes_(parsed.integer("probes")),
+        seed_(static_cast<std::uint32_t>(parsed.integer("seed"))) {}
 
   [[nodiscard]] bool accepts(Kind /*kind*/) const override { return true; }
   [[nodiscard]] bool pairs_rows() const override { return false; }
@@ -50,13 +50,13 @@ class Imd final : public NeighbourMeasure {
   std::uint32_t seed_;
 };
 
-void normalise_imd(ParsedName& settings) {
-  if (settings.has("probes") && !settings.has("seed")) settings.set("seed", "0");
-  if (settings.has("seed") && !settings.has("probes"))
-    settings.reject("seed", "seed needs probes, as in probes=100; without it, imd is exact");
+void normalise_imd(ParsedName& parsed) {
+  if (parsed.has("probes") && !parsed.has("seed")) parsed.set("seed", "0");
+  if (parsed.has("seed") && !parsed.has("probes"))
+    parsed.reject("seed", "seed needs probes, as in probes=100; without it, imd is exact");
 }
 
-Traits imd_traits(const ParsedName& /*settings*/) {
+Traits imd_traits(const ParsedName& /*parsed*/) {
   return {.low = 0,
           .closer = Direction::lower,
           .metric = true,

@@ -87,8 +87,8 @@ using ListTerm = double (*)(const ListPair&);
 
 class ListOverlap final : public NeighbourMeasure {
  public:
-  ListOverlap(const ParsedName& settings, ListTerm term)
-      : NeighbourMeasure(settings, settings.choice<Nearness>("neighbors")), term_(term) {}
+  ListOverlap(const ParsedName& parsed, ListTerm term)
+      : NeighbourMeasure(parsed, parsed.choice<Nearness>("neighbors")), term_(term) {}
 
   [[nodiscard]] bool accepts(Kind /*kind*/) const override { return true; }
 
@@ -128,14 +128,14 @@ Family list_family(const std::string& word, const char* summary, const char* ter
                         : "surveyed by Klabunde, Schumacher, Strohmaier and Lemmerich (2023)",
        .examples = {word, word + "-topk=3-neighbors=euclidean"},
        .traits =
-           [](const ParsedName& settings) {
+           [](const ParsedName& parsed) {
              return Traits{.low = 0,
-                           .high = kTerm == subsequence_term ? settings.number("topk") : 1,
+                           .high = kTerm == subsequence_term ? parsed.number("topk") : 1,
                            .symmetric = kTerm != cycle_term,
-                           .invariances = invariances_of(settings.choice<Nearness>("neighbors"))};
+                           .invariances = invariances_of(parsed.choice<Nearness>("neighbors"))};
            }},
-      [](const ParsedName& settings) -> std::unique_ptr<Measure> {
-        return std::make_unique<ListOverlap>(settings, kTerm);
+      [](const ParsedName& parsed) -> std::unique_ptr<Measure> {
+        return std::make_unique<ListOverlap>(parsed, kTerm);
       }};
 }
 

@@ -20,18 +20,22 @@ class NeighbourSearches {
   }
 
   void run(const Grid& grid, const Context& context) const {
-    std::vector<std::pair<const CachedMatrix*, FindNeighbours>> searches;
+    struct Task {
+      const CachedMatrix* input;
+      FindNeighbours search;
+    };
+    std::vector<Task> searches;
     for (const CachedMatrixPtr& input : grid.inputs) {
       for (const Nearness nearness :
            {Nearness::inner_product, Nearness::cosine, Nearness::euclidean}) {
         const FindNeighbours one = search(nearness, *input);
-        if (one.count > 0) searches.emplace_back(input.get(), one);
+        if (one.count > 0) searches.push_back({input.get(), one});
       }
     }
     const Context each = context.split(searches.size());
     context.for_each(searches.size(), [&](size_t i, size_t) {
       try {
-        std::ignore = searches[i].first->get(searches[i].second, each);
+        std::ignore = searches[i].input->get(searches[i].search, each);
       } catch (const Undefined&) {
         return;  // each of its pairs will meet it again, and report it
       }

@@ -7,7 +7,7 @@
 
 namespace similis {
 
-/// With a default of k, which may be part of every canonical name.
+/// The token `topk=`. With `always_written`, canonical names spell out its default too.
 Token topk_token(const char* fallback, bool always_written, double least = 1);
 Token neighbors_token(const char* fallback);
 
@@ -16,8 +16,8 @@ unsigned invariances_of(Nearness nearness);
 
 class NeighbourMeasure : public Measure {
  public:
-  NeighbourMeasure(const ParsedName& settings, Nearness nearness)
-      : k_(settings.integer("topk")), nearness_(nearness) {}
+  NeighbourMeasure(const ParsedName& parsed, Nearness nearness)
+      : k_(parsed.integer("topk")), nearness_(nearness) {}
 
   void plan(SharedWork& shared) const final;
 
@@ -28,7 +28,7 @@ class NeighbourMeasure : public Measure {
  protected:
   [[nodiscard]] size_t k() const { return k_; }
 
-  /// At least k of them. Throws Undefined.
+  /// Lists of at least k neighbours for each row. Throws Undefined.
   [[nodiscard]] std::shared_ptr<const Neighbours> neighbours(const CachedMatrix& input,
                                                              const SharedWork& shared,
                                                              const Context& context) const;
@@ -43,22 +43,22 @@ class NeighbourMeasure : public Measure {
 double mean_over_rows(const Cell& cell, const std::function<void(Range, double*)>& fill,
                       const Context& context);
 
-/// Dot products of one row with others, in the frame that starts at zero.
+/// Dot products of one row with others, scaled but not centred.
 class RowProducts {
  public:
   RowProducts(const CachedMatrix& input, const Context& context)
-      : frame_(input, Origin::zero, context), rows_(2, input.columns(), context) {}
+      : scaled_(input, Origin::zero, context), rows_(2, input.columns(), context) {}
 
   void select(size_t row) { read(row, 0); }
   double with(size_t row) { return dot(rows_.row(0), read(row, 1)); }
 
  private:
   std::span<const double> read(size_t row, size_t place) {
-    frame_.read({{row, 1}, {0, rows_.columns()}}, rows_.row(place).data(), rows_.columns());
+    scaled_.read({{row, 1}, {0, rows_.columns()}}, rows_.row(place).data(), rows_.columns());
     return rows_.row(place);
   }
 
-  ScaledReader frame_;
+  ScaledReader scaled_;
   Matrix rows_;
 };
 

@@ -44,8 +44,8 @@ class CosineProfile {
 
 class SecondOrderCosine final : public NeighbourMeasure {
  public:
-  explicit SecondOrderCosine(const ParsedName& settings)
-      : NeighbourMeasure(settings, Nearness::cosine), distances_(!settings.is_default("profile")) {}
+  explicit SecondOrderCosine(const ParsedName& parsed)
+      : NeighbourMeasure(parsed, Nearness::cosine), distances_(!parsed.is_default("profile")) {}
 
   [[nodiscard]] Score score(const Cell& cell, const Context& context) const override {
     const auto x = neighbours(cell.x, cell.shared, context);
@@ -88,8 +88,8 @@ Family second_order_cosine_similarity_family() {
            .examples = {"second_order_cosine_similarity",
                         "second_order_cosine_similarity-topk=3-profile=distance"},
            .traits =
-               [](const ParsedName& settings) {
-                 return Traits{.low = settings.is_default("profile") ? -1.0 : 0.0,
+               [](const ParsedName& parsed) {
+                 return Traits{.low = parsed.is_default("profile") ? -1.0 : 0.0,
                                .high = 1,
                                .invariances = invariances_of(Nearness::cosine)};
                }},

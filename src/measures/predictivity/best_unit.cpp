@@ -7,7 +7,7 @@ namespace {
 
 class BestUnit final : public Predictivity {
  public:
-  explicit BestUnit(const ParsedName& settings) : Predictivity(settings) {}
+  explicit BestUnit(const ParsedName& parsed) : Predictivity(parsed) {}
 
   [[nodiscard]] Cost cost(const PairShape& shape) const override { return shape.columns(0); }
 
@@ -26,10 +26,10 @@ class BestUnit final : public Predictivity {
     const CachedMatrix x = cell.x.over(pick_rows(cell.x.reader(), training));
     const CachedMatrix y = cell.y.over(pick_rows(cell.y.reader(), training));
     const Units wanted = units_of(y, context);
-    const BestMatches best = best_matches(units_of(x, context), wanted, true, context)[1];
+    const BestMatches best = best_matches(units_of(x, context), wanted, true, context).of_y;
     const Matrix test = read_matrix(*pick_rows(cell.x.reader(), split.test), context);
     const Matrix first = targets.rows({training.front()}, context);
-    const double scale = targets.frame.scale();
+    const double scale = targets.scaled.scale();
     Prediction prediction{Matrix(test.rows(), y.columns(), context),
                           {first.begin(), first.end()},
                           std::vector(y.columns(), -1.0)};
@@ -50,11 +50,11 @@ class BestUnit final : public Predictivity {
   }
 };
 
-Traits best_unit_traits(const ParsedName& settings) {
+Traits best_unit_traits(const ParsedName& parsed) {
   // A pooled prediction joins several columns, so their relative scales and offsets count.
-  const bool scale_free = FitStatistic(settings).is_pearson() && !settings.has("pooled");
+  const bool scale_free = FitStatistic(parsed).is_pearson() && !parsed.has("pooled");
   return Predictivity::traits(
-      settings, kColumnOrder | (scale_free ? kTranslation | kScale | kColumnScales : 0U));
+      parsed, kColumnOrder | (scale_free ? kTranslation | kScale | kColumnScales : 0U));
 }
 
 }  // namespace

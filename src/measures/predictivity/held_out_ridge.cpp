@@ -9,10 +9,10 @@ HeldOutRidge::HeldOutRidge(const CachedMatrix& x, const Targets& targets, Origin
                            double lambda, const Context& context)
     : components_(x.get(Decompose{origin}, context)),
       targets_(&targets),
-      residuals_(read_matrix(targets.frame, context)) {
+      residuals_(read_matrix(targets.scaled, context)) {
   const bool intercept = origin == Origin::mean;
   const bool reaches_all = components_->values.size() + (intercept ? 1 : 0) == x.rows();
-  lambda = penalty_in_frame(lambda, components_->scale);
+  lambda = scaled_penalty(lambda, components_->scale);
   for (const double value : components_->values)
     weights_.push_back((reaches_all ? 1 : -value * value) / (value * value + lambda));
   if (reaches_all) {

@@ -50,7 +50,7 @@ class LeaveOneOut {
     for (int power = -kLargestPower; power <= kLargestPower; ++power) {
       Penalty& penalty =
           all.emplace_back(Penalty{std::pow(10.0, power), {}, {}, unreached_square_});
-      const double lambda = penalty_in_frame(penalty.lambda, basis.scale);
+      const double lambda = scaled_penalty(penalty.lambda, basis.scale);
       for (size_t k = 0; k < basis.values.size(); ++k) {
         const double f =
             penalty.shrinkage.emplace_back(lambda / (basis.values[k] * basis.values[k] + lambda));
@@ -106,17 +106,22 @@ double best_penalty(const Training& training, bool intercept, const Context& con
   constexpr double kRounding = 1e-9;
   const LeaveOneOut problem(training, intercept, context);
   std::vector<Penalty> penalties = problem.penalties();
-  std::pair best(kInfinity, penalties.front().lambda);
+  double least_error = kInfinity;
+  double best = penalties.front().lambda;
   std::ranges::stable_sort(penalties, {}, &Penalty::estimate);
   for (Penalty& penalty : penalties) {
     double bound = penalty.squared_residual * std::ranges::min(penalty.weights);
     for (const Penalty& other : penalties) {
       if (!other.row_squares.empty()) bound = std::max(bound, problem.bound(penalty, other));
     }
-    if (bound <= best.first * (1 + kRounding))
-      best = std::min(best, {problem.error(penalty), penalty.lambda});
+    if (!(bound <= least_error * (1 + kRounding))) continue;
+    const double error = problem.error(penalty);
+    if (error < least_error || (error == least_error && penalty.lambda < best)) {
+      least_error = error;
+      best = penalty.lambda;
+    }
   }
-  return best.second;
+  return best;
 }
 
 }  // namespace similis

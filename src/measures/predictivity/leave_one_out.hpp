@@ -7,7 +7,7 @@ namespace similis {
 
 /// A penalty on weights for X, as one on weights for X times `scale`. Beyond the clamp nothing
 /// changes.
-inline double penalty_in_frame(double lambda, double scale) {
+inline double scaled_penalty(double lambda, double scale) {
   return lambda == 0 ? 0 : std::clamp(lambda * scale * scale, 1e-100, 1e100);
 }
 

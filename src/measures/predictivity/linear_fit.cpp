@@ -20,13 +20,13 @@ Token LinearFit::scale_targets_token() {
                      "fit to targets divided by their training deviations, and multiply back");
 }
 
-LinearFit::LinearFit(const ParsedName& settings, bool intercept, bool scales_targets)
-    : Predictivity(settings, intercept),
-      scaling_(settings.choice<Scaling>("scale")),
+LinearFit::LinearFit(const ParsedName& parsed, bool intercept, bool scales_targets)
+    : Predictivity(parsed, intercept),
+      scaling_(parsed.choice<Scaling>("scale")),
       scales_targets_(scales_targets) {}
 
-unsigned LinearFit::invariances(const ParsedName& settings, bool intercept, unsigned others) {
-  if (!settings.is_default("scale")) return kTranslation | kColumnOrder | kScale | kColumnScales;
+unsigned LinearFit::invariances(const ParsedName& parsed, bool intercept, unsigned others) {
+  if (!parsed.is_default("scale")) return kTranslation | kColumnOrder | kScale | kColumnScales;
   return (intercept ? kRigidMotions : kOrthogonalMaps) | others;
 }
 
@@ -61,7 +61,7 @@ LinearFit::Predictor LinearFit::predictor(const Cell& cell, const Targets& targe
       // The deviation is about the mean, with or without an intercept.
       Matrix centred = known.copy(context);
       centre(centred);
-      deviations = standardise(centred, targets.frame.scale());
+      deviations = standardise(centred, targets.scaled.scale());
       divide_columns(known, deviations);
     }
     Prediction prediction =

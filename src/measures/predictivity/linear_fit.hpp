@@ -17,7 +17,7 @@ class LinearFit : public Predictivity {
   static Token scale_token();
   static Token scale_targets_token();
 
-  LinearFit(const ParsedName& settings, bool intercept, bool scales_targets);
+  LinearFit(const ParsedName& parsed, bool intercept, bool scales_targets);
 
   void reduce(const CachedMatrix& input, const SharedWork& shared,
               const Context& outer) const override;
@@ -25,8 +25,9 @@ class LinearFit : public Predictivity {
   [[nodiscard]] Cost cost(const PairShape& shape) const override { return shape.svds(false); }
 
  protected:
-  /// The changes to X that no such fit sees, and `others` if X is not z-scored.
-  static unsigned invariances(const ParsedName& settings, bool intercept, unsigned others);
+  /// The changes to X that leave every linear fit as it is. `others` are added unless X is
+  /// z-scored.
+  static unsigned invariances(const ParsedName& parsed, bool intercept, unsigned others);
 
   /// The test rows less the training means; `offsets` is left empty.
   [[nodiscard]] virtual Prediction fit(Training training, const Context& context) const = 0;

@@ -24,7 +24,7 @@ Matrix joint_units(const CachedMatrix& x, const CachedMatrix& y, const Context& 
 
 class MaxMatch final : public Measure {
  public:
-  explicit MaxMatch(const ParsedName& settings) : epsilon_(settings.number("epsilon")) {}
+  explicit MaxMatch(const ParsedName& parsed) : epsilon_(parsed.number("epsilon")) {}
 
   [[nodiscard]] bool uses_blas() const override { return true; }
 

@@ -14,13 +14,13 @@ void scale_to_unit_length(std::span<double> vector) {
 
 class Pls final : public LinearFit {
  public:
-  explicit Pls(const ParsedName& settings)
-      : LinearFit(settings, true, settings.has("scale_targets")),
-        components_(settings.integer("components")),
-        tolerance_(settings.number("tol")) {}
+  explicit Pls(const ParsedName& parsed)
+      : LinearFit(parsed, true, parsed.has("scale_targets")),
+        components_(parsed.integer("components")),
+        tolerance_(parsed.number("tol")) {}
 
-  static Traits traits(const ParsedName& settings) {
-    return Predictivity::traits(settings, invariances(settings, true, kScale));
+  static Traits traits(const ParsedName& parsed) {
+    return Predictivity::traits(parsed, invariances(parsed, true, kScale));
   }
 
  private:

@@ -37,18 +37,18 @@ std::vector<Token> Predictivity::tokens(std::vector<Token> first, std::vector<To
        {FitStatistic::targets_token()}});
 }
 
-void Predictivity::normalise(ParsedName& settings) {
-  FitStatistic::normalise(settings);
-  Splitting::normalise(settings);
-  const auto type = settings.choice<Splitting::Type>("cv");
-  if (type != Splitting::Type::splits && !settings.is_default("train"))
-    settings.reject("train", "train needs random splits, as in cv=10splits");
-  if (type != Splitting::Type::folds && settings.has("pooled"))
-    settings.reject("pooled", "pooled needs folds, as in cv=5folds");
+void Predictivity::normalise(ParsedName& parsed) {
+  FitStatistic::normalise(parsed);
+  Splitting::normalise(parsed);
+  const auto type = parsed.choice<Splitting::Type>("cv");
+  if (type != Splitting::Type::splits && !parsed.is_default("train"))
+    parsed.reject("train", "train needs random splits, as in cv=10splits");
+  if (type != Splitting::Type::folds && parsed.has("pooled"))
+    parsed.reject("pooled", "pooled needs folds, as in cv=5folds");
 }
 
-Traits Predictivity::traits(const ParsedName& settings, unsigned invariances_of_x) {
-  return {.low = FitStatistic(settings).least(),
+Traits Predictivity::traits(const ParsedName& parsed, unsigned invariances_of_x) {
+  return {.low = FitStatistic(parsed).least(),
           .high = 1,
           .symmetric = false,
           .invariances = invariances_of_x};
@@ -82,7 +82,8 @@ Score Predictivity::score(const Cell& cell, const Context& outer) const {
     }
   });
   if (pooled_)
-    results[0] = statistic_(std::move(gathered), read_matrix(targets.frame, outer), targets, outer);
+    results[0] =
+        statistic_(std::move(gathered), read_matrix(targets.scaled, outer), targets, outer);
   if (cell.wants_details()) {
     show_scores(cell, results);
     show_choices(cell, Matrix::of(splits.size(), choices[0].size(), outer,

@@ -12,13 +12,13 @@ class Predictivity : public Measure {
   /// The family's own tokens go before the statistic, after it, and after those of the splits.
   static std::vector<Token> tokens(std::vector<Token> first, std::vector<Token> second,
                                    std::vector<Token> third);
-  static void normalise(ParsedName& settings);
-  static Traits traits(const ParsedName& settings, unsigned invariances_of_x);
+  static void normalise(ParsedName& parsed);
+  static Traits traits(const ParsedName& parsed, unsigned invariances_of_x);
 
-  explicit Predictivity(const ParsedName& settings, bool intercept = true)
-      : splitting_(settings),
-        statistic_(settings),
-        pooled_(settings.has("pooled")),
+  explicit Predictivity(const ParsedName& parsed, bool intercept = true)
+      : splitting_(parsed),
+        statistic_(parsed),
+        pooled_(parsed.has("pooled")),
         intercept_(intercept) {}
 
   [[nodiscard]] bool uses_blas() const final { return true; }
@@ -33,7 +33,7 @@ class Predictivity : public Measure {
                                             const std::vector<Split>& splits,
                                             const Context& context) const = 0;
 
-  /// Has a row for each split.
+  /// Shows what the fit chose among the details. `choices` has a row for each split.
   virtual void show_choices(const Cell& /*cell*/, const Matrix& /*choices*/) const {}
 
   [[nodiscard]] const Splitting& splitting() const { return splitting_; }

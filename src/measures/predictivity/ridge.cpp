@@ -8,15 +8,15 @@
 namespace similis {
 namespace {
 
-bool is_ridge(const ParsedName& settings) { return settings.form().word == "ridge"; }
+bool is_ridge(const ParsedName& parsed) { return parsed.form().word == "ridge"; }
 
 class Ridge final : public LinearFit {
  public:
-  explicit Ridge(const ParsedName& settings)
-      : LinearFit(settings, !settings.has("no_intercept"),
-                  is_ridge(settings) && settings.has("scale_targets")) {
-    if (!is_ridge(settings) || !settings.is_default("lambda"))
-      lambda_ = is_ridge(settings) ? settings.number("lambda") : 0;
+  explicit Ridge(const ParsedName& parsed)
+      : LinearFit(parsed, !parsed.has("no_intercept"),
+                  is_ridge(parsed) && parsed.has("scale_targets")) {
+    if (!is_ridge(parsed) || !parsed.is_default("lambda"))
+      lambda_ = is_ridge(parsed) ? parsed.number("lambda") : 0;
   }
 
   void reduce(const CachedMatrix& input, const SharedWork& shared,
@@ -37,9 +37,9 @@ class Ridge final : public LinearFit {
                                 "score on held-out rows, as with ridge-pearsonr-cv=5folds");
   }
 
-  static Traits traits(const ParsedName& settings) {
-    return Predictivity::traits(settings, invariances(settings, !settings.has("no_intercept"),
-                                                      is_ridge(settings) ? 0U : kScale));
+  static Traits traits(const ParsedName& parsed) {
+    return Predictivity::traits(
+        parsed, invariances(parsed, !parsed.has("no_intercept"), is_ridge(parsed) ? 0U : kScale));
   }
 
  private:
@@ -66,7 +66,7 @@ class Ridge final : public LinearFit {
 
   [[nodiscard]] Prediction fit(Training training, const Context& context) const override {
     const double chosen = lambda_ ? *lambda_ : best_penalty(training, has_intercept(), context);
-    const double lambda = penalty_in_frame(chosen, training.basis.scale);
+    const double lambda = scaled_penalty(chosen, training.basis.scale);
     std::vector<double> factors = training.basis.values;
     for (double& value : factors) value /= value * value + lambda;
     return {multiply(training.basis.test.weighted(factors, context), training.projected, context),
@@ -86,10 +86,10 @@ Token no_intercept_token() {
   return Token::flag("no_intercept", "nothing is centred, so the fit goes through 0");
 }
 
-void normalise_ridge(ParsedName& settings) {
-  Predictivity::normalise(settings);
-  if (settings.has("scale_targets") && !settings.is_default("lambda"))
-    settings.reject("scale_targets", "scale_targets only affects which penalty lambda=loo chooses");
+void normalise_ridge(ParsedName& parsed) {
+  Predictivity::normalise(parsed);
+  if (parsed.has("scale_targets") && !parsed.is_default("lambda"))
+    parsed.reject("scale_targets", "scale_targets only affects which penalty lambda=loo chooses");
 }
 
 }  // namespace

@@ -58,8 +58,9 @@ Ordering order_row_correlations(Matrix rows, std::span<const double> origin, con
 }  // namespace
 
 Targets::Targets(const CachedMatrix& input, bool intercept, const Context& context)
-    : frame(input, intercept ? Origin::first_row : Origin::zero, context), origin(input.columns()) {
-  if (intercept) add_scaled(input.get(SummariseColumns{}, context)->first, frame.scale(), origin);
+    : scaled(input, intercept ? Origin::first_row : Origin::zero, context),
+      origin(input.columns()) {
+  if (intercept) add_scaled(input.get(SummariseColumns{}, context)->first, scaled.scale(), origin);
 }
 
 std::vector<simd::Bounds> column_bounds(const Matrix& matrix) {
@@ -101,20 +102,20 @@ Token FitStatistic::targets_token() {
                                    {"weighted", "for r2: 1 − ΣSSE/ΣSST"}});
 }
 
-void FitStatistic::normalise(ParsedName& settings) {
-  if (!settings.has("statistic"))
-    settings.reject("statistic",
-                    concat(settings.form().word,
-                           " needs a statistic: add -pearsonr, -pearsonr2, -r2 or -rdm_kendall"));
-  if (settings.word("statistic") == "rdm_kendall" && !settings.is_default("targets"))
-    settings.reject("targets", "rdm_kendall scores all targets at once, so it takes no targets=");
-  if (settings.word("statistic") != "r2" && settings.word("targets") == "weighted")
-    settings.reject("targets", "targets=weighted needs r2");
+void FitStatistic::normalise(ParsedName& parsed) {
+  if (!parsed.has("statistic"))
+    parsed.reject("statistic",
+                  concat(parsed.form().word,
+                         " needs a statistic: add -pearsonr, -pearsonr2, -r2 or -rdm_kendall"));
+  if (parsed.word("statistic") == "rdm_kendall" && !parsed.is_default("targets"))
+    parsed.reject("targets", "rdm_kendall scores all targets at once, so it takes no targets=");
+  if (parsed.word("statistic") != "r2" && parsed.word("targets") == "weighted")
+    parsed.reject("targets", "targets=weighted needs r2");
 }
 
-FitStatistic::FitStatistic(const ParsedName& settings)
-    : type_(settings.choice<Type>("statistic")),
-      combination_(settings.choice<Combination>("targets")) {}
+FitStatistic::FitStatistic(const ParsedName& parsed)
+    : type_(parsed.choice<Type>("statistic")),
+      combination_(parsed.choice<Combination>("targets")) {}
 
 double FitStatistic::least() const {
   return type_ == Type::r2 ? -kInfinity : type_ == Type::pearsonr2 ? 0 : -1;

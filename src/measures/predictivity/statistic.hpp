@@ -7,20 +7,20 @@
 
 namespace similis {
 
-/// Y as regressions read it.
+/// The columns of Y, scaled, and measured from the first row if the fit has an intercept.
 struct Targets {
   Targets(const CachedMatrix& input, bool intercept, const Context& context);
 
   [[nodiscard]] Matrix rows(std::vector<size_t> chosen, const Context& context) const {
-    return read_matrix(*pick_rows(unowned(frame), std::move(chosen)), context);
+    return read_matrix(*pick_rows(unowned(scaled), std::move(chosen)), context);
   }
 
-  ScaledReader frame;
-  std::vector<double> origin;  ///< what the frame subtracts, times its scale
+  ScaledReader scaled;
+  std::vector<double> origin;  ///< what `scaled` subtracts from each column, times its scale
 };
 
-/// In the targets' frame. The offsets stand apart, since a strong penalty leaves deviations that
-/// would vanish beside them.
+/// In the units of `Targets::scaled`. The offsets are kept apart, since a strong penalty leaves
+/// deviations so small that adding the offsets would round them away.
 struct Prediction {
   Matrix deviations;
   std::vector<double> offsets;
@@ -37,9 +37,9 @@ class FitStatistic {
  public:
   static Token token();
   static Token targets_token();
-  static void normalise(ParsedName& settings);
+  static void normalise(ParsedName& parsed);
 
-  explicit FitStatistic(const ParsedName& settings);
+  explicit FitStatistic(const ParsedName& parsed);
 
   [[nodiscard]] bool is_pearson() const {
     return type_ == Type::pearsonr || type_ == Type::pearsonr2;

@@ -8,7 +8,7 @@ namespace {
 Matrix correlate_panels(const ColumnPanels<double>& x, const ColumnPanels<double>& y, Range columns,
                         const Context& context) {
   Matrix matrix = cross_product(x, y, columns, context);
-  const double unit = 1 / (x.frame().scale() * y.frame().scale());
+  const double unit = 1 / (x.scaled().scale() * y.scaled().scale());
   for (double& entry : matrix) entry = std::clamp(entry * unit, -1.0, 1.0);
   return matrix;
 }
@@ -52,12 +52,12 @@ void BestMatches::offer(size_t own, size_t partner, double correlation) {
   partners[own] = partner;
 }
 
-std::array<BestMatches, 2> best_matches(const Units& x, const Units& y, bool among_varying,
-                                        const Context& context) {
+MatchesBothWays best_matches(const Units& x, const Units& y, bool among_varying,
+                             const Context& context) {
   constexpr size_t kStrip = 384;
   const size_t p = x.varies.size();
   const Range all{0, y.varies.size()};
-  std::array<BestMatches, 2> best = {
+  MatchesBothWays best = {
       BestMatches{std::vector(p, -kInfinity), std::vector<size_t>(p)},
       BestMatches{std::vector(all.size, -kInfinity), std::vector<size_t>(all.size)}};
   const ColumnPanels<double> left = column_panels(*x.columns, Origin::zero, context);
@@ -68,8 +68,8 @@ std::array<BestMatches, 2> best_matches(const Units& x, const Units& y, bool amo
     for (size_t i = 0; i < p; ++i) {
       const bool is_candidate = x.varies[i] || !among_varying;
       for (size_t j = columns.begin; j < columns.end(); ++j) {
-        if (!among_varying || y.varies[j]) best[0].offer(i, j, strip(i, j - columns.begin));
-        if (is_candidate) best[1].offer(j, i, strip(i, j - columns.begin));
+        if (!among_varying || y.varies[j]) best.of_x.offer(i, j, strip(i, j - columns.begin));
+        if (is_candidate) best.of_y.offer(j, i, strip(i, j - columns.begin));
       }
     }
   }

@@ -28,9 +28,14 @@ struct BestMatches {
   void offer(size_t own, size_t partner, double correlation);
 };
 
-/// For the columns of X, and for those of Y, without holding all the correlations. With
+struct MatchesBothWays {
+  BestMatches of_x;
+  BestMatches of_y;
+};
+
+/// Works in strips, so the p × q correlations are never all held. With
 /// `among_varying`, a constant column is nobody's partner.
-std::array<BestMatches, 2> best_matches(const Units& x, const Units& y, bool among_varying,
-                                        const Context& context);
+MatchesBothWays best_matches(const Units& x, const Units& y, bool among_varying,
+                             const Context& context);
 
 }  // namespace similis

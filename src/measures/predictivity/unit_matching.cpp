@@ -33,7 +33,7 @@ class UnitMeasure final : public Measure {
 };
 
 template <UnitScore kScore>
-std::unique_ptr<Measure> unit_measure(const ParsedName& /*settings*/) {
+std::unique_ptr<Measure> unit_measure(const ParsedName& /*parsed*/) {
   return std::make_unique<UnitMeasure>(kScore);
 }
 
@@ -75,15 +75,15 @@ double same_units(const Cell& cell, const Units& x, const Units& y, const Contex
 double mean_of_all_pairs(const Cell& /*cell*/, const Units& x, const Units& y,
                          const Context& context) {
   const auto mean_column = [&](const Units& units) {
-    const ScaledReader frame(*units.columns, Origin::zero, context);
-    const double weight = 1 / (frame.scale() * real(units.varying().size()));
-    Buffer<double> means(context.budget(), frame.rows(), 0.0);
-    frame.sweep({0, frame.columns()}, context,
-                [&](Block block, const double* values, simd::Extent extent) {
-                  for (size_t i = 0; i < extent.rows; ++i)
-                    means[block.rows.begin + i] +=
-                        weight * sum_of({values + i * extent.stride, extent.columns});
-                });
+    const ScaledReader scaled(*units.columns, Origin::zero, context);
+    const double weight = 1 / (scaled.scale() * real(units.varying().size()));
+    Buffer<double> means(context.budget(), scaled.rows(), 0.0);
+    scaled.sweep({0, scaled.columns()}, context,
+                 [&](Block block, const double* values, simd::Extent extent) {
+                   for (size_t i = 0; i < extent.rows; ++i)
+                     means[block.rows.begin + i] +=
+                         weight * sum_of({values + i * extent.stride, extent.columns});
+                 });
     return means;
   };
   return dot(mean_column(x), mean_column(y));
@@ -126,7 +126,7 @@ double transported_correlation(const Cell& cell, const Units& x, const Units& y,
   return total;
 }
 
-Traits unit_traits(const ParsedName& /*settings*/) {
+Traits unit_traits(const ParsedName& /*parsed*/) {
   return {
       .low = -1, .high = 1, .invariances = kTranslation | kScale | kColumnScales | kColumnOrder};
 }
@@ -151,14 +151,14 @@ Family correlation_family() {
        .aliases = {{"isc", "correlation"}},
        .examples = {"correlation", "correlation-pairs=all"},
        .traits =
-           [](const ParsedName& settings) {
-             Traits traits = unit_traits(settings);
-             if (settings.is_default("pairs")) traits.invariances &= ~kColumnOrder;
+           [](const ParsedName& parsed) {
+             Traits traits = unit_traits(parsed);
+             if (parsed.is_default("pairs")) traits.invariances &= ~kColumnOrder;
              return traits;
            }},
-      [](const ParsedName& settings) -> std::unique_ptr<Measure> {
-        const bool mean = settings.is_default("targets");
-        if (settings.is_default("pairs"))
+      [](const ParsedName& parsed) -> std::unique_ptr<Measure> {
+        const bool mean = parsed.is_default("targets");
+        if (parsed.is_default("pairs"))
           return std::make_unique<UnitMeasure>(mean ? same_units<false> : same_units<true>);
         return std::make_unique<UnitMeasure>(mean ? mean_of_all_pairs : median_of_all_pairs);
       }};

@@ -1,4 +1,4 @@
-// The base of the families that are a function of one kernel alignment.
+// The base of the families that are a function of one KernelAngle.
 #pragma once
 
 #include "kernels/kernel_angle_work.hpp"
@@ -6,9 +6,9 @@
 
 namespace similis {
 
-class AlignedMeasure : public Measure {
+class KernelAngleMeasure : public Measure {
  public:
-  AlignedMeasure(const KernelAngleRequest& request, Sensitivity sensitivity)
+  KernelAngleMeasure(const KernelAngleRequest& request, Sensitivity sensitivity)
       : request_(request), sensitivity_(sensitivity) {}
 
   [[nodiscard]] bool accepts(Kind kind) const override { return request_.kernel.accepts(kind); }
@@ -30,7 +30,7 @@ class AlignedMeasure : public Measure {
  protected:
   [[nodiscard]] const KernelAngleRequest& request() const { return request_; }
 
-  [[nodiscard]] const KernelAngle& alignment(const Cell& cell) const {
+  [[nodiscard]] const KernelAngle& kernel_angle(const Cell& cell) const {
     return cell.shared.get<KernelAngleWork>().get(request_, cell.pair);
   }
 
