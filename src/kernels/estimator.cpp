@@ -6,22 +6,25 @@ namespace similis {
 
 Token estimator_token(std::string key) {
   return Token::choice(std::move(key),
-                       {{"gretton", "A = HKH, with divisor (n − 1)²; biased upwards; needs 2 rows"},
-                        {"lange",
+                       {{Estimator::gretton, "gretton",
+                         "A = HKH, with divisor (n − 1)²; biased upwards; needs 2 rows"},
+                        {Estimator::lange, "lange",
                          "A = HKH with its diagonal set to 0, with divisor n(n − 3); less biased; "
                          "needs 4 rows"},
-                        {"song",
+                        {Estimator::song, "song",
                          "A is K centred without its diagonal, with divisor n(n − 3); unbiased; "
                          "needs 4 rows"}})
       .always_written();
 }
 
 Token divisor_token() {
-  return Token::choice("divisor", {{"estimator", "the estimator's own divisor"},
-                                   {"one", "divide by 1"},
-                                   {"n_squared", "divide by n²"},
-                                   {"n_squared_minus_one", "divide by n² − 1"},
-                                   {"n_over_n_minus_three", "divide by n/(n − 3); needs 4 rows"}});
+  return Token::choice("divisor",
+                       {{Divisor::estimator, "estimator", "the estimator's own divisor"},
+                        {Divisor::one, "one", "divide by 1"},
+                        {Divisor::n_squared, "n_squared", "divide by n²"},
+                        {Divisor::n_squared_minus_one, "n_squared_minus_one", "divide by n² − 1"},
+                        {Divisor::n_over_n_minus_three, "n_over_n_minus_three",
+                         "divide by n/(n − 3); needs 4 rows"}});
 }
 
 size_t least_rows(Estimator estimator, Divisor divisor) {

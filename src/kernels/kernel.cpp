@@ -14,27 +14,30 @@ void normalise_width(ParsedName& width) {
 }
 
 Form radial(std::string word, std::string meaning) {
-  return {
-      std::move(word),
-      std::move(meaning),
-      {Token::number("sigma", "the width σ").above(0),
-       Token::number(
-           "threshold",
-           "σ is this times the root of each input's median of d²; 1 if no width is given")
-           .above(0),
-       Token::choice("median", {{"all", "the median is over all n² entries, the diagonal included"},
-                                {"nonzero", "the median is over the positive entries"}})},
-      normalise_width};
+  return {std::move(word),
+          std::move(meaning),
+          {Token::number("sigma", "the width σ").above(0),
+           Token::number(
+               "threshold",
+               "σ is this times the root of each input's median of d²; 1 if no width is given")
+               .above(0),
+           Token::choice(
+               "median",
+               {{Median::all, "all", "the median is over all n² entries, the diagonal included"},
+                {Median::nonzero, "nonzero", "the median is over the positive entries"}})},
+          normalise_width};
 }
 
 }  // namespace
 
 Token Kernel::token() {
-  return Token::choice("kernel", {{"linear", "Kᵢⱼ = xᵢ·xⱼ"},
-                                  radial("rbf", "Kᵢⱼ = exp(−d²/(2σ²)), with d = ‖xᵢ − xⱼ‖"),
-                                  radial("laplace", "Kᵢⱼ = exp(−d/σ), with d = ‖xᵢ − xⱼ‖"),
-                                  {"distance", "Kᵢⱼ = −‖xᵢ − xⱼ‖/2"},
-                                  {"max", "Kᵢⱼ is the largest product of xᵢ and xⱼ in one column"}})
+  return Token::choice(
+             "kernel",
+             {{Type::linear, "linear", "Kᵢⱼ = xᵢ·xⱼ"},
+              {Type::rbf, radial("rbf", "Kᵢⱼ = exp(−d²/(2σ²)), with d = ‖xᵢ − xⱼ‖")},
+              {Type::laplace, radial("laplace", "Kᵢⱼ = exp(−d/σ), with d = ‖xᵢ − xⱼ‖")},
+              {Type::distance, "distance", "Kᵢⱼ = −‖xᵢ − xⱼ‖/2"},
+              {Type::max, "max", "Kᵢⱼ is the largest product of xᵢ and xⱼ in one column"}})
       .always_written();
 }
 

@@ -69,6 +69,12 @@ constexpr std::array<Rule, Scoring::kCount> kRules = {{
      kGap, kLower, true},
 }};
 
+/// Past the end for a phrase that is not in the table.
+size_t position_of_phrase(const std::string& phrase) {
+  const auto is_named = [&](const Rule& rule) { return phrase == rule.phrase; };
+  return static_cast<size_t>(std::ranges::find_if(kRules, is_named) - kRules.begin());
+}
+
 }  // namespace
 
 Token Scoring::token() {
@@ -79,9 +85,13 @@ Token Scoring::token() {
 }
 
 std::optional<Scoring> Scoring::of(const ParsedName& parsed) {
-  const bool is_cosine = parsed.takes("scoring") && parsed.choice<size_t>("scoring") < kCount;
-  return is_cosine ? std::optional(Scoring(parsed)) : std::nullopt;
+  if (!parsed.takes("scoring")) return std::nullopt;
+  const size_t position = position_of_phrase(parsed.word("scoring"));
+  return position < kCount ? std::optional(Scoring(position)) : std::nullopt;
 }
+
+Scoring::Scoring(const ParsedName& parsed)
+    : position_(position_of_phrase(parsed.word("scoring"))) {}
 
 std::vector<Scoring> Scoring::all() {
   std::vector<Scoring> scorings;

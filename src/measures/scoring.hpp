@@ -17,7 +17,8 @@ class Scoring {
   /// None if the family has no scoring, or the name has one of the family's own.
   static std::optional<Scoring> of(const ParsedName& parsed);
 
-  explicit Scoring(const ParsedName& parsed) : position_(parsed.choice<size_t>("scoring")) {}
+  /// The name must have one of these scorings.
+  explicit Scoring(const ParsedName& parsed);
 
   [[nodiscard]] std::string phrase() const;
   [[nodiscard]] std::string formula() const;

@@ -26,12 +26,12 @@ std::vector<std::vector<size_t>> rows_by_group(size_t rows, const std::vector<si
 
 std::vector<Token> Splitting::tokens(bool repeated) {
   std::vector<Form> kinds = {
-      {"none", "fit and score on all rows"},
-      {"…folds",
+      {Type::none, "none", "fit and score on all rows"},
+      {Type::folds, "…folds",
        "cut the rows, or their groups, into this many consecutive blocks; score on each "
        "after fitting on the others, and average"}};
   if (repeated) {
-    kinds.emplace_back("…splits",
+    kinds.emplace_back(Type::splits, "…splits",
                        "draw this many random test sets of rows, or of groups, as "
                        "Brain-Score does, and average");
   }

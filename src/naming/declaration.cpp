@@ -15,6 +15,13 @@ Form::Form(std::string word, std::string meaning, std::vector<Token> tokens,
       tokens(std::move(tokens)),
       normalise(normalise) {}
 
+Form::Form(Enumerator stands_for, Form form) : Form(std::move(form)) {
+  enumerator = std::move(stands_for.value);
+}
+
+Form::Form(Enumerator stands_for, std::string word, std::string meaning)
+    : Form(std::move(stands_for), Form(std::move(word), std::move(meaning))) {}
+
 Token Token::flag(std::string key, std::string meaning) {
   return {Type::flag, std::move(key), std::move(meaning)};
 }

@@ -2,7 +2,9 @@
 // tests all read this.
 #pragma once
 
+#include <any>
 #include <string>
+#include <type_traits>
 #include <vector>
 
 #include <similis/describe.hpp>
@@ -14,17 +16,28 @@ namespace similis {
 class ParsedName;
 struct Token;
 
+/// A value of any enum, which remembers its type.
+struct Enumerator {
+  template <class Enum>
+  requires std::is_enum_v<Enum> Enumerator(Enum enumerator) : value(enumerator) {}
+  std::any value;
+};
+
 /// A word with the tokens that may follow it: a family, or one value of a choice.
 struct Form {
   Form(std::string word, std::string meaning);
   Form(std::string word, std::string meaning, std::vector<Token> tokens,
        void (*normalise)(ParsedName&) = nullptr);
+  /// A choice that `ParsedName::choice` reads as this enumerator.
+  Form(Enumerator stands_for, Form form);
+  Form(Enumerator stands_for, std::string word, std::string meaning);
 
   std::string word;
   std::string meaning;
   std::vector<Token> tokens;
   /// Applies the rules that involve several tokens: rejects, fills in, drops what has no effect.
   void (*normalise)(ParsedName&);
+  std::any enumerator;
 };
 
 struct Token {

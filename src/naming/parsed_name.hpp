@@ -37,10 +37,12 @@ class ParsedName {
   [[nodiscard]] const std::vector<size_t>& positions(std::string_view key) const {
     return value(key).positions;
   }
-  /// For a token whose choices are declared in the order of `Enum`.
+  /// The enumerator that the chosen word was declared with. Throws std::bad_any_cast if it was
+  /// declared with none of this type.
   template <class Enum>
   [[nodiscard]] Enum choice(std::string_view key) const {
-    return static_cast<Enum>(positions(key).front());
+    return std::any_cast<Enum>(
+        form_->tokens[index(key)].choices[positions(key).front()].enumerator);
   }
   /// The tokens inside the parentheses of a choice.
   [[nodiscard]] const ParsedName& inner(std::string_view key) const {

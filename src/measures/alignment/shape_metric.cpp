@@ -197,14 +197,17 @@ std::vector<Token> shape_tokens(std::vector<Token> first) {
         Token::flag("uncentered", "the columns are not centred, except by a reduction")},
        Truncation::tokens(),
        {Token::choice("widths",
-                      {{"pad", "the narrower input gets columns of zeros"},
-                       {"first", "Y is padded, or cut to its principal components, to X's width"},
-                       {"min", "both are cut to min(p, q, n) principal components"}})},
+                      {{Widths::pad, "pad", "the narrower input gets columns of zeros"},
+                       {Widths::first, "first",
+                        "Y is padded, or cut to its principal components, to X's width"},
+                       {Widths::min, "min", "both are cut to min(p, q, n) principal components"}})},
        Splitting::tokens(false),
-       {Token::choice("size", {{"kept", "the size a is ‖X̄‖ after any reduction or cut"},
-                               {"raw", "a is ‖X̄‖ before prep and any reduction"},
-                               {"whitened", "a is the norm of the whitened input"},
-                               {"padded", "as kept, but empty directions use up variance too"}})}});
+       {Token::choice(
+           "size",
+           {{ShapeSize::kept, "kept", "the size a is ‖X̄‖ after any reduction or cut"},
+            {ShapeSize::raw, "raw", "a is ‖X̄‖ before prep and any reduction"},
+            {ShapeSize::whitened, "whitened", "a is the norm of the whitened input"},
+            {ShapeSize::padded, "padded", "as kept, but empty directions use up variance too"}})}});
 }
 
 }  // namespace

@@ -7,7 +7,16 @@
 namespace similis {
 namespace {
 
-constexpr std::array kReductions = {"dim", "var", "mass"};
+struct ReductionKey {
+  const char* key;
+  Truncation::Rule rule;
+};
+
+constexpr std::array<ReductionKey, 3> kReductions = {{
+    {"dim", Truncation::Rule::dim},
+    {"var", Truncation::Rule::var},
+    {"mass", Truncation::Rule::mass},
+}};
 
 /// The first columns of U as an input of their own, which is then packed once for all its pairs.
 struct Basis {
@@ -70,7 +79,7 @@ std::vector<Token> Truncation::tokens() {
 
 void Truncation::normalise(ParsedName& parsed, const char* fallback) {
   const char* given = nullptr;
-  for (const char* key : kReductions) {
+  for (const auto& [key, rule] : kReductions) {
     if (!parsed.has(key)) continue;
     if (given != nullptr)
       parsed.reject(key, concat("a name has one reduction, but here are ", given, " and ", key));
@@ -83,10 +92,10 @@ void Truncation::normalise(ParsedName& parsed, const char* fallback) {
 
 Truncation::Truncation(const ParsedName& parsed)
     : origin_(parsed.is_default("pca") ? Origin::mean : Origin::zero) {
-  for (size_t i = 0; i < kReductions.size(); ++i) {
-    if (!parsed.has(kReductions.at(i))) continue;
-    rule_ = static_cast<Rule>(i + 1);
-    amount_ = parsed.number(kReductions.at(i));
+  for (const auto& [key, rule] : kReductions) {
+    if (!parsed.has(key)) continue;
+    rule_ = rule;
+    amount_ = parsed.number(key);
   }
 }
 

@@ -36,6 +36,8 @@ struct Subspace {
 /// The tokens `dim=`, `var=`, `mass=` and `pca=`.
 class Truncation {
  public:
+  enum class Rule { none, dim, var, mass };
+
   static std::vector<Token> tokens();
   /// With `fallback`, a name that has no reduction gets `var=fallback`.
   static void normalise(ParsedName& parsed, const char* fallback = nullptr);
@@ -52,8 +54,6 @@ class Truncation {
                                const Context& context) const;
 
  private:
-  enum class Rule { none, dim, var, mass };
-
   [[nodiscard]] size_t count(std::span<const double> values) const;
 
   Rule rule_ = Rule::none;

@@ -126,10 +126,11 @@ Family cosine_family() {
   return {
       {.form = {"cosine",
                 "Cosine of two matrices, entry by entry, such as two kernels or two RDMs",
-                {Token::choice("entries", {{"all", "every entry; the widths must be equal"},
-                                           {"upper",
-                                            "the entries above the diagonal; the narrower "
-                                            "input is padded with zeros"}})}},
+                {Token::choice("entries",
+                               {{Entries::all, "all", "every entry; the widths must be equal"},
+                                {Entries::upper, "upper",
+                                 "the entries above the diagonal; the narrower "
+                                 "input is padded with zeros"}})}},
        .scoring = {Scoring::token()},
        .formula = "s = ⟨X, Y⟩ / (‖X‖ ‖Y‖)",
        .notes = "Nothing is centred. The sizes a and b are ‖X‖ and ‖Y‖, so distance=euclidean is "

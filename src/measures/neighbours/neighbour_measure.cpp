@@ -56,10 +56,12 @@ Token topk_token(const char* fallback, bool always_written, double least) {
 }
 
 Token neighbors_token(const char* fallback) {
-  return Token::choice("neighbors",
-                       {{"inner_product", "nearer rows have a larger xᵢ·xⱼ"},
-                        {"cosine", "nearer rows have a larger cosine; undefined if a row is zero"},
-                        {"euclidean", "nearer rows have a smaller ‖xᵢ − xⱼ‖"}})
+  return Token::choice(
+             "neighbors",
+             {{Nearness::inner_product, "inner_product", "nearer rows have a larger xᵢ·xⱼ"},
+              {Nearness::cosine, "cosine",
+               "nearer rows have a larger cosine; undefined if a row is zero"},
+              {Nearness::euclidean, "euclidean", "nearer rows have a smaller ‖xᵢ − xⱼ‖"}})
       .by_default(fallback);
 }
 

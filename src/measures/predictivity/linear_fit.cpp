@@ -10,9 +10,10 @@ namespace similis {
 Token LinearFit::scale_token() {
   return Token::choice(
       "scale",
-      {{"none", "X is not z-scored"},
-       {"train", "X is z-scored with the training rows' means and deviations"},
-       {"each", "the training rows and the test rows of X are each z-scored with their own"}});
+      {{Scaling::none, "none", "X is not z-scored"},
+       {Scaling::train, "train", "X is z-scored with the training rows' means and deviations"},
+       {Scaling::each, "each",
+        "the training rows and the test rows of X are each z-scored with their own"}});
 }
 
 Token LinearFit::scale_targets_token() {

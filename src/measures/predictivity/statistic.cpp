@@ -86,20 +86,20 @@ double average(std::vector<double> values, bool median) {
 Token FitStatistic::token() {
   return Token::phrase(
              "statistic",
-             {{"pearsonr", "each target's correlation with its prediction"},
-              {"pearsonr2", "the square of that"},
-              {"r2",
+             {{Type::pearsonr, "pearsonr", "each target's correlation with its prediction"},
+              {Type::pearsonr2, "pearsonr2", "the square of that"},
+              {Type::r2, "r2",
                "1 − SSE/SST of each target, about the test rows' own mean; it can be negative"},
-              {"rdm_kendall",
+              {Type::rdm_kendall, "rdm_kendall",
                "Kendall's tau-b between the correlations of all pairs of predicted rows "
                "and those of the test rows"}})
       .by_default("");
 }
 
 Token FitStatistic::targets_token() {
-  return Token::choice("targets", {{"mean", "the mean over targets"},
-                                   {"median", "the median over targets"},
-                                   {"weighted", "for r2: 1 − ΣSSE/ΣSST"}});
+  return Token::choice("targets", {{Combination::mean, "mean", "the mean over targets"},
+                                   {Combination::median, "median", "the median over targets"},
+                                   {Combination::weighted, "weighted", "for r2: 1 − ΣSSE/ΣSST"}});
 }
 
 void FitStatistic::normalise(ParsedName& parsed) {
