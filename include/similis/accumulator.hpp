@@ -6,11 +6,12 @@
 
 namespace similis {
 
-/// Whether an Accumulator takes it: linear CKA, shape metrics, CCA, SVCCA or in-sample regression,
-/// without `prep` or any token that looks at single rows.
+/// Whether an Accumulator takes it: any measure that follows from the means and the covariance of
+/// the columns, such as linear CKA, shape metrics, CCA and in-sample regression, if it has no
+/// `prep`.
 bool can_accumulate(std::string_view measure);
 
-/// Whatever is kept of some rows. Its columns are those of X, those of Y, and each row's two
+/// A summary of the rows seen so far. Its columns are those of X, those of Y, and each row's two
 /// squared distances from the mean, which the unbiased estimators of CKA need.
 struct RowSummary {
   std::size_t x_columns = 0;

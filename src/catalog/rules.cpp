@@ -11,7 +11,6 @@ namespace similis {
 namespace {
 
 using Links = std::vector<Link>;
-using Needs = Link::Needs;
 
 double square_of(double value, const InputFacts& /*facts*/) { return value * value; }
 double root_of(double value, const InputFacts& /*facts*/) {
@@ -64,13 +63,13 @@ void add_scorings(const NamedMeasure& named, Links& links) {
       const std::string recover =
           from->phrase() == "score" ? "" : concat("solve ", from->formula(), " for s");
       const std::string report = to.phrase() == "score" ? "" : concat("take ", to.formula());
-      links.push_back({concat(recover, recover.empty() || report.empty() ? "" : ", and ", report),
-                       to.is_euclidean() ? with_plain_sizes(name) : try_measure(name),
-                       [from = *from, to](double value, const InputFacts& facts) {
-                         return to(from.cosine(value, facts.x_size, facts.y_size), facts.x_size,
-                                   facts.y_size);
-                       },
-                       from->is_euclidean() || to.is_euclidean() ? Needs::sizes : Needs::nothing});
+      links.push_back(
+          {concat(recover, recover.empty() || report.empty() ? "" : ", and ", report),
+           to.is_euclidean() ? with_plain_sizes(name) : try_measure(name),
+           [from = *from, to](double value, const InputFacts& facts) {
+             return to(from.cosine(value, facts.x_size, facts.y_size), facts.x_size, facts.y_size);
+           },
+           from->is_euclidean() || to.is_euclidean() ? Link::Needs::sizes : Link::Needs::nothing});
     }
   }
 }
@@ -115,10 +114,10 @@ void add_full_whitening(const NamedMeasure& named, Links& links) {
       "alpha=0 is CCA, but divides by the geometric mean of the two ranks, not the smaller";
   links.push_back({rule, rewrite(named, "shape_metric-alpha=0-score", "cca-score"),
                    [=](double value, const InputFacts& facts) { return value * factor(facts); },
-                   Needs::ranks});
+                   Link::Needs::ranks});
   links.push_back({rule, rewrite(named, "cca-score", "shape_metric-alpha=0-score"),
                    [=](double value, const InputFacts& facts) { return value / factor(facts); },
-                   Needs::ranks});
+                   Link::Needs::ranks});
 }
 
 /// These change the inputs, so nothing in the name may come before the measure itself.
@@ -132,7 +131,7 @@ void add_input_changes(const NamedMeasure& named, const ParsedName& goal, Links&
     links.push_back(
         {"give it the square root of each input's centred kernel matrix",
          rewrite(named, family + "-kernel=linear", concat(family, "-kernel=(", kernel, ")")),
-         nullptr, Needs::nothing,
+         nullptr, Link::Needs::nothing,
          [kernel](const MatrixView& x) { return kernel_root(x, kernel); }});
   }
   for (const char* key : {"dim", "var", "mass"}) {
@@ -144,7 +143,7 @@ void add_input_changes(const NamedMeasure& named, const ParsedName& goal, Links&
       continue;
     links.push_back(
         {"give it each input's leading principal components", rewrite(named, family, reduced),
-         nullptr, Needs::nothing,
+         nullptr, Link::Needs::nothing,
          [reduction](const MatrixView& x) { return principal_components(x, reduction); }});
   }
 }
@@ -162,8 +161,8 @@ Links links_from(const NamedMeasure& named, const std::vector<MeasurePtr>& towar
 }  // namespace
 
 InputFacts Link::facts(const MatrixView& x, const MatrixView& y) const {
-  if (needs == Needs::sizes) return {.x_size = centred_norm(x), .y_size = centred_norm(y)};
-  if (needs == Needs::ranks) return {.x_rank = centred_rank(x), .y_rank = centred_rank(y)};
+  if (needs == Link::Needs::sizes) return {.x_size = centred_norm(x), .y_size = centred_norm(y)};
+  if (needs == Link::Needs::ranks) return {.x_rank = centred_rank(x), .y_rank = centred_rank(y)};
   return {};
 }
 

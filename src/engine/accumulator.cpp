@@ -4,26 +4,37 @@
 
 #include "catalog/registry.hpp"
 #include "engine/planner.hpp"
-#include "kernels/estimator.hpp"
+
 #include "linalg/serial_blas.hpp"
-#include "measures/scoring.hpp"
+
 #include "representation/row_summary.hpp"
-#include "representation/scaled_reader.hpp"
+
 #include "representation/validation.hpp"
 
 namespace similis {
 namespace {
 
-bool is_linear_cka(const ParsedName& parsed) {
-  return parsed.form().word == "cka" && !parsed.sets("kernel") && !parsed.sets("batch") &&
-         !parsed.sets("epsilon");
+/// The end of a sentence that starts with the measure's name; empty if it can be accumulated.
+std::string why_not_accumulated(const NamedMeasure& named) {
+  const Needs needs = named.measure->needs();
+  if (stand_in_origin(*named.measure))
+    return named.prep.empty() ? "" : "needs the rows themselves, for prep";
+  return concat("needs the rows themselves", needs == Needs::kernel ? ", for its kernel matrix"
+                                             : needs == Needs::neighbours
+                                                 ? ", to find their neighbours"
+                                                 : "");
 }
 
-/// With fewer rows than columns a summary would be larger than they are, and would hide their
-/// number.
+/// Rows are kept as they are until there are this many. A summary of fewer rows than columns would
+/// be larger than the rows, and its stand-ins would outnumber them.
 size_t rows_to_wait_for(size_t columns) { return std::max<size_t>(columns + 2, 256); }
 
-std::pair<BlockReaderPtr, BlockReaderPtr> waiting_sides(const Accumulator::State& state) {
+struct WaitingSides {
+  BlockReaderPtr x;
+  BlockReaderPtr y;
+};
+
+WaitingSides waiting_sides(const Accumulator::State& state) {
   const BlockReaderPtr both = borrow_matrix(state.waiting.view());
   const Range rows{0, both->rows()};
   const size_t p = state.summary.x_columns;
@@ -33,7 +44,7 @@ std::pair<BlockReaderPtr, BlockReaderPtr> waiting_sides(const Accumulator::State
 void summarise_waiting(Accumulator::State& state) {
   if (state.waiting.rows == 0) return;
   const auto [x, y] = waiting_sides(state);
-  const Options unstoppable;  // half a step would count some rows twice
+  const Options unstoppable;  // a step that stopped midway would count some rows twice
   Call call(unstoppable);
   add_rows(state.summary, *x, *y, Context(call));
   state.waiting.rows = 0;
@@ -67,42 +78,22 @@ void add_batch(Accumulator::State& state, const BlockReader& x, const BlockReade
   if (waiting.rows >= rows_to_wait_for(waiting.columns)) summarise_waiting(state);
 }
 
-/// CKA under the estimators that leave out the diagonal, which rows that stand in do not keep.
-class OffDiagonalCka final : public Measure {
- public:
-  OffDiagonalCka(const ParsedName& parsed, const RowSummary& summary)
-      : song_(parsed.choice<Estimator>("hsic") == Estimator::song),
-        scoring_(parsed),
-        summary_(summary) {}
-
-  [[nodiscard]] Score score(const Cell& cell, const Context& context) const override {
-    const double n = real(summary_.count);
-    const auto hsic = [&](size_t a, size_t b) {
-      const KernelMoments m(summary_, a, b, context);
-      const double value =
-          song_ ? m.product - n / (n - 2) * m.diagonals + m.traces / ((n - 1) * (n - 2))
-                : m.product - m.diagonals;
-      if (a == b && value <= 1e-12 * m.product)
-        throw Undefined("its centred kernel matrix is 0, as when all rows or all but one are equal",
-                        a == 0 ? &cell.x : &cell.y);
-      return value;
-    };
-    const double norms = std::sqrt(hsic(0, 0)) * std::sqrt(hsic(1, 1));
-    return {scoring_(Cosine::of(hsic(0, 1) / norms), true_norm(cell.x, Origin::mean, context),
-                     true_norm(cell.y, Origin::mean, context))};
+/// Copies the scores of some measures of one pair to their places among all the measures.
+void place_scores(Scores part, const std::vector<size_t>& places, Scores& all) {
+  for (size_t k = 0; k < places.size(); ++k) all.values[places[k]] = part.values[k];
+  for (const auto remarks : {&Scores::undefined, &Scores::cautions}) {
+    for (Remark& remark : part.*remarks) {
+      remark.measure = places[remark.measure];
+      (all.*remarks).push_back(std::move(remark));
+    }
+    std::ranges::stable_sort(all.*remarks, {}, &Remark::measure);
   }
-
- private:
-  bool song_;
-  Scoring scoring_;
-  const RowSummary& summary_;
-};
+}
 
 }  // namespace
 
 bool can_accumulate(std::string_view measure) {
-  const MeasurePtr named = resolve_measure(measure);
-  return named->prep.empty() && (is_linear_cka(named->settings) || needs_only_covariance(*named));
+  return why_not_accumulated(*resolve_measure(measure)).empty();
 }
 
 double Accumulator::bytes(size_t x_columns, size_t y_columns) {
@@ -113,10 +104,10 @@ double Accumulator::bytes(size_t x_columns, size_t y_columns) {
 Accumulator::Accumulator(const std::vector<std::string>& measures, State state)
     : state_(std::move(state)) {
   for (const MeasurePtr& named : find_measures(measures, {})) {
-    if (!can_accumulate(measures_.emplace_back(named->name)))
-      refuse(named->name,
-             " needs the rows themselves. An accumulator takes linear cka, procrustes, "
-             "shape_metric, cca, svcca and regression with a fixed penalty, without prep or cv");
+    if (const std::string reason = why_not_accumulated(*named); !reason.empty())
+      refuse(named->name, " ", reason,
+             ". An accumulator keeps only the means and the covariance of the columns");
+    measures_.push_back(named->name);
   }
   const RowSummary& summary = state_.summary;
   const size_t width = summary.count == 0 ? 0 : summary.x_columns + summary.y_columns + 2;
@@ -161,26 +152,40 @@ Scores Accumulator::scores(const Options& options, const std::string& x_label,
   quiet.cautions = state_.summary.count == 0;
   Call call(quiet);
   const Context context(call);
-  Measures measures = find_measures(measures_, {});
-  State whole = state_;
-  std::pair<CachedMatrixPtr, CachedMatrixPtr> inputs;
-  if (whole.summary.count == 0) {
-    const auto [x, y] = waiting_sides(whole);
-    inputs = {std::make_shared<CachedMatrix>(x, Kind::features, false, Reuse::once),
-              std::make_shared<CachedMatrix>(y, Kind::features, false, Reuse::once)};
-  } else {
-    summarise_waiting(whole);
-    inputs = stand_ins(whole.summary, context);
-    for (MeasurePtr& named : measures) {
-      // CKA is symmetric, so `reverse` is dropped.
-      if (named->settings.sets("hsic"))
-        named =
-            named->with(std::make_unique<OffDiagonalCka>(named->settings, whole.summary), false);
-    }
+  const Measures measures = find_measures(measures_, {});
+  const auto score_pair = [&](const CachedMatrixPtr& x, const CachedMatrixPtr& y,
+                              const Measures& some) {
+    const std::vector<Layer> row = {{x_label, Representation(x)}};
+    const std::vector<Layer> column = {{y_label, Representation(y)}};
+    return score_grid(Layout(row, column), some, context);
+  };
+  if (state_.summary.count == 0) {
+    const auto [x, y] = waiting_sides(state_);
+    return score_pair(std::make_shared<CachedMatrix>(x, Kind::features, false, Reuse::once),
+                      std::make_shared<CachedMatrix>(y, Kind::features, false, Reuse::once),
+                      measures);
   }
-  const std::vector<Layer> x = {{x_label, Representation(inputs.first)}};
-  const std::vector<Layer> y = {{y_label, Representation(inputs.second)}};
-  return score_grid(Layout(x, y), measures, context);
+  State whole = state_;
+  summarise_waiting(whole);
+  const auto summary = std::make_shared<const RowSummary>(std::move(whole.summary));
+  Scores scores;
+  scores.measures = measures_;
+  scores.rows = {x_label};
+  scores.columns = {y_label};
+  scores.values.resize(measures.size());
+  for (const Origin origin : {Origin::mean, Origin::zero}) {
+    Measures some;
+    std::vector<size_t> places;
+    for (size_t m = 0; m < measures.size(); ++m) {
+      if (stand_in_origin(*measures[m]->measure) != origin) continue;
+      some.push_back(measures[m]);
+      places.push_back(m);
+    }
+    if (some.empty()) continue;
+    const StandIns pair = stand_ins(summary, origin, context);
+    place_scores(score_pair(pair.x, pair.y, some), places, scores);
+  }
+  return scores;
 }
 
 }  // namespace similis

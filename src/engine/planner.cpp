@@ -6,25 +6,32 @@
 namespace similis {
 namespace {
 
-struct Condense {
-  [[nodiscard]] static std::pair<CachedMatrixPtr, CachedMatrixPtr> compute(const Cell& cell,
-                                                                           const Context& context) {
+struct SummariseRows {
+  [[nodiscard]] static RowSummary compute(const Cell& cell, const Context& context) {
     RowSummary summary;
     add_rows(summary, *cell.x.reader(), *cell.y.reader(), context);
-    return stand_ins(summary, context);
+    return summary;
   }
-  bool operator==(const Condense&) const = default;
+  bool operator==(const SummariseRows&) const = default;
+};
+
+struct MakeStandIns {
+  Origin origin;
+  [[nodiscard]] StandIns compute(const Cell& cell, const Context& context) const {
+    return stand_ins(cell.get(SummariseRows{}, context), origin, context);
+  }
+  bool operator==(const MakeStandIns&) const = default;
 };
 
 /// Scores the few rows that stand in for each pair.
 class StreamedMeasure final : public Measure {
  public:
-  explicit StreamedMeasure(MeasurePtr inner) : inner_(std::move(inner)) {}
+  StreamedMeasure(MeasurePtr inner, Origin origin) : inner_(std::move(inner)), origin_(origin) {}
 
   [[nodiscard]] bool uses_blas() const override { return true; }
 
   [[nodiscard]] Score score(const Cell& cell, const Context& context) const override {
-    const auto pair = cell.get(Condense{}, context);
+    const auto pair = cell.get(MakeStandIns{origin_}, context);
     const auto& [x, y] = *pair;
     try {
       return inner_->measure->score(cell.over(*x, &cell.x == &cell.y ? *x : *y), context);
@@ -37,41 +44,64 @@ class StreamedMeasure final : public Measure {
 
  private:
   MeasurePtr inner_;
+  Origin origin_;
 };
 
 constexpr const char* kStreamed = "a streamed QR decomposition of each pair";
 
-Cost cost_within(const NamedMeasure& named, Shape x, Shape y, double limit) {
-  if (named.reverse) std::swap(x, y);
-  for (Shape* shape : {&x, &y}) {
-    if (transposes(named.prep)) std::swap(shape->rows, shape->columns);
-  }
-  const PairShape shape(x, y);
-  const Cost direct = named.measure->cost(shape);
+/// Streaming works pair by pair, so it is not for a measure that shares work across the grid.
+bool can_stream(const Measure& measure, const Options& options) {
+  SharedWork shared(options);
+  measure.plan(shared);
+  return shared.empty() && measure.pairs_rows() && stand_in_origin(measure);
+}
+
+Cost cost_within(const Measure& measure, const PairShape& shape) {
+  const Cost direct = measure.cost(shape);
   // The bytes are a floor, so a route that barely fits is not relied on.
-  if (direct.bytes < limit / 4) return direct;
+  if (direct.bytes < real(shape.call.context.budget()->limit()) / 4) return direct;
   const double width = shape.p + shape.q;
   const Cost streamed{kStreamed, 5 * width * width * sizeof(double), 2 * shape.n * width * width};
-  const bool streams =
-      streamed.bytes < direct.bytes && shape.n > 2 * width && needs_only_covariance(named);
+  const bool streams = streamed.bytes < direct.bytes && shape.n > 2 * width &&
+                       can_stream(measure, shape.call.context.options());
   return streams ? streamed : direct;
 }
 
-/// Each shape, with how many inputs have it.
-using ShapeCounts = std::vector<std::pair<Shape, double>>;
+struct ShapeCount {
+  Shape shape;
+  double inputs;
+};
 
-void count_shape(ShapeCounts& counts, Shape shape) {
-  auto found = std::ranges::find(counts, shape, &ShapeCounts::value_type::first);
-  if (found == counts.end()) found = counts.emplace(found, shape, 0);
-  found->second += 1;
+/// The distinct shapes among a grid's rows and among its columns.
+struct GridShapes {
+  std::vector<ShapeCount> rows;
+  std::vector<ShapeCount> columns;
+};
+
+void count_shape(std::vector<ShapeCount>& counts, Shape shape) {
+  auto found = std::ranges::find(counts, shape, &ShapeCount::shape);
+  if (found == counts.end()) found = counts.insert(found, {shape, 0});
+  found->inputs += 1;
 }
 
-Cost grid_cost(const NamedMeasure& named, const ShapeCounts& rows, const ShapeCounts& columns,
-               double limit) {
+Cost grid_cost(const NamedMeasure& named, const GridShapes& shapes, const SharedWork* shared,
+               const Context& context) {
+  const bool transposed = transposes(named.prep);
+  const auto prepared = [&](Shape shape) {
+    return transposed ? Shape{shape.columns, shape.rows} : shape;
+  };
+  CallShape call{{}, shared, context};
+  for (const auto& [y, y_count] : shapes.columns) call.grid.add_inputs(prepared(y), y_count);
+  for (const auto& [x, x_count] : shapes.rows) {
+    call.grid.add_inputs(prepared(x), x_count);
+    for (const auto& [y, y_count] : shapes.columns)
+      call.grid.add_pairs(prepared(x), prepared(y), x_count * y_count);
+  }
   Cost total{"", -1, 0};
-  for (const auto& [x, x_count] : rows) {
-    for (const auto& [y, y_count] : columns) {
-      const Cost cost = cost_within(named, x, y, limit);
+  for (const auto& [x, x_count] : shapes.rows) {
+    for (const auto& [y, y_count] : shapes.columns) {
+      const Cost cost = cost_within(
+          *named.measure, {prepared(named.reverse ? y : x), prepared(named.reverse ? x : y), call});
       // If any pair must stream, all do.
       if (total.route != kStreamed && (cost.bytes > total.bytes || cost.route == kStreamed))
         total.route = cost.route;
@@ -88,30 +118,26 @@ std::string refusal_of(const NamedMeasure& named, const Cost& cost, const Budget
 
 }  // namespace
 
-bool needs_only_covariance(const NamedMeasure& named) {
-  constexpr std::array kFamilies = {"procrustes", "shape_metric",      "cca",
-                                    "svcca",      "linear_regression", "ridge"};
-  constexpr std::array kSeeRows = {"cv",    "uncentered",    "pca",         "whiten",
-                                   "scale", "scale_targets", "no_intercept"};
-  const ParsedName& parsed = named.settings;
-  return std::ranges::find(kFamilies, parsed.form().word) != kFamilies.end() &&
-         std::ranges::none_of(kSeeRows, [&](const char* key) { return parsed.sets(key); }) &&
-         named.name.find("rdm_kendall") == std::string::npos &&
-         !(parsed.takes("lambda") && parsed.word("lambda") == "loo");
+std::optional<Origin> stand_in_origin(const Measure& measure) {
+  if (measure.needs() == Needs::covariance) return Origin::mean;
+  if (measure.needs() == Needs::covariance_and_means) return Origin::zero;
+  return std::nullopt;
 }
 
 Measures fit_to_memory(Measures measures, const Layout& layout, const Context& context) {
-  std::array<ShapeCounts, 2> sides;
+  GridShapes shapes;
   for (const Layer& layer : layout.rows())
-    count_shape(sides[0], layer.representation.input()->shape());
+    count_shape(shapes.rows, layer.representation.input()->shape());
   for (const Layer& layer : layout.columns())
-    count_shape(sides[1], layer.representation.input()->shape());
-  const double limit = real(context.budget()->limit());
+    count_shape(shapes.columns, layer.representation.input()->shape());
+  const Budget& budget = *context.budget();
   for (MeasurePtr& named : measures) {
-    const Cost cost = grid_cost(*named, sides[0], sides[1], limit);
-    if (cost.bytes > limit) throw MemoryLimitError(refusal_of(*named, cost, *context.budget()));
-    if (cost.route != kStreamed) continue;
-    named = named->with(std::make_unique<StreamedMeasure>(named), named->reverse);
+    // Sharing saves operations but no memory, so it is not worked out here.
+    const Cost cost = grid_cost(*named, shapes, nullptr, context);
+    if (cost.bytes > real(budget.limit())) throw MemoryLimitError(refusal_of(*named, cost, budget));
+    const auto origin = stand_in_origin(*named->measure);
+    if (cost.route == kStreamed && origin)
+      named = named->with(std::make_unique<StreamedMeasure>(named, *origin));
   }
   return measures;
 }
@@ -120,16 +146,23 @@ std::vector<Plan> plan(const std::vector<Shape>& rows, const std::vector<Shape>&
                        const std::vector<std::string>& measures, const Options& options) {
   if (rows.empty() || columns.empty())
     refuse("there is nothing to compare: a set of inputs is empty");
-  std::array<ShapeCounts, 2> sides;
-  for (const Shape shape : rows) count_shape(sides[0], shape);
-  for (const Shape shape : columns) count_shape(sides[1], shape);
-  const Budget budget(options.memory_limit);
-  const double limit = real(budget.limit());
+  GridShapes shapes;
+  for (const Shape shape : rows) count_shape(shapes.rows, shape);
+  for (const Shape shape : columns) count_shape(shapes.columns, shape);
+  Call call(options, 0);
+  const Context context(call);
+  const Budget& budget = *context.budget();
+  const Measures all = find_measures(measures, {});
   std::vector<Plan> plans;
-  for (const MeasurePtr& named : find_measures(measures, {})) {
-    const Cost cost = grid_cost(*named, sides[0], sides[1], limit);
-    plans.push_back(
-        {named->name, cost, cost.bytes > limit ? refusal_of(*named, cost, budget) : ""});
+  for (const MeasurePtr& named : all) {
+    SharedWork shared(options);
+    for (const MeasurePtr& other : all) {
+      if (other->prep == named->prep && other->reverse == named->reverse)
+        other->measure->plan(shared);
+    }
+    const Cost cost = grid_cost(*named, shapes, &shared, context);
+    plans.push_back({named->name, cost,
+                     cost.bytes > real(budget.limit()) ? refusal_of(*named, cost, budget) : ""});
   }
   return plans;
 }

@@ -61,6 +61,11 @@ MarginProducts::MarginProducts(const Margins& x, const Margins& y) {
   table[2][2] = real(n);
 }
 
+MarginProducts::MarginProducts(double product_of_diagonals, size_t rows)
+    : table{{{product_of_diagonals, -product_of_diagonals, -1},
+             {-product_of_diagonals, product_of_diagonals, 1},
+             {-1, 1, real(rows)}}} {}
+
 Centring::Centring(const Margins& margins, const MarginProducts& own, Estimator estimator)
     : margins_(&margins),
       keeps_diagonal_(keeps_diagonal(estimator)),

@@ -39,6 +39,9 @@ struct Margins {
 /// The dot products between (row sums, diagonal, ones) of one input and those of another.
 struct MarginProducts {
   MarginProducts(const Margins& x, const Margins& y);
+  /// For two centred kernels of trace 1, whose row sums are the negatives of their diagonals.
+  MarginProducts(double product_of_diagonals, size_t rows);
+
   std::array<std::array<double, 3>, 3> table;
 };
 

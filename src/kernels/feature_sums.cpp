@@ -48,7 +48,8 @@ template <class T>
 KernelSums sums_from_features(const Grid& grid, const Kernel& kernel, const Context& context) {
   const Origin origin = kernel.product().origin;
   const size_t n = grid.inputs.front()->rows();
-  const CachedMatrix& widest = **std::ranges::max_element(grid.inputs, {}, &CachedMatrix::columns);
+  const size_t widest =
+      (*std::ranges::max_element(grid.inputs, {}, &CachedMatrix::columns))->columns();
   context.require(real(grid.inputs.size() * 2 * n * sizeof(double)) + cross_norm_bytes(widest));
   const std::vector<ColumnPanels<T>> panels = open_panels<T>(grid, origin, context);
 

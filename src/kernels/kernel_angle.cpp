@@ -111,7 +111,7 @@ class Finisher {
     if (self.is_zero()) return {-kInfinity, self.log_trace};
     const KernelAngleRequest& request = demand_.request;
     const double divisor =
-        divisor_for(request.estimator, request.divisor, grid_.inputs.front()->rows());
+        divisor_for(request.estimator, request.divisor, grid_.inputs.front()->represented_rows());
     return {self.centring->log_scale() + std::log(self.squared_norm / divisor) / 2, self.log_trace};
   }
 

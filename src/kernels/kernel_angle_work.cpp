@@ -3,6 +3,7 @@
 #include <map>
 
 #include "kernels/shuffled.hpp"
+#include "kernels/stand_in_angles.hpp"
 #include "support/text.hpp"
 
 namespace similis {
@@ -67,6 +68,7 @@ Results angles_of_batch(const Grid& grid, Range rows, const std::vector<Demand>&
 
 Results angles_by_batches(const Grid& grid, size_t size, const std::vector<Demand>& demands,
                           const Context& context) {
+  if (grid.inputs.front()->stood_for() != nullptr) return stand_in_angles(grid, demands, context);
   const size_t n = grid.inputs.front()->rows();
   const size_t batches = size == 0 ? 1 : n / size + (n % size >= kLeastBatch ? 1 : 0);
   if (batches <= 1)
@@ -117,9 +119,19 @@ void KernelAngleWork::want(const KernelAngleRequest& request, unsigned sensitivi
   demands_[position(request)].sensitivities |= sensitivities;
 }
 
+std::vector<Kernel> KernelAngleWork::kernels(size_t batch) const {
+  std::vector<Kernel> found;
+  for (const Demand& demand : demands_) {
+    if (demand.request.batch == batch) found.push_back(demand.request.kernel);
+  }
+  return found;
+}
+
 void KernelAngleWork::run(const Grid& grid, const Context& context) {
-  rows_ = grid.inputs.front()->rows();
-  const auto differs = [&](const CachedMatrixPtr& input) { return input->rows() != rows_; };
+  rows_ = grid.inputs.front()->represented_rows();
+  const auto differs = [&](const CachedMatrixPtr& input) {
+    return input->represented_rows() != rows_;
+  };
   if (std::ranges::any_of(grid.inputs, differs)) return run_each_size(grid, context);
   results_.resize(demands_.size());
   std::vector<std::vector<Demand>> by_batch;

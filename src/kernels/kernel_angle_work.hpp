@@ -11,6 +11,9 @@ class KernelAngleWork {
  public:
   void want(const KernelAngleRequest& request, unsigned sensitivities);
 
+  /// The kernels that are wanted with this size of batch, and so are computed together.
+  [[nodiscard]] std::vector<Kernel> kernels(size_t batch) const;
+
   void run(const Grid& grid, const Context& context);
 
   /// With batches, HSIC and both self terms are means over them. Throws Undefined.

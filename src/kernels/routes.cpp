@@ -1,45 +1,24 @@
-// The planner: which route each kernel takes, and what is stored on the way.
+// Sends each kernel of a grid down its route, and decides what is stored on the way.
+#include "kernels/route_costs.hpp"
 #include "kernels/sums.hpp"
-#include "representation/cross_product.hpp"
 
 namespace similis {
 namespace {
 
-// Costs are counted in multiply-adds of a matrix product.
-constexpr double kCostOfKernelEntry = 24;
-constexpr double kCostOfPairEntry = 3;
-constexpr double kCostOfStoredEntry = 200;  // to write it to fresh memory and read it back
+// To write an entry to fresh memory and read it back, in multiply-adds of a matrix product.
+constexpr double kCostOfStoredEntry = 200;
 
-double feature_cost(const Grid& grid) {
-  double cost = 0;
-  for (const CachedMatrixPtr& input : grid.inputs)
-    cost += real(input->columns()) * real(input->columns()) / 2;
+GridShape shape_of_grid(const Grid& grid) {
+  GridShape shape;
+  for (const CachedMatrixPtr& input : grid.inputs) shape.add_inputs(input->shape(), 1);
   for (const auto [x, y] : grid.pairs) {
-    if (x != y) cost += real(grid.inputs[x]->columns()) * real(grid.inputs[y]->columns());
+    if (x == y) {
+      shape.pairs += 1;  // its columns' products are already counted with the input
+    } else {
+      shape.add_pairs(grid.inputs[x]->shape(), grid.inputs[y]->shape(), 1);
+    }
   }
-  return cost * real(grid.inputs.front()->rows());
-}
-
-double tile_cost(const Grid& grid, size_t kernels, bool with_products) {
-  double cost = real(kernels) * (kCostOfKernelEntry * real(grid.inputs.size()) +
-                                 kCostOfPairEntry * real(grid.pairs.size()));
-  for (const CachedMatrixPtr& input : grid.inputs)
-    cost += with_products ? real(input->columns()) : 0;
-  const double n = real(grid.inputs.front()->rows());
-  return cost * n * n / 2;
-}
-
-bool prefers_features(const Grid& grid, const Kernel& kernel, bool tiles_are_shared,
-                      const Context& context) {
-  const Route route = context.options().route;
-  if (!kernel.is_linear() || route == Route::samples || route == Route::tiles) return false;
-  double bytes = 0;
-  for (const CachedMatrixPtr& input : grid.inputs) {
-    if (input->kind() != Kind::features) return false;
-    bytes = std::max(bytes, cross_norm_bytes(*input));
-  }
-  if (route == Route::features) return true;
-  return context.affords(bytes) && feature_cost(grid) < tile_cost(grid, 1, !tiles_are_shared);
+  return shape;
 }
 
 }  // namespace
@@ -75,19 +54,21 @@ std::vector<KernelSums> kernel_sums(const Grid& grid, const std::vector<Kernel>&
     std::vector<size_t> members;
     double cost = 0;
   };
+  const GridShape shape = shape_of_grid(grid);
+  const bool has_columns = std::ranges::all_of(
+      grid.inputs, [](const CachedMatrixPtr& input) { return input->kind() == Kind::features; });
   std::vector<Pass> passes;
   for (size_t k = 0; k < kernels.size(); ++k) {
     const auto same_product = [&](const Kernel& other) {
       return other.product() == kernels[k].product();
     };
-    const bool shared = std::ranges::count_if(kernels, same_product) > 1;
-    const bool features = prefers_features(grid, kernels[k], shared, context);
+    const bool features = has_columns && prefers_features(shape, kernels[k], kernels, context);
     auto pass = std::ranges::find_if(passes, [&](const Pass& other) {
       return !features && !other.features && same_product(kernels[other.members.front()]);
     });
     if (pass == passes.end()) pass = passes.insert(pass, {features, {}});
     pass->members.push_back(k);
-    pass->cost = features ? feature_cost(grid) : tile_cost(grid, pass->members.size(), true);
+    pass->cost = features ? feature_cost(shape) : tile_cost(shape, pass->members.size(), true);
   }
   double total_cost = 0;
   for (const Pass& pass : passes) total_cost += pass.cost;

@@ -3,14 +3,27 @@
 
 #include <similis/compare.hpp>
 
-#include "support/sizes.hpp"
+#include "kernels/route_costs.hpp"
 
 namespace similis {
 
-/// The routes that several families share.
+class SharedWork;
+
+/// The call that a pair is part of, since a route may be chosen for the whole grid.
+struct CallShape {
+  GridShape grid;
+  const SharedWork* shared;  ///< what its measures have asked for; null if only the bytes matter
+  const Context& context;
+};
+
+/// One pair's sizes, and the costs of the routes that several families share.
 struct PairShape {
-  PairShape(Shape x, Shape y)
-      : n(real(std::max(x.rows, y.rows))), p(real(x.columns)), q(real(y.columns)) {}
+  PairShape(Shape x, Shape y, const CallShape& call)
+      : n(real(std::max(x.rows, y.rows))), p(real(x.columns)), q(real(y.columns)), call(call) {
+    alone.add_inputs(x, 1);
+    alone.add_inputs(y, 1);
+    alone.add_pairs(x, y, 1);
+  }
 
   [[nodiscard]] Cost one_pass() const { return {"a pass over each input", 0, 4 * n * (p + q)}; }
 
@@ -21,7 +34,7 @@ struct PairShape {
 
   /// A pass over the tiles of both Gram matrices, which keeps this many bytes for each row.
   [[nodiscard]] Cost tiles(double bytes_per_row) const {
-    return {"tiles of the Gram matrices", bytes_per_row * n, n * n / 2 * (p + q + 50)};
+    return {"tiles of the Gram matrices", bytes_per_row * n, tile_cost(alone, 1, true)};
   }
 
   [[nodiscard]] Cost whole_rdms(double bytes_per_entry) const {
@@ -57,6 +70,8 @@ struct PairShape {
   double n;
   double p;
   double q;
+  GridShape alone;  ///< the pair as a grid of its own
+  const CallShape& call;
 };
 
 }  // namespace similis

@@ -3,6 +3,7 @@
 
 #include "measures/measure.hpp"
 #include "naming/parsed_name.hpp"
+#include "representation/scaled_reader.hpp"
 
 namespace similis {
 
@@ -10,6 +11,11 @@ struct Family {
   Declaration declaration;
   std::unique_ptr<Measure> (*make)(const ParsedName&);
 };
+
+/// The needs of a measure that reads only products of columns, taken from this origin.
+inline Needs products_from(Origin origin) {
+  return origin == Origin::zero ? Needs::covariance_and_means : Needs::covariance;
+}
 
 template <class Implementation>
 std::unique_ptr<Measure> construct(const ParsedName& parsed) {

@@ -124,11 +124,24 @@ struct Score {
   }
 };
 
+/// What a measure has to know of a pair. The first two can be gathered from batches of rows, so
+/// accumulators take such measures, and the planner can stream them. They are then scored on a few
+/// rows that stand in for the data, and read the true count from `represented_rows()`.
+enum class Needs {
+  covariance,            ///< the centred products XᵀX, XᵀY and YᵀY, and the number of rows
+  covariance_and_means,  ///< those and the column means, which give the uncentred products too
+  kernel,                ///< a kernel's value for every two rows
+  neighbours,            ///< each row's nearest neighbours
+  rows,                  ///< anything else
+};
+
 /// The engine calls `plan`, then `reduce` for each input, then `score` for each pair; the last two
 /// from several threads. Inputs have been validated.
 class Measure {
  public:
   virtual ~Measure() = default;
+
+  [[nodiscard]] virtual Needs needs() const { return Needs::rows; }
 
   [[nodiscard]] virtual bool accepts(Kind kind) const { return kind == Kind::features; }
 

@@ -25,10 +25,9 @@ struct NamedMeasure {
   std::unique_ptr<Measure> measure;
 
   /// The same name, computed in another way.
-  [[nodiscard]] std::shared_ptr<const NamedMeasure> with(std::unique_ptr<Measure> other,
-                                                         bool swapped) const {
+  [[nodiscard]] std::shared_ptr<const NamedMeasure> with(std::unique_ptr<Measure> other) const {
     return std::make_shared<NamedMeasure>(
-        NamedMeasure{family, settings, name, traits, prep, swapped, std::move(other)});
+        NamedMeasure{family, settings, name, traits, prep, reverse, std::move(other)});
   }
   /// Whether it is a user's, and so has no tokens.
   [[nodiscard]] bool is_function() const { return family->make == nullptr; }

@@ -2,6 +2,7 @@
 // measures derive from it.
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <optional>
 #include <stdexcept>
@@ -14,6 +15,7 @@
 
 namespace similis {
 
+struct RowSummary;
 class CachedMatrix;
 using CachedMatrixPtr = std::shared_ptr<const CachedMatrix>;
 
@@ -48,17 +50,26 @@ class CachedMatrix {
     return cache_->get(reduction, context, *this);
   }
 
-  /// The data that a few rows with the same covariance stand for.
+  /// The data behind a stand-in, which is a few rows whose columns have the same products.
   struct Whole {
     size_t rows;
     double norm;  ///< without centring
+    std::shared_ptr<const RowSummary> summary;
+    size_t side;  ///< in the summary: 0 for X, 1 for Y
   };
   static CachedMatrix stand_in(BlockReaderPtr reader, Whole whole) {
     CachedMatrix input(std::move(reader), Kind::features, false, Reuse::once);
-    input.stood_for_ = whole;
+    input.stood_for_ = std::make_shared<Whole>(std::move(whole));
     return input;
   }
-  [[nodiscard]] const std::optional<Whole>& stood_for() const { return stood_for_; }
+  /// Null unless it is a stand-in.
+  [[nodiscard]] const Whole* stood_for() const { return stood_for_.get(); }
+  /// The number of rows of the data, which for a stand-in is more than `rows()`.
+  [[nodiscard]] size_t represented_rows() const { return stood_for_ ? stood_for_->rows : rows(); }
+  /// The factor by which a stand-in's means and standard deviations exceed those of its data.
+  [[nodiscard]] double inflation() const {
+    return std::sqrt(real(represented_rows()) / real(rows()));
+  }
 
   /// The same samples in another order.
   static CachedMatrix shuffle(CachedMatrixPtr original, std::shared_ptr<const Order> order) {
@@ -96,7 +107,7 @@ class CachedMatrix {
     bool operator==(const Reordered&) const = default;
   };
 
-  std::optional<Whole> stood_for_;
+  std::shared_ptr<const Whole> stood_for_;
   CachedMatrixPtr original_;
   std::shared_ptr<const Order> order_;
   BlockReaderPtr reader_;

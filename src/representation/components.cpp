@@ -61,7 +61,7 @@ Components Decompose::reorder(const std::shared_ptr<const Components>& original,
 }
 
 double rounding_floor(const CachedMatrix& input, size_t rows, const Context& context) {
-  if (input.stood_for())
+  if (input.stood_for() != nullptr)
     return real(std::max(input.stood_for()->rows, input.columns())) * kEpsilon *
            input.stood_for()->norm;
   return real(std::max(rows, input.columns())) * kEpsilon * true_norm(input, Origin::zero, context);

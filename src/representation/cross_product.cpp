@@ -232,8 +232,8 @@ Matrix cross_product(const CachedMatrix& x, const CachedMatrix& y, Origin origin
                        {0, y.columns()}, context);
 }
 
-double cross_norm_bytes(const CachedMatrix& input) {
-  const size_t width = std::min(whole_panels<float>(input.columns()), kStreamedStrip);
+double cross_norm_bytes(size_t columns) {
+  const size_t width = std::min(whole_panels<float>(columns), kStreamedStrip);
   return real(2 * (kChunkRows + width) * width * sizeof(double));
 }
 

@@ -41,7 +41,7 @@ double squared_cross_norm(const ColumnPanels<T>& x, const ColumnPanels<T>& y,
                           const Context& context);
 
 /// The least memory in which `squared_cross_norm` runs, for inputs of at most this many columns.
-double cross_norm_bytes(const CachedMatrix& input);
+double cross_norm_bytes(size_t columns);
 
 /// The panels of an input, as a cached copy if that saves time and fits into memory.
 ColumnPanels<double> column_panels(const CachedMatrix& input, Origin origin,

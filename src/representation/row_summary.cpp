@@ -123,29 +123,38 @@ void merge_summaries(RowSummary& summary, RowSummary other, const Context& conte
   take_in(summary, std::move(rows), other.mean, other.count);
 }
 
-std::pair<CachedMatrixPtr, CachedMatrixPtr> stand_ins(const RowSummary& summary,
-                                                      const Context& context) {
+StandIns stand_ins(const std::shared_ptr<const RowSummary>& shared, Origin origin,
+                   const Context& context) {
+  const RowSummary& summary = *shared;
   // R with a row of zeros below it, under the reflection that takes that row's axis to the ones.
   const size_t features = features_of(summary);
   const double root = std::sqrt(real(features + 1));
-  const auto stand_in = [&](Range columns) {
+  const auto stand_in = [&](size_t side) {
+    const Range columns = side_of(summary, side);
+    std::vector<double> offsets;
     std::vector<double> sums;
     double norm = 0;
     for (size_t j = columns.begin; j < columns.end(); ++j) {
       sums.push_back(sum_of(column_of(summary, j)));
       for (const double entry : column_of(summary, j).first(j + 1)) norm = std::hypot(norm, entry);
-      norm =
-          std::hypot(norm, std::sqrt(real(summary.count)) * (summary.origin[j] + summary.mean[j]));
+      const double along_ones =
+          std::sqrt(real(summary.count)) * (summary.origin[j] + summary.mean[j]);
+      norm = std::hypot(norm, along_ones);
+      offsets.push_back(origin == Origin::zero ? along_ones / root : 0);
     }
     Matrix rows = Matrix::of(features + 1, columns.size, context, [&](size_t i, size_t j) {
-      return i == features
-                 ? sums[j] / root
-                 : column_of(summary, columns.begin + j)[i] - sums[j] / (root * (root - 1));
+      return offsets[j] + (i == features ? sums[j] / root
+                                         : column_of(summary, columns.begin + j)[i] -
+                                               sums[j] / (root * (root - 1)));
     });
     return std::make_shared<const CachedMatrix>(
-        CachedMatrix::stand_in(own_matrix(std::move(rows)), {summary.count, norm}));
+        CachedMatrix::stand_in(own_matrix(std::move(rows)), {summary.count, norm, shared, side}));
   };
-  return {stand_in(side_of(summary, 0)), stand_in(side_of(summary, 1))};
+  return {stand_in(0), stand_in(1)};
+}
+
+double kernel_trace(const RowSummary& summary, size_t side) {
+  return real(summary.count) * summary.mean[features_of(summary) + side];
 }
 
 KernelMoments::KernelMoments(const RowSummary& summary, size_t first, size_t second,
@@ -156,13 +165,16 @@ KernelMoments::KernelMoments(const RowSummary& summary, size_t first, size_t sec
     return Dense<const double>{&summary.triangle[columns.begin * width], columns.size, width,
                                width};
   };
-  const size_t a = features_of(summary) + first;
-  const size_t b = features_of(summary) + second;
-  const double n = real(summary.count);
-  product = squared_norm(multiply(block(first), transposed(block(second)), context));
-  diagonals =
-      dot(column_of(summary, a), column_of(summary, b)) + n * summary.mean[a] * summary.mean[b];
-  traces = n * n * summary.mean[a] * summary.mean[b];
+  const double a = kernel_trace(summary, first);
+  const double b = kernel_trace(summary, second);
+  Matrix cross = multiply(block(first), transposed(block(second)), context);
+  for (double& entry : cross) entry /= std::sqrt(a) * std::sqrt(b);
+  product = squared_norm(cross);
+  // The summary holds each diagonal as a centred column; its mean is 1/n.
+  const auto left = column_of(summary, features_of(summary) + first);
+  const auto right = column_of(summary, features_of(summary) + second);
+  diagonals = 1 / real(summary.count);
+  for (size_t i = 0; i < width; ++i) diagonals += (left[i] / a) * (right[i] / b);
 }
 
 }  // namespace similis

@@ -4,7 +4,7 @@
 
 #include <similis/accumulator.hpp>
 
-#include "representation/cached_matrix.hpp"
+#include "representation/scaled_reader.hpp"
 
 namespace similis {
 
@@ -12,17 +12,26 @@ void add_rows(RowSummary& summary, const BlockReader& x, const BlockReader& y,
               const Context& context);
 void merge_summaries(RowSummary& summary, RowSummary other, const Context& context);
 
-/// Two inputs of p + q + 1 rows whose centred products are those of all the rows.
-std::pair<CachedMatrixPtr, CachedMatrixPtr> stand_ins(const RowSummary& summary,
-                                                      const Context& context);
+struct StandIns {
+  CachedMatrixPtr x;
+  CachedMatrixPtr y;
+};
 
-/// Of the linear kernels of two sides, 0 for X and 1 for Y.
+/// Two inputs of p + q + 1 rows whose centred products are those of all the rows. From
+/// Origin::zero their uncentred products agree too, but a large mean then costs digits.
+StandIns stand_ins(const std::shared_ptr<const RowSummary>& summary, Origin origin,
+                   const Context& context);
+
+/// The trace of one side's centred linear kernel, which is its sum of squares about the mean.
+double kernel_trace(const RowSummary& summary, size_t side);
+
+/// Sums over the centred linear kernels K and L of two sides, each divided by its trace so that
+/// nothing overflows. The traces must be positive.
 struct KernelMoments {
   KernelMoments(const RowSummary& summary, size_t first, size_t second, const Context& context);
 
   double product;    ///< ⟨K, L⟩
   double diagonals;  ///< Σ KᵢᵢLᵢᵢ
-  double traces;     ///< tr K · tr L
 };
 
 }  // namespace similis

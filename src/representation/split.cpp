@@ -79,9 +79,11 @@ SplitBasis DecomposeSplit::compute(const CachedMatrix& input, const Context& con
     if (scaling == Scaling::train) divide_columns(test, standardise(training));
   }
   Svd svd = thin_svd(training, moves, context);
+  if (input.stood_for() != nullptr)  // it carries the rounding errors of all the rows behind it
+    truncate(svd, rank_of(svd.values, input.represented_rows(), input.columns()), context);
   SplitBasis basis{std::move(svd.left), std::move(svd.values),
                    multiply(test, transposed(svd.right), context), 0,
-                   scaling == Scaling::none ? scaled.scale() : 1};
+                   scaling == Scaling::none ? scaled.scale() : 1 / input.inflation()};
   if (basis.values.size() < test.columns()) {
     add_product(basis.test, svd.right, test.begin(), context, -1);
     basis.outside = squared_norm(test);

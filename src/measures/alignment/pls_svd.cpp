@@ -8,6 +8,8 @@ class PlsSvd final : public Measure {
  public:
   explicit PlsSvd(const ParsedName& /*parsed*/) {}
 
+  [[nodiscard]] Needs needs() const override { return Needs::covariance; }
+
   [[nodiscard]] bool uses_blas() const override { return true; }
 
   void reduce(const CachedMatrix& input, const SharedWork& /*shared*/,
@@ -16,8 +18,9 @@ class PlsSvd final : public Measure {
   }
 
   [[nodiscard]] Score score(const Cell& cell, const Context& context) const override {
-    if (cell.x.rows() < 2) throw too_few_rows(2, cell.x.rows());
-    const size_t count = (cell.x.rows() - 1) * std::min(cell.x.columns(), cell.y.columns());
+    const size_t n = cell.x.represented_rows();
+    if (n < 2) throw too_few_rows(2, n);
+    const size_t count = (n - 1) * std::min(cell.x.columns(), cell.y.columns());
     return {*cell.get(kNorm, context) / real(count) /
             ScaledReader(cell.x, Origin::mean, context).scale() /
             ScaledReader(cell.y, Origin::mean, context).scale()};

@@ -45,6 +45,10 @@ class Pwcca final : public CanonicalMeasure {
   explicit Pwcca(const ParsedName& parsed)
       : CanonicalMeasure(parsed, {}), unwhitened_(!parsed.is_default("weights")) {}
 
+  [[nodiscard]] Needs needs() const override {
+    return unwhitened_ ? Needs::covariance_and_means : Needs::covariance;
+  }
+
   void reduce(const CachedMatrix& input, const SharedWork& /*shared*/,
               const Context& context) const override {
     std::ignore = input.get(Loadings{Origin::mean}, context);

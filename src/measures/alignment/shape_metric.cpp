@@ -25,6 +25,10 @@ class ShapeMetric final : public SubspaceMeasure {
         splitting_(parsed),
         scoring_(parsed) {}
 
+  [[nodiscard]] Needs needs() const override {
+    return splitting_.type() == Splitting::Type::none ? SubspaceMeasure::needs() : Needs::rows;
+  }
+
   void reduce(const CachedMatrix& input, const SharedWork& shared,
               const Context& context) const override {
     if (is_plain()) return CrossNuclearNorm{origin()}.prepare(input, context);
@@ -35,13 +39,14 @@ class ShapeMetric final : public SubspaceMeasure {
     if (const auto value = score_without_svds(cell, context)) return {*value};
     Subspace x = subspace(cell.x, context);
     Subspace y = subspace(cell.y, context);
-    const size_t width = common_width(x.width, y.width, cell.x.rows());
+    const size_t n = cell.x.represented_rows();
+    const size_t width = common_width(x.width, y.width, n);
     for (Subspace* side : {&x, &y}) side->count = std::min(side->count, width);
-    const auto a = whitening_.apply(x.values(), x.components->scale, cell.x.rows());
-    const auto b = whitening_.apply(y.values(), y.components->scale, cell.y.rows());
+    const auto a = whitening_.apply(x.values(), x.components->scale, n);
+    const auto b = whitening_.apply(y.values(), y.components->scale, n);
     const auto finish = [&](const Cosine& cosine) {
-      return scoring_(cosine, size_of(x, a, cell.raw_x, width, context),
-                      size_of(y, b, cell.raw_y, width, context));
+      return scoring_(cosine, size_of(x, a, cell.raw_x, n, width, context),
+                      size_of(y, b, cell.raw_y, n, width, context));
     };
     if (scoring_.is_euclidean() && x.count * y.count == 0) return {finish({})};
     require_spread(cell, x.count > 0, y.count > 0, origin());
@@ -104,14 +109,13 @@ class ShapeMetric final : public SubspaceMeasure {
   }
 
   [[nodiscard]] double size_of(const Subspace& subspace, const Whitening::Spectrum& spectrum,
-                               const CachedMatrix& raw, size_t width,
+                               const CachedMatrix& raw, size_t rows, size_t width,
                                const Context& context) const {
     if (subspace.count == 0) return 0;
     if (size_ == ShapeSize::raw) return true_norm(raw, Origin::mean, context);
     if (size_ == ShapeSize::whitened) return spectrum.norm;
     if (size_ == ShapeSize::kept) return subspace.norm();
-    const double empty =
-        std::sqrt(real(width - subspace.count)) * whitening_.lift(subspace.input->rows());
+    const double empty = std::sqrt(real(width - subspace.count)) * whitening_.lift(rows);
     return subspace.norm() * (spectrum.norm / std::hypot(spectrum.norm, empty));
   }
 

@@ -72,11 +72,16 @@ Matrix outside_of(const Subspace& x, const Subspace& y, Factor product, const Co
 /// Throws Undefined for an input of rank 0.
 void require_spread(const Cell& cell, bool x_has_some, bool y_has_some, Origin origin);
 
-/// A measure that starts from each input's SVD.
+/// A measure that starts from each input's SVD, and reads no single rows unless it overrides
+/// `needs`.
 class SubspaceMeasure : public Measure {
  public:
   explicit SubspaceMeasure(Origin origin, Truncation truncation = {})
       : origin_(origin), truncation_(truncation) {}
+
+  [[nodiscard]] Needs needs() const override {
+    return products_from(truncation_.centres() ? origin_ : Origin::zero);
+  }
 
   [[nodiscard]] bool uses_blas() const final { return true; }
   void reduce(const CachedMatrix& input, const SharedWork& /*shared*/,

@@ -13,6 +13,8 @@ class WreathProcrustes final : public Measure {
  public:
   explicit WreathProcrustes(const ParsedName& /*parsed*/) {}
 
+  [[nodiscard]] Needs needs() const override { return Needs::covariance_and_means; }
+
   void reduce(const CachedMatrix& input, const SharedWork& /*shared*/,
               const Context& context) const override {
     column_panels(*unit_columns(input, context), Origin::zero, context);

@@ -28,7 +28,7 @@ struct Magnitude {
   explicit Magnitude(const ParsedName& /*parsed*/) {}
   [[nodiscard]] static Statistic compute(const CachedMatrix& input, const Context& context) {
     return {std::sqrt(squared_norm(mean_row(input, context))) /
-            ScaledReader(input, Origin::zero, context).scale()};
+            ScaledReader(input, Origin::zero, context).scale() / input.inflation()};
   }
   bool operator==(const Magnitude&) const = default;
 };
@@ -96,6 +96,10 @@ template <class Reduction>
 class StatisticDifference final : public Measure {
  public:
   explicit StatisticDifference(const ParsedName& parsed) : reduction_(parsed) {}
+
+  [[nodiscard]] Needs needs() const override {
+    return std::is_same_v<Reduction, Magnitude> ? Needs::covariance_and_means : Needs::rows;
+  }
 
   [[nodiscard]] bool pairs_rows() const override { return false; }
 

@@ -79,6 +79,10 @@ class EntryCosine final : public Measure {
   explicit EntryCosine(const ParsedName& parsed)
       : entries_(parsed.choice<Entries>("entries")), scoring_(parsed) {}
 
+  [[nodiscard]] Needs needs() const override {
+    return entries_ == Entries::all ? Needs::covariance_and_means : Needs::rows;
+  }
+
   [[nodiscard]] bool accepts(Kind /*kind*/) const override { return true; }
 
   void reduce(const CachedMatrix& input, const SharedWork& /*shared*/,

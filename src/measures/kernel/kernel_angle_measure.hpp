@@ -11,6 +11,11 @@ class KernelAngleMeasure : public Measure {
   KernelAngleMeasure(const KernelAngleRequest& request, Sensitivity sensitivity)
       : request_(request), sensitivity_(sensitivity) {}
 
+  [[nodiscard]] Needs needs() const override {
+    if (!request_.kernel.is_linear()) return Needs::kernel;
+    return request_.batch > 0 ? Needs::rows : products_from(request_.kernel.product().origin);
+  }
+
   [[nodiscard]] bool accepts(Kind kind) const override { return request_.kernel.accepts(kind); }
 
   void plan(SharedWork& shared) const override {
@@ -18,13 +23,18 @@ class KernelAngleMeasure : public Measure {
   }
 
   [[nodiscard]] Cost cost(const PairShape& shape) const override {
-    const Cost tiles = shape.tiles(2 * sizeof(double));
-    if (request_.batch > 0)
-      return {tiles.route, 0, tiles.operations * std::min(1.0, real(request_.batch) / shape.n)};
-    const double by_columns = shape.n * (shape.p + shape.q) * (shape.p + shape.q) / 2;
-    return request_.kernel.is_linear() && by_columns < tiles.operations
-               ? Cost{shape.columns(0).route, tiles.bytes, by_columns}
-               : tiles;
+    GridShape grid = shape.call.grid;
+    GridShape pair = shape.alone;
+    if (request_.batch > 0) grid.rows = pair.rows = std::min(shape.n, real(request_.batch));
+    const double batches = shape.n / std::max(pair.rows, 1.0);
+    const SharedWork* shared = shape.call.shared;
+    const std::vector<Kernel> all = shared == nullptr
+                                        ? std::vector<Kernel>()
+                                        : shared->get<KernelAngleWork>().kernels(request_.batch);
+    const Cost tiles = shape.tiles(request_.batch > 0 ? 0 : 2 * sizeof(double));
+    if (prefers_features(grid, request_.kernel, all, shape.call.context))
+      return {shape.columns(0).route, tiles.bytes, batches * feature_cost(pair)};
+    return {tiles.route, tiles.bytes, batches * tile_cost(pair, 1, true)};
   }
 
  protected:

@@ -170,6 +170,8 @@ class SparseHsic final : public Measure {
     return {total / divisor * std::exp(a->log_scale + b->log_scale)};
   }
 
+  [[nodiscard]] Needs needs() const override { return Needs::kernel; }
+
   [[nodiscard]] Cost cost(const PairShape& shape) const override {
     return shape.tiles(2 * std::min(shape.n, real(sparsify_.topk)) * sizeof(KeptEntry));
   }

@@ -19,6 +19,8 @@ class NeighbourMeasure : public Measure {
   NeighbourMeasure(const ParsedName& parsed, Nearness nearness)
       : k_(parsed.integer("topk")), nearness_(nearness) {}
 
+  [[nodiscard]] Needs needs() const override { return Needs::neighbours; }
+
   void plan(SharedWork& shared) const final;
 
   [[nodiscard]] Cost cost(const PairShape& shape) const override {

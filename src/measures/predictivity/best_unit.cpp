@@ -9,6 +9,11 @@ class BestUnit final : public Predictivity {
  public:
   explicit BestUnit(const ParsedName& parsed) : Predictivity(parsed) {}
 
+  /// A column predicts its target as it is, so its mean counts.
+  [[nodiscard]] Needs needs() const override {
+    return Predictivity::needs() == Needs::rows ? Needs::rows : Needs::covariance_and_means;
+  }
+
   [[nodiscard]] Cost cost(const PairShape& shape) const override { return shape.columns(0); }
 
  private:

@@ -26,6 +26,8 @@ class MaxMatch final : public Measure {
  public:
   explicit MaxMatch(const ParsedName& parsed) : epsilon_(parsed.number("epsilon")) {}
 
+  [[nodiscard]] Needs needs() const override { return Needs::covariance_and_means; }
+
   [[nodiscard]] bool uses_blas() const override { return true; }
 
   [[nodiscard]] Score score(const Cell& cell, const Context& context) const override {

@@ -21,6 +21,11 @@ class Predictivity : public Measure {
         pooled_(parsed.has("pooled")),
         intercept_(intercept) {}
 
+  [[nodiscard]] Needs needs() const override {
+    if (splitting_.type() != Splitting::Type::none || statistic_.reads_rows()) return Needs::rows;
+    return intercept_ ? Needs::covariance : Needs::covariance_and_means;
+  }
+
   [[nodiscard]] bool uses_blas() const final { return true; }
   [[nodiscard]] bool reduces_y() const final { return false; }
   [[nodiscard]] Score score(const Cell& cell, const Context& outer) const override;

@@ -19,6 +19,8 @@ class Ridge final : public LinearFit {
       lambda_ = is_ridge(parsed) ? parsed.number("lambda") : 0;
   }
 
+  [[nodiscard]] Needs needs() const override { return lambda_ ? LinearFit::needs() : Needs::rows; }
+
   void reduce(const CachedMatrix& input, const SharedWork& shared,
               const Context& context) const override {
     if (!shares_one_svd(input, splitting().cut(input.rows(), context)))

@@ -44,6 +44,8 @@ class FitStatistic {
   [[nodiscard]] bool is_pearson() const {
     return type_ == Type::pearsonr || type_ == Type::pearsonr2;
   }
+  /// Whether it looks at single rows, and not only at sums over them.
+  [[nodiscard]] bool reads_rows() const { return type_ == Type::rdm_kendall; }
   [[nodiscard]] double least() const;
 
   struct Result {

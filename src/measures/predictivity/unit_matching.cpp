@@ -16,6 +16,8 @@ class UnitMeasure final : public Measure {
  public:
   explicit UnitMeasure(UnitScore score) : score_(score) {}
 
+  [[nodiscard]] Needs needs() const override { return Needs::covariance; }
+
   void reduce(const CachedMatrix& input, const SharedWork& /*shared*/,
               const Context& context) const override {
     units_of(input, context);
