@@ -6,6 +6,9 @@ list(FILTER core_sources EXCLUDE REGEX "/src/(simd/isa/table|linalg/system_blas)
 
 add_library(similis_core OBJECT ${core_sources})
 similis_configure(similis_core)
+# In an object of its own, which the example of a new family replaces when it links.
+set_source_files_properties(${PROJECT_SOURCE_DIR}/src/measures/family_list.cpp
+  PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_compile_definitions(similis_core PRIVATE SIMILIS_VERSION="${PROJECT_VERSION}")
 set(SIMILIS_CORE_OBJECTS $<TARGET_OBJECTS:similis_core>)
 

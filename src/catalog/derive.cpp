@@ -2,21 +2,23 @@
 
 #include <cmath>
 
+#include "catalog/parameters.hpp"
 #include "catalog/registered.hpp"
 #include "catalog/registry.hpp"
 #include "measures/scoring.hpp"
-#include "naming/placeholders.hpp"
 
 namespace similis {
 namespace {
 
 Derivation derivation_from(std::string source, const Chain& chain) {
   Derivation derivation{std::move(source), {}};
-  for (const Link& link : chain) derivation.steps.push_back({link.rule, link.result->name});
+  for (const Link& link : chain) derivation.steps.push_back({link.after.rule, link.result->name});
   return derivation;
 }
 
-std::string why_no_chain(const ParsedName& from, const ParsedName& to) {
+std::string why_no_chain(const NamedMeasure& source, const NamedMeasure& goal) {
+  const ParsedName& from = source.settings;
+  const ParsedName& to = goal.settings;
   if (from.form().word != to.form().word)
     return concat(from.form().word, " and ", to.form().word,
                   " are different families, and no rule joins these two");
@@ -26,14 +28,17 @@ std::string why_no_chain(const ParsedName& from, const ParsedName& to) {
       return token.type == Token::Type::choice ? parsed.inner(token.key).canonical()
                                                : parsed.word(token.key);
     };
-    if (token.key == "scoring" || token.key == "size" || spell(from) == spell(to)) continue;
+    if (token.role == Token::Role::scoring || token.role == Token::Role::sizes ||
+        spell(from) == spell(to))
+      continue;
     return concat(
         "they differ in ", token.key, " (", spell(from), " and ", spell(to),
         "), and inputs with equal values of the one can have different values of the other");
   }
-  if (from.sets("cv")) return "it is a mean over folds, and a scoring applies to each fold";
+  if (from.sets(Token::Role::folds))
+    return "it is a mean over folds, and a scoring applies to each fold";
   if (!Scoring::of(from) || !Scoring::of(to))
-    return "a mean of squares is not the square of a mean";
+    return source.family->relations.why_own_scoring_differs;
   if (Scoring(from).is_euclidean() || Scoring(to).is_euclidean())
     return "the sizes in its Euclidean scoring are not the norms of the centred inputs";
   return "1 − s² has lost the sign of s, which can be negative here";
@@ -51,7 +56,7 @@ MeasurePtr mathematics_of(std::string_view name) {
 Chain require_chain(const MeasurePtr& from, const MeasurePtr& to) {
   if (auto chain = find_chain(from, to)) return std::move(*chain);
   refuse("there is no conversion from ", from->name, " to ", to->name, ": ",
-         why_no_chain(from->settings, to->settings));
+         why_no_chain(*from, *to));
 }
 
 }  // namespace
@@ -72,16 +77,13 @@ std::optional<Derivation> derivation_of(std::string_view id) {
   std::optional<Derivation> best;
   for (const Entry& source : entries()) {
     if (source.package != entry.package || source.derived || !is_sound_measure(source)) continue;
-    Parameters values;
-    for (const std::string& key : placeholders_of(source.id)) {
-      const bool whitens = key == "alpha" && goal->settings.form().word.ends_with("cca");
-      if (const auto number = whitens ? std::optional(0.0) : number_after(entry.name, key))
-        values[key] = *number;
+    for (const Parameters& values :
+         with_special_values(source.id, parameters_in(entry.name, source.id))) {
+      const Entry original = find_entry(source.id, values);
+      const auto chain = find_chain(find_measure(original.name), goal);
+      if (chain && (!best || chain->size() < best->steps.size()))
+        best = derivation_from(original.id, *chain);
     }
-    const Entry original = find_entry(source.id, values);
-    const auto chain = find_chain(find_measure(original.name), goal);
-    if (chain && (!best || chain->size() < best->steps.size()))
-      best = derivation_from(original.id, *chain);
   }
   return best;
 }
@@ -102,13 +104,13 @@ Conversion convert(double value, std::string_view from, std::string_view to,
   if (std::ranges::any_of(chain, [](const Link& link) { return link.before != nullptr; }))
     refuse(refusal, ": the second is the first on other inputs, so it must be computed again");
   for (const Link& link : chain) {
-    if (link.needs == Link::Needs::sizes && !inputs)
+    if (link.after.wants == InputFacts::Wanted::sizes && !inputs)
       refuse(refusal, " without the two inputs: a Euclidean scoring depends on their sizes");
-    if (link.needs == Link::Needs::ranks && !inputs)
+    if (link.after.wants == InputFacts::Wanted::ranks && !inputs)
       result.assumption = "the two inputs have the same rank";
     try {
-      if (link.after)
-        result.value = link.after(
+      if (link.after.apply)
+        result.value = link.after.apply(
             result.value, inputs ? link.facts(inputs->first, inputs->second) : InputFacts{});
     } catch (const Undefined& undefined) {
       refuse(goal->name, " is undefined: ", undefined.what());

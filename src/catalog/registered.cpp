@@ -3,7 +3,8 @@
 #include <mutex>
 #include <set>
 
-#include "naming/placeholders.hpp"
+#include "catalog/parameters.hpp"
+#include "measures/scoring.hpp"
 
 namespace similis {
 namespace {
@@ -35,43 +36,41 @@ Registrations snapshot() {
 
 MeasurePtr claimed_measure(std::string_view id) { return try_measure(IdParts(id).claimed); }
 
-/// `values`, and with α also the two that make a shape metric another family.
-std::vector<Parameters> fillings(std::string_view pattern, const Parameters& values) {
-  std::vector<Parameters> all = {with_defaults(pattern, values)};
-  if (!all.front().contains("alpha")) return all;
-  for (const double alpha : {0, 1}) all.emplace_back(Parameters(all.front()))["alpha"] = alpha;
-  return all;
+/// A number for each placeholder that no real name holds, and that its token takes.
+Parameters marker_values() {
+  Parameters markers;
+  for (const Placeholder& placeholder : vocabulary().placeholders) {
+    const double number = 700001 + real(markers.size());
+    const bool is_integer = vocabulary().token_of(placeholder.key)->type == Token::Type::integer;
+    markers[placeholder.key] = is_integer ? number : number / 1e6;
+  }
+  return markers;
 }
 
-/// Rules work on numbers, so placeholders pass through them as numbers that no real name holds.
+/// Rules work on numbers, so placeholders pass through them as markers, and are then put back.
 std::vector<std::string> list_derived_names(const std::string& id) {
-  const Parameters stand_ins = {{"sigma", 0.700001},
-                                {"threshold", 0.700002},
-                                {"alpha", 0.700003},
-                                {"dim", 700004},
-                                {"topk", 700005}};
+  const Parameters markers = marker_values();
   std::vector<MeasurePtr> towards;
-  for (const char* goal :
-       {"cka-kernel=(rbf-sigma={sigma})", "svcca-dim={dim}", "svcca-var=0.95", "svcca-var=0.99"})
-    towards.push_back(find_measure(fill(goal, stand_ins)));
-  const std::set<std::string> usual = {"score", "squared_score", "distance=angular",
-                                       "distance=euclidean", "distance=squared_euclidean"};
+  for (const Family& family : family_table()) {
+    for (const std::string& goal : family.relations.listed_goals)
+      towards.push_back(find_measure(fill(goal, markers)));
+  }
   Parameters own;
   for (const std::string& key : placeholders_of(id)) {
-    if (stand_ins.contains(key)) own[key] = stand_ins.at(key);
+    if (markers.contains(key)) own[key] = markers.at(key);
   }
   std::set<std::string> names;
-  const std::vector<Parameters> all = fillings(id, own);
+  const std::vector<Parameters> all = with_special_values(id, own);
   for (const Parameters& values : all) {
     const MeasurePtr from = claimed_measure(fill(id, values));
     if (!from) return {};
     std::vector<MeasurePtr> reached = {from};
     for (const Chain& chain : closure(from, towards)) reached.push_back(chain.back().result);
     for (size_t k = &values == all.data() ? 1 : 0; k < reached.size(); ++k) {
-      const ParsedName& parsed = reached[k]->settings;
-      if (parsed.takes("scoring") && !usual.contains(parsed.word("scoring"))) continue;
+      const auto scoring = Scoring::of(reached[k]->settings);
+      if (scoring && !scoring->is_usual()) continue;
       std::string name = reached[k]->name;
-      for (const auto& [key, value] : stand_ins) {
+      for (const auto& [key, value] : markers) {
         const std::string number = spell_number(value);
         if (const size_t at = name.find(number); at != std::string::npos)
           name.replace(at, number.size(), concat("{", key, "}"));
@@ -117,11 +116,8 @@ std::optional<Registered> find_derived(const std::string& id, const Registration
   std::optional<Registered> best;
   for (const auto& source : list) {
     if (IdParts(source->id).package != IdParts(id).package) continue;
-    Parameters shared;
-    for (const std::string& key : placeholders_of(source->id)) {
-      if (const auto number = number_after(goal->name, key)) shared[key] = *number;
-    }
-    for (const Parameters& values : fillings(source->id, shared)) {
+    for (const Parameters& values :
+         with_special_values(source->id, parameters_in(goal->name, source->id))) {
       const MeasurePtr from = claimed_measure(fill(source->id, values));
       const auto chain = from ? find_chain(from, goal) : std::nullopt;
       if (chain && (!best || chain->size() < best->chain.size()))

@@ -4,9 +4,9 @@
 
 #include <set>
 
+#include "catalog/parameters.hpp"
 #include "catalog/records.hpp"
 #include "catalog/registered.hpp"
-#include "naming/placeholders.hpp"
 #include "naming/suggestions.hpp"
 
 namespace similis {
@@ -36,9 +36,11 @@ Entry filled(Entry entry, const Parameters& given) {
     *text = fill(*text, values);
   if (entry.name.empty() || makes_matrix(entry)) return entry;
   entry.name = find_measure(entry.name)->name;
-  // At some values, what sets the package apart has no effect.
+  // At a special value, the difference that the note describes may vanish.
   const std::string claimed = IdParts(entry.id).claimed;
-  if (pattern.find("{alpha}") != std::string::npos && find_measure(claimed)->name == entry.name)
+  const auto has_special = [](const Placeholder& one) { return !one.special.empty(); };
+  if (std::ranges::any_of(declared_placeholders(pattern), has_special) &&
+      find_measure(claimed)->name == entry.name)
     entry.note.clear();
   return entry;
 }
@@ -124,11 +126,7 @@ std::vector<Entry> implementations(std::string_view name) {
     if (!is_sound_measure(entry) ||
         (entry.name != goal->name && placeholders_of(entry.name).empty()))
       continue;
-    Parameters values = {{"alpha", 1}};  // unless the name has another, it is procrustes
-    for (const std::string& key : placeholders_of(entry.id)) {
-      if (const auto number = number_after(goal->name, key == "n_components" ? "components" : key))
-        values[key] = *number;
-    }
+    Parameters values = parameters_in(goal->name, entry.id);
     if (const auto exact = capture(entry.name, goal->name); exact && !exact->empty())
       values = *exact;
     const MeasurePtr named = try_measure(fill(entry.name, with_defaults(entry.id, values)));

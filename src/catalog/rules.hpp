@@ -1,26 +1,15 @@
-// The rules that lead from one name to another, and their closure.
+// Chains of rules that lead from one name to another. The rules come from the scorings and from the
+// families' declared relations.
 #pragma once
 
 #include "measures/function.hpp"
 
 namespace similis {
 
-/// What a rule may need to know of the inputs.
-struct InputFacts {
-  double x_size = 1;
-  double y_size = 1;
-  double x_rank = 1;
-  double y_rank = 1;
-};
-
 /// One rule, applied: the new measure is after(old(before(X), before(Y))).
 struct Link {
-  enum class Needs { nothing, sizes, ranks };
-
-  std::string rule;
   MeasurePtr result;
-  std::function<double(double, const InputFacts&)> after = nullptr;
-  Needs needs = Needs::nothing;
+  ValueMap after;  ///< its `rule` describes the whole link
   std::function<Table(const MatrixView&)> before = nullptr;
 
   [[nodiscard]] InputFacts facts(const MatrixView& x, const MatrixView& y) const;

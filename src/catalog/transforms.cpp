@@ -1,18 +1,17 @@
 #include "catalog/transforms.hpp"
 
-#include "kernels/kernel_map.hpp"
+#include "kernels/kernel_matrix.hpp"
 #include "measures/alignment/subspace.hpp"
 #include "measures/geometry/rdm_choice.hpp"
 #include "measures/table.hpp"
 #include "rdm/condensed.hpp"
 #include "representation/prep.hpp"
-#include "representation/tile_reader.hpp"
 #include "representation/validation.hpp"
 
 namespace similis {
 namespace {
 
-/// work(input, context), for a checked input.
+/// Checks the input, and returns work(input, context).
 template <class Work>
 auto on_input(const MatrixView& x, const Work& work) {
   const Options options;
@@ -40,37 +39,38 @@ bool take_suffix(std::string_view& text, std::string_view suffix) {
   return true;
 }
 
-Matrix plain_kernel(const CachedMatrix& input, std::string_view spelling, const Context& context) {
-  Kernel kernel = Kernel::read(find_measure(concat("cka-kernel=(", spelling, ")"))->settings);
-  if (kernel.is_linear()) kernel = {Kernel::Type::uncentred};
-  Matrix matrix(input.rows(), input.rows(), context);
-  const Gram<double> gram(input, kernel.product(), Storage::packed, context);
-  const KernelMap map = plain_kernel_map(gram, kernel, context);
-  const double scale = std::exp(map.log_scale);
-  const Tiling tiling(input.rows(), kTileSide);
-  TileReader<double> reader(gram, tiling, kernel.uses_distances(), context);
-  context.for_each(tiling.strips() * tiling.strips(), [&](size_t index, size_t slot) {
-    const Tile tile = tiling.whole_tile(index / tiling.strips(), index % tiling.strips());
-    double* values = reader.read(tile, slot);
-    map_tile(tile, map.entries, values);
-    for_each_entry(tile, values,
-                   [&](size_t i, size_t j, double value) { matrix(i, j) = scale * value; });
-  });
-  return matrix;
+/// The tokens that a transform takes, parsed as the name of a family that has only those.
+class TransformTokens {
+ public:
+  explicit TransformTokens(Form form)
+      : declaration_{.form = std::move(form),
+                     .formula = {},
+                     .notes = {},
+                     .source = {},
+                     .examples = {},
+                     .traits = nullptr} {}
+
+  [[nodiscard]] ParsedName parse(std::string_view tokens) const {
+    return resolve_name(concat(declaration_.form.word, "-", tokens), Vocabulary({&declaration_}))
+        .parsed;
+  }
+
+ private:
+  Declaration declaration_;
+};
+
+Kernel parse_kernel(std::string_view spelling) {
+  static const TransformTokens tokens({"kernel_matrix", "", {Kernel::token()}});
+  return Kernel::read(tokens.parse(concat(Kernel::token().key, "=(", spelling, ")")));
 }
 
 Matrix kernel_with_steps(const CachedMatrix& input, std::string_view spelling,
                          const Context& context) {
   const bool centred = take_suffix(spelling, "-centered");
   if (!centred && !take_suffix(spelling, "-zero_diagonal"))
-    return plain_kernel(input, spelling, context);
+    return whole_kernel(input, parse_kernel(spelling), context);
   Matrix matrix = kernel_with_steps(input, spelling, context);
-  if (centred) {
-    const auto rows = std::make_shared<const CachedMatrix>(input_over(matrix.view()));
-    return read_matrix(
-        *apply_prep(apply_prep(rows, "center", context), "center_rows", context)->reader(),
-        context);
-  }
+  if (centred) return centre_kernel(matrix, context);
   for (size_t i = 0; i < matrix.rows(); ++i) matrix(i, i) = 0;
   return matrix;
 }
@@ -83,38 +83,39 @@ Table kernel_matrix(const MatrixView& x, std::string_view kernel) {
   });
 }
 
-Table kernel_root(const MatrixView& x, std::string_view kernel) {
+Table changed_input(const MatrixView& x, const InputChange& change) {
   return on_input(x, [&](const CachedMatrixPtr& input, const Context& context) {
-    Matrix vectors = kernel_with_steps(*input, concat(kernel, "-centered"), context);
-    std::vector<double> roots = eigenvalues(vectors, true, context);
-    for (double& value : roots) value = std::sqrt(std::max(value, 0.0));
-    return table_of(vectors.transpose(context).weighted(roots, context));
+    return change.apply(*input, context);
   });
 }
 
 Table dissimilarity_matrix(const MatrixView& x, std::string_view rdm) {
   const double divisor = take_suffix(rdm, "_normalized") ? real(x.columns) : 1;
-  // A comparison that sees the very entries; under ranks, the name would merge some choices.
-  const auto named = find_measure(concat("rsa-rdm=(", rdm, ")-compare=euclidean"));
+  static const TransformTokens tokens(
+      {"dissimilarity_matrix", "", {RdmChoice::token()}, RdmChoice::normalise});
+  const RdmChoice choice =
+      RdmChoice::read(tokens.parse(concat(RdmChoice::token().key, "=(", rdm, ")")));
   return on_input(x, [&](const CachedMatrixPtr& input, const Context& context) {
-    const rdm::Dissimilarities found = RdmChoice::read(named->settings).compute(*input, context);
+    const rdm::Dissimilarities found = choice.compute(*input, context);
     if (x.rows == 1) return Table{1, 1, {0}};
     return table_of(rdm::to_square(found.entries, context), found.unit / divisor);
   });
 }
 
 Table prepared(const MatrixView& x, std::string_view steps) {
-  const auto named = find_measure(concat("cosine-prep=", steps));
+  static const TransformTokens tokens({"prepared", "", {prep_token()}});
+  const ParsedName parsed = tokens.parse(concat("prep=", steps));
   return on_input(x, [&](const CachedMatrixPtr& input, const Context& context) {
-    return read_table(*apply_prep(input, named->prep, context)->reader());
+    return read_table(*apply_prep(input, parsed.positions("prep"), context)->reader());
   });
 }
 
 Table principal_components(const MatrixView& x, std::string_view reduction) {
-  const Truncation truncation(find_measure(concat("svcca-", reduction))->settings);
+  static const TransformTokens tokens(
+      {"principal_components", "", Truncation::tokens(), Truncation::normalise_required});
+  const Truncation truncation(tokens.parse(reduction));
   return on_input(x, [&](const CachedMatrixPtr& input, const Context& context) {
-    const size_t count = truncation.apply(*input, Origin::mean, context).count;
-    return read_table(*input->get(Coordinates{Origin::mean, count}, context)->reader());
+    return truncation.coordinates(*input, context);
   });
 }
 

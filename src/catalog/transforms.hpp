@@ -1,12 +1,13 @@
-// What derivations need of an input, beside the public transforms.
+// The changes and facts of an input that derivations need, beside the public transforms.
 #pragma once
 
 #include <similis/transforms.hpp>
 
+#include "measures/relations.hpp"
+
 namespace similis {
 
-/// Rows whose centred linear kernel is the centred `kernel` of x.
-Table kernel_root(const MatrixView& x, std::string_view kernel);
+Table changed_input(const MatrixView& x, const InputChange& change);
 
 double centred_norm(const MatrixView& x);
 double centred_rank(const MatrixView& x);

@@ -4,11 +4,8 @@
 
 #include "catalog/registry.hpp"
 #include "engine/planner.hpp"
-
 #include "linalg/serial_blas.hpp"
-
 #include "representation/row_summary.hpp"
-
 #include "representation/validation.hpp"
 
 namespace similis {

@@ -1,32 +1,40 @@
 #include "identification/candidates.hpp"
 
+#include "catalog/parameters.hpp"
 #include "catalog/records.hpp"
 #include "catalog/registry.hpp"
 #include "measures/scoring.hpp"
-#include "naming/placeholders.hpp"
 
 namespace similis {
 namespace {
 
 constexpr const char* kSquaredDistance = "distance=squared_euclidean";
 
-std::optional<Scoring> convertible_scoring(const ParsedName& parsed) {
-  return parsed.sets("cv") ? std::nullopt : Scoring::of(parsed);
-}
-
 void add_candidate(const std::string& name, Names& names) {
   const MeasurePtr named = try_measure(name);
   if (!named) return;
-  const auto scoring = convertible_scoring(named->settings);
+  const auto scoring = Scoring::convertible(named->settings);
   names.insert(scoring ? named->settings.with("scoring",
                                               scoring->is_euclidean() ? kSquaredDistance : "score")
                        : named->name);
 }
 
+/// Adds the names that set one more choice inside the parentheses of `key`.
+void vary_inner_choices(const ParsedName& parsed, const std::string& key, Names& names) {
+  const ParsedName& inner = parsed.inner(key);
+  for (const Token& token : inner.form().tokens) {
+    if (token.type != Token::Type::choice || inner.sets(token.key)) continue;
+    for (const Form& choice : token.choices) {
+      if (choice.word != token.fallback)
+        add_candidate(parsed.with(key, token.key, choice.word), names);
+    }
+  }
+}
+
 /// Splits the name around the number of a token.
 void add_template(const std::string& name, const Token& token, std::set<NameTemplate>& templates) {
   const size_t key = name.find(concat("-", token.key, "="));
-  if (key == std::string::npos) return;
+  if (key == std::string::npos || !token.is_searched) return;
   const size_t start = key + token.key.size() + 2;
   const auto number = number_after(name, token.key);
   if (number)
@@ -60,11 +68,12 @@ const Names& known_candidates() {
     for (const Family& family : family_table()) add_candidate(family.declaration.form.word, found);
     for (const Entry& entry : built_in_records().entries) {
       if (!is_sound_measure(entry)) continue;
-      for (const Parameters& values :
-           {Parameters{},
-            {{"alpha", 0}, {"sigma", 10}, {"topk", 5}, {"n_components", 5}},
-            {{"alpha", 0.5}}})
-        add_candidate(fill(entry.name, with_defaults(entry.name, values)), found);
+      add_candidate(fill(entry.name, with_defaults(entry.name, {})), found);
+      for (const Placeholder& placeholder : declared_placeholders(entry.name)) {
+        for (const double value : placeholder.further)
+          add_candidate(fill(entry.name, with_defaults(entry.name, {{placeholder.key, value}})),
+                        found);
+      }
     }
     return found;
   }();
@@ -89,9 +98,8 @@ Names vary_choices(const Names& names) {
         if (!choice.word.starts_with(kAnyNumber))
           add_candidate(parsed.with(token.key, choice.word), varied);
       }
+      if (token.type == Token::Type::choice) vary_inner_choices(parsed, token.key, varied);
     }
-    if (const size_t at = name.find(')'); at != std::string::npos && name.find("threshold") < at)
-      add_candidate(std::string(name).insert(at, "-median=nonzero"), varied);
   }
   return varied;
 }
@@ -106,9 +114,8 @@ Names vary_prep(const Names& names, const std::vector<std::string>& steps) {
 }
 
 std::vector<double> NameTemplate::grid() const {
+  if (!token->search_values.empty()) return token->search_values;
   std::vector<double> values;
-  if (token->key == "seed") return {0, 1, 2, 42, 123};
-  if (!token->takes_bare_number()) return {2, 3, 4, 5, 8, 10, 20};
   if (token->type == Token::Type::integer) {
     for (size_t value = 1; value <= 32; ++value) values.push_back(real(value));
     values.insert(values.end(), {40, 50, 64, 100, 128, 256});
@@ -133,7 +140,6 @@ std::set<NameTemplate> templates_of(const Names& names, bool unwritten) {
     const MeasurePtr named = find_measure(name);
     const ParsedName& parsed = named->settings;
     for (const Token& token : parsed.form().tokens) {
-      if (token.key == "probes") continue;  // another implementation draws other probes
       if (token.is_numeric()) add_template(name, token, templates);
       if (token.is_numeric() && unwritten) {
         if (const MeasurePtr set = try_measure(parsed.with(token.key, some_value(token))))
@@ -149,7 +155,7 @@ std::set<NameTemplate> templates_of(const Names& names, bool unwritten) {
 }
 
 std::vector<Reading> readings(const NamedMeasure& candidate, double output) {
-  const auto own = convertible_scoring(candidate.settings);
+  const auto own = Scoring::convertible(candidate.settings);
   if (!own) return {{"", output}};
   if (own->is_euclidean()) return {{"", output}, {"distance=euclidean", output * output}};
   std::vector<Reading> found;

@@ -1,6 +1,8 @@
 #include <similis/conventions.hpp>
 
-#include "naming/grammar.hpp"
+#include <set>
+
+#include "measures/table.hpp"
 #include "representation/block_reader.hpp"
 #include "support/random.hpp"
 #include "support/text.hpp"
@@ -71,13 +73,30 @@ std::vector<Rows> agreeing_groups(const Rows& rows, const Agree& agree) {
   return groups;
 }
 
+/// The keys under which any family's tokens of these roles are typed.
+std::set<std::string> keys_with_roles(const std::vector<Token::Role>& roles) {
+  std::set<std::string> keys;
+  for (const Family& family : family_table()) {
+    for (const Token& token : family.declaration.form.tokens) {
+      if (std::ranges::find(roles, token.role) == roles.end()) continue;
+      if (token.type != Token::Type::phrase) {
+        keys.insert(token.key);
+        continue;
+      }
+      for (const Form& phrase : token.choices) {
+        for (const TypedToken& piece : parse_name("any-" + phrase.word).tokens)
+          keys.insert(piece.key);
+      }
+    }
+  }
+  return keys;
+}
+
 /// A name that is not in the grammar has no tokens to lose.
-std::string without_tokens(const std::string& name, const std::vector<std::string>& keys) {
+std::string without_tokens(const std::string& name, const std::set<std::string>& keys) {
   try {
-    Syntax syntax = parse_name(name);
-    std::erase_if(syntax.tokens, [&](const TypedToken& token) {
-      return std::ranges::find(keys, token.key) != keys.end();
-    });
+    Syntax syntax = parse_name(name, vocabulary().placeholders);
+    std::erase_if(syntax.tokens, [&](const TypedToken& token) { return keys.contains(token.key); });
     return syntax.text();
   } catch (const NameError&) {
     return name;
@@ -141,11 +160,9 @@ Assessment assess_convention(const MatrixView& scores, const std::vector<std::st
 
 std::vector<Convention> standard_conventions(const std::vector<std::string>& names,
                                              std::uint64_t seed) {
-  const std::vector<std::string> scoring = {"score", "distance", "chord_score", "squared_score",
-                                            "negative_log"};
-  std::vector<std::string> all_three = scoring;
-  all_three.insert(all_three.end(), {"kernel", "hsic"});
-  const auto dropping = [&](const char* title, const std::vector<std::string>& keys) {
+  using Role = Token::Role;
+  const auto dropping = [&](const char* title, const std::vector<Role>& roles) {
+    const std::set<std::string> keys = keys_with_roles(roles);
     Convention convention{title, names};
     for (std::string& name : convention.names) name = without_tokens(name, keys);
     return convention;
@@ -155,10 +172,10 @@ std::vector<Convention> standard_conventions(const std::vector<std::string>& nam
   Convention unique{"unique", names};
   for (size_t row = 0; row < names.size(); ++row) unique.names[row] += concat(" #", row + 1);
   return {{"standardized", names},
-          dropping("no kernel", {"kernel"}),
-          dropping("no hsic", {"hsic"}),
-          dropping("no scoring", scoring),
-          dropping("none of the three", all_three),
+          dropping("no kernel", {Role::kernel}),
+          dropping("no hsic", {Role::estimator}),
+          dropping("no scoring", {Role::scoring}),
+          dropping("none of the three", {Role::kernel, Role::estimator, Role::scoring}),
           shuffled,
           unique};
 }

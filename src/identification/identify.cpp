@@ -34,10 +34,14 @@ class Identifier {
         try_templates(templates_of(vary_prep(examples, {"center", "zscore", "unit_rows"}), false)))
       return matches_;
     if (try_templates(templates_of(known, false), Probe::Role::rescaled)) return matches_;
-    std::set<NameTemplate> rest = templates_of(varied, false);
+    // Integers and folds take too long to try on so many names.
+    Names unsplit = varied;
+    std::erase_if(unsplit, [](const std::string& name) {
+      return find_measure(name)->settings.sets(Token::Role::folds);
+    });
+    std::set<NameTemplate> rest = templates_of(unsplit, false);
     std::erase_if(rest, [](const NameTemplate& open_name) {
-      return open_name.token->type == Token::Type::integer ||
-             open_name.at(1).find("-cv=") != std::string::npos;
+      return open_name.token->type == Token::Type::integer;
     });
     try_templates(rest);
     return matches_;

@@ -16,11 +16,14 @@ void normalise_width(ParsedName& width) {
 Form radial(std::string word, std::string meaning) {
   return {std::move(word),
           std::move(meaning),
-          {Token::number("sigma", "the width σ").above(0),
+          {Token::number("sigma", "the width σ")
+               .above(0)
+               .with_placeholder({.key = "sigma", .fallback = 1, .further = {10}}),
            Token::number(
                "threshold",
                "σ is this times the root of each input's median of d²; 1 if no width is given")
-               .above(0),
+               .above(0)
+               .with_placeholder({"threshold", 1}),
            Token::choice(
                "median",
                {{Median::all, "all", "the median is over all n² entries, the diagonal included"},
@@ -38,7 +41,8 @@ Token Kernel::token() {
               {Type::laplace, radial("laplace", "Kᵢⱼ = exp(−d/σ), with d = ‖xᵢ − xⱼ‖")},
               {Type::distance, "distance", "Kᵢⱼ = −‖xᵢ − xⱼ‖/2"},
               {Type::max, "max", "Kᵢⱼ is the largest product of xᵢ and xⱼ in one column"}})
-      .always_written();
+      .always_written()
+      .with_role(Token::Role::kernel);
 }
 
 Kernel Kernel::read(const ParsedName& parsed) {

@@ -1,8 +1,8 @@
-// A family of measures: its declaration, and how to build one of them.
+// A family of measures: its declaration, how to build one of them, and its relations to others.
 #pragma once
 
 #include "measures/measure.hpp"
-#include "naming/parsed_name.hpp"
+#include "measures/relations.hpp"
 #include "representation/scaled_reader.hpp"
 
 namespace similis {
@@ -10,6 +10,7 @@ namespace similis {
 struct Family {
   Declaration declaration;
   std::unique_ptr<Measure> (*make)(const ParsedName&);
+  Relations relations = {};
 };
 
 /// The needs of a measure that reads only products of columns, taken from this origin.

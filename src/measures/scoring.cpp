@@ -81,7 +81,7 @@ Token Scoring::token() {
   std::vector<Form> choices;
   choices.reserve(kRules.size());
   for (const Rule& rule : kRules) choices.push_back({rule.phrase, rule.meaning});
-  return Token::phrase("scoring", std::move(choices));
+  return Token::phrase("scoring", std::move(choices)).with_role(Token::Role::scoring);
 }
 
 std::optional<Scoring> Scoring::of(const ParsedName& parsed) {
@@ -105,6 +105,10 @@ std::string Scoring::formula() const { return kRules.at(position_).meaning; }
 
 Cosine Scoring::cosine(double value, double a, double b) const {
   return kRules.at(position_).cosine(value, a, b);
+}
+
+bool Scoring::is_usual() const {
+  return is_euclidean() || phrase() == "score" || phrase() == "distance=angular";
 }
 
 bool Scoring::is_euclidean() const { return sensitivity() == kGap; }

@@ -16,6 +16,11 @@ class Scoring {
   static std::vector<Scoring> all();
   /// None if the family has no scoring, or the name has one of the family's own.
   static std::optional<Scoring> of(const ParsedName& parsed);
+  /// Also none for a mean over folds, since the mean of their angles is not the angle of their
+  /// mean.
+  static std::optional<Scoring> convertible(const ParsedName& parsed) {
+    return parsed.sets(Token::Role::folds) ? std::nullopt : of(parsed);
+  }
 
   /// The name must have one of these scorings.
   explicit Scoring(const ParsedName& parsed);
@@ -23,6 +28,8 @@ class Scoring {
   [[nodiscard]] std::string phrase() const;
   [[nodiscard]] std::string formula() const;
 
+  /// Whether it is one of those that are listed among derived ids.
+  [[nodiscard]] bool is_usual() const;
   /// Whether it needs the sizes a and b.
   [[nodiscard]] bool is_euclidean() const;
   [[nodiscard]] Sensitivity sensitivity() const;

@@ -2,6 +2,7 @@
 
 #include <unordered_map>
 
+#include "measures/seed.hpp"
 #include "support/shuffle.hpp"
 
 namespace similis {
@@ -35,18 +36,20 @@ std::vector<Token> Splitting::tokens(bool repeated) {
                        "draw this many random test sets of rows, or of groups, as "
                        "Brain-Score does, and average");
   }
-  std::vector<Token> tokens = {
-      Token::integer("cv", "").at_least(1).or_one_of(std::move(kinds)).by_default("none")};
+  std::vector<Token> tokens = {Token::integer("cv", "")
+                                   .at_least(1)
+                                   .or_one_of(std::move(kinds))
+                                   .by_default("none")
+                                   .with_role(Token::Role::folds)
+                                   .searched_at({2, 3, 4, 5, 8, 10, 20})};
   if (repeated) {
     tokens.push_back(Token::number("train", "the share of each random split that is for fitting")
                          .above(0)
                          .below(1)
                          .by_default("0.9"));
   }
-  tokens.push_back(
-      Token::integer("seed", concat("shuffle as NumPy's RandomState does with this seed",
-                                    repeated ? "; 1 for splits if omitted" : ""))
-          .at_least(0));
+  tokens.push_back(seed_token(concat("shuffle as NumPy's RandomState does with this seed",
+                                     repeated ? "; 1 for splits if omitted" : "")));
   return tokens;
 }
 

@@ -2,66 +2,17 @@
 
 #include <map>
 
-#include "naming/resolve.hpp"
+#include "measures/family_list.hpp"
 #include "representation/prep.hpp"
 
-// One line for each family: `Family NAME_family()` is defined in its file.
-// clang-format off
-#define SIMILIS_FAMILIES(FAMILY)         \
-  FAMILY(cka)                            \
-  FAMILY(hsic)                           \
-  FAMILY(distance_correlation)           \
-  FAMILY(ensd)                           \
-  FAMILY(euclidean)                      \
-  FAMILY(cosine)                         \
-  FAMILY(sparse_hsic)                    \
-  FAMILY(procrustes)                     \
-  FAMILY(shape_metric)                   \
-  FAMILY(permutation_metric)             \
-  FAMILY(wreath_procrustes)              \
-  FAMILY(cca)                            \
-  FAMILY(svcca)                          \
-  FAMILY(pwcca)                          \
-  FAMILY(aligned_cosine_similarity)      \
-  FAMILY(gulp)                           \
-  FAMILY(eigenspace_overlap_score)       \
-  FAMILY(pls_svd)                        \
-  FAMILY(rsa)                            \
-  FAMILY(rsm_norm_difference)            \
-  FAMILY(magnitude_difference)           \
-  FAMILY(concentricity_difference)       \
-  FAMILY(uniformity_difference)          \
-  FAMILY(mutual_knn)                     \
-  FAMILY(cycle_knn)                      \
-  FAMILY(lcs_knn)                        \
-  FAMILY(edit_distance_knn)              \
-  FAMILY(jaccard_similarity)             \
-  FAMILY(rank_similarity)                \
-  FAMILY(second_order_cosine_similarity) \
-  FAMILY(cknna)                          \
-  FAMILY(imd)                            \
-  FAMILY(linear_regression)              \
-  FAMILY(ridge)                          \
-  FAMILY(pls)                            \
-  FAMILY(best_unit)                      \
-  FAMILY(correlation)                    \
-  FAMILY(hard_correlation_match)         \
-  FAMILY(soft_correlation_match)         \
-  FAMILY(soft_matching)                  \
-  FAMILY(max_match)
-// clang-format on
-
 namespace similis {
-
-#define SIMILIS_DECLARE_FAMILY(name) Family name##_family();
-SIMILIS_FAMILIES(SIMILIS_DECLARE_FAMILY)
 
 namespace {
 
 std::vector<Family> build_table() {
-#define SIMILIS_BUILD_FAMILY(name) name##_family(),
-  std::vector<Family> table = {SIMILIS_FAMILIES(SIMILIS_BUILD_FAMILY)};
-  for (Family& family : table) {
+  std::vector<Family> table;
+  for (const FamilyFunction declare : family_list()) {
+    Family& family = table.emplace_back(declare());
     std::vector<Token>& tokens = family.declaration.form.tokens;
     tokens = join_tokens({tokens, tokens_of_every_family(), family.declaration.scoring});
   }
@@ -70,9 +21,7 @@ std::vector<Family> build_table() {
 
 MeasurePtr build_measure(std::string_view name) {
   if (name == kEveryFamily) refuse("'all' stands for a list of measures, but one is needed here");
-  std::vector<const Declaration*> declarations;
-  for (const Family& family : family_table()) declarations.push_back(&family.declaration);
-  const auto [position, parsed] = resolve_name(name, declarations);
+  const auto [position, parsed] = resolve_name(name, vocabulary());
   const Family& family = family_table()[position];
   const std::vector<size_t>& prep = parsed.positions("prep");
   Traits traits = family.declaration.traits(parsed);
@@ -92,6 +41,15 @@ std::vector<Token> tokens_of_every_family() {
 const std::vector<Family>& family_table() {
   static const std::vector<Family> table = build_table();
   return table;
+}
+
+const Vocabulary& vocabulary() {
+  static const Vocabulary words = [] {
+    std::vector<const Declaration*> declarations;
+    for (const Family& family : family_table()) declarations.push_back(&family.declaration);
+    return Vocabulary(std::move(declarations));
+  }();
+  return words;
 }
 
 MeasurePtr find_measure(std::string_view name) {

@@ -4,11 +4,14 @@
 #include <string_view>
 
 #include "measures/family.hpp"
+#include "naming/resolve.hpp"
 
 namespace similis {
 
 /// Each form is complete here: the family's tokens, then the common ones, then its scoring.
 const std::vector<Family>& family_table();
+
+const Vocabulary& vocabulary();
 
 std::vector<Token> tokens_of_every_family();
 

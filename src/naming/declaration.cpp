@@ -84,6 +84,26 @@ Token Token::always_written() && {
   return std::move(*this);
 }
 
+Token Token::with_role(Role its_role) && {
+  role = its_role;
+  return std::move(*this);
+}
+
+Token Token::with_placeholder(Placeholder its_placeholder) && {
+  placeholder = std::move(its_placeholder);
+  return std::move(*this);
+}
+
+Token Token::searched_at(std::vector<double> values) && {
+  search_values = std::move(values);
+  return std::move(*this);
+}
+
+Token Token::never_searched() && {
+  is_searched = false;
+  return std::move(*this);
+}
+
 std::string Token::domain() const {
   std::string text = type == Type::integer ? "an integer" : "a number";
   if (least > -kInfinity) text += concat(excludes_least ? " > " : " ≥ ", least);

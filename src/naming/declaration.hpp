@@ -3,13 +3,14 @@
 #pragma once
 
 #include <any>
+#include <optional>
 #include <string>
 #include <type_traits>
 #include <vector>
 
 #include <similis/describe.hpp>
 
-#include "support/sizes.hpp"
+#include "naming/grammar.hpp"
 
 namespace similis {
 
@@ -42,6 +43,15 @@ struct Form {
 
 struct Token {
   enum class Type { flag, number, integer, choice, list, phrase };
+  /// What a token decides, for the layers that treat a kind of token alike in every family.
+  enum class Role {
+    other,
+    kernel,
+    estimator,  ///< of the terms of a normalised score
+    folds,      ///< if it is set, the value is a mean over fits to parts of the rows
+    sizes,      ///< the a and b of a Euclidean scoring
+    scoring,
+  };
 
   static Token flag(std::string key, std::string meaning);
   static Token number(std::string key, std::string meaning);
@@ -62,6 +72,12 @@ struct Token {
   Token by_default(std::string value) &&;
   /// Part of the canonical name even when it holds its default.
   Token always_written() &&;
+  Token with_role(Role its_role) &&;
+  Token with_placeholder(Placeholder its_placeholder) &&;
+  /// The ascending numbers that `identify` tries, in place of a grid over the token's range. It
+  /// finds a real number between two of them too.
+  Token searched_at(std::vector<double> values) &&;
+  Token never_searched() &&;
 
   /// Such as "an integer ≥ 4".
   [[nodiscard]] std::string domain() const;
@@ -78,6 +94,10 @@ struct Token {
   bool excludes_least = false;
   double most = kInfinity;
   bool excludes_most = false;
+  Role role = Role::other;
+  std::optional<Placeholder> placeholder = {};
+  std::vector<double> search_values = {};
+  bool is_searched = true;
 };
 
 std::vector<Token> join_tokens(std::initializer_list<std::vector<Token>> lists);
@@ -98,6 +118,13 @@ inline constexpr unsigned kRigidMotions = kTranslation | kOrthogonalMaps;
 
 std::vector<std::string> invariance_names(unsigned invariances);
 
+/// What the sizes a and b of a Euclidean scoring are.
+enum class Sizes {
+  other,
+  centred_norms,  ///< ‖X̄‖ and ‖Ȳ‖, after any `prep`
+  centred_norms_before_prep,
+};
+
 struct Traits {
   double low = -kInfinity;
   double high = kInfinity;
@@ -107,6 +134,7 @@ struct Traits {
   unsigned invariances = 0;
   /// If the measure also reads the inputs before `prep`, the changes that this reading ignores.
   unsigned invariances_before_prep = ~0U;
+  Sizes sizes = Sizes::other;
 };
 
 /// A name that contains the word and the tokens of `pattern` has them replaced.

@@ -1,21 +1,12 @@
 #include "naming/grammar.hpp"
 
-#include <array>
+#include <algorithm>
 #include <utility>
 
 #include "support/text.hpp"
 
 namespace similis {
 namespace {
-
-constexpr std::array<std::pair<std::string_view, std::string_view>, 6> kPlaceholders = {{
-    {"sigma", "1"},
-    {"threshold", "1"},
-    {"alpha", "1"},
-    {"dim", "10"},
-    {"topk", "10"},
-    {"n_components", "25"},
-}};
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
 bool is_word_character(char c) {
@@ -24,7 +15,8 @@ bool is_word_character(char c) {
 
 class Parser {
  public:
-  explicit Parser(std::string_view text) : text_(text) {}
+  Parser(std::string_view text, std::span<const Placeholder> placeholders)
+      : text_(text), placeholders_(placeholders) {}
 
   Syntax whole() {
     Syntax syntax = name(0);
@@ -64,8 +56,8 @@ class Parser {
     const std::string key = word();
     const Range place = since(start);
     if (!take('}')) fail("expected '}'");
-    if (const std::string_view value = placeholder_default(key); !value.empty())
-      return std::string(value);
+    const auto known = std::ranges::find(placeholders_, key, &Placeholder::key);
+    if (known != placeholders_.end()) return spell_number(known->fallback);
     throw NameError(place, concat("the placeholder {", key, "} has no default; write a value"));
   }
 
@@ -98,6 +90,7 @@ class Parser {
   [[noreturn]] void fail(const std::string& message) const { throw NameError({at_, 1}, message); }
 
   std::string_view text_;
+  std::span<const Placeholder> placeholders_;
   size_t at_ = 0;
 };
 
@@ -113,13 +106,8 @@ std::string Syntax::text() const {
   return name;
 }
 
-std::string_view placeholder_default(std::string_view key) {
-  for (const auto& [known, value] : kPlaceholders) {
-    if (key == known) return value;
-  }
-  return {};
+Syntax parse_name(std::string_view name, std::span<const Placeholder> placeholders) {
+  return Parser(name, placeholders).whole();
 }
-
-Syntax parse_name(std::string_view name) { return Parser(name).whole(); }
 
 }  // namespace similis

@@ -5,6 +5,7 @@
 //     value = word | number | word { "+" word } | "(" name ")" | "{" placeholder "}"
 #pragma once
 
+#include <span>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -41,10 +42,17 @@ struct Syntax {
   [[nodiscard]] std::string text() const;
 };
 
-/// What an unfilled {key} stands for; empty if it has no default.
-std::string_view placeholder_default(std::string_view key);
+/// A {key} that ids and names may hold in place of a token's number.
+struct Placeholder {
+  std::string key;
+  double fallback;  ///< its value if it is left unfilled
+  /// Further values at which `identify` tries the catalog's names.
+  std::vector<double> further = {};
+  /// Values at which the name becomes, or can be converted to, that of another family.
+  std::vector<double> special = {};
+};
 
 /// Placeholders are replaced by their defaults. Throws NameError.
-Syntax parse_name(std::string_view name);
+Syntax parse_name(std::string_view name, std::span<const Placeholder> placeholders = {});
 
 }  // namespace similis

@@ -22,6 +22,11 @@ class ParsedName {
   }
   /// Whether the form has the token, and it is not at its default.
   [[nodiscard]] bool sets(std::string_view key) const { return takes(key) && !is_default(key); }
+  [[nodiscard]] bool sets(Token::Role role) const {
+    return std::ranges::any_of(form_->tokens, [&](const Token& token) {
+      return token.role == role && !is_default(token.key);
+    });
+  }
   [[nodiscard]] bool has(std::string_view key) const { return !value(key).text.empty(); }
   [[nodiscard]] bool is_default(std::string_view key) const {
     return word(key) == form_->tokens[index(key)].fallback;
@@ -54,6 +59,13 @@ class ParsedName {
   [[nodiscard]] std::string with(std::string_view key, const std::string& text) const {
     ParsedName changed = *this;
     changed.set(key, text);
+    return changed.canonical();
+  }
+  /// The same for a token inside the parentheses of the choice `key`.
+  [[nodiscard]] std::string with(std::string_view key, std::string_view inner_key,
+                                 const std::string& text) const {
+    ParsedName changed = *this;
+    changed.values_[index(key)].inner.front().set(inner_key, text);
     return changed.canonical();
   }
   /// Back to the default, or to absent if there is none.

@@ -2,7 +2,6 @@
 
 #include <charconv>
 
-#include "naming/grammar.hpp"
 #include "support/text.hpp"
 
 namespace similis {
@@ -54,14 +53,6 @@ std::string fill(std::string_view pattern, const Parameters& values) {
                                   : concat(slot->before, value->second * slot->factor);
   }
   return concat(text, pattern);
-}
-
-Parameters with_defaults(std::string_view pattern, Parameters values) {
-  for (const std::string& key : placeholders_of(pattern)) {
-    std::string_view fallback = placeholder_default(key);
-    if (const auto number = take_number(fallback)) values.emplace(key, *number);
-  }
-  return values;
 }
 
 std::optional<Parameters> capture(std::string_view pattern, std::string_view text) {

@@ -38,9 +38,10 @@ Resolution resolve_family(const Syntax& name, Declarations declarations) {
                   concat("there is no measure '", name.head, "'; ", suggest(name.head, known)));
 }
 
-Resolution resolve_or_point(std::string_view text, Declarations declarations) {
-  Resolution resolution =
-      resolve_family(expand_aliases(parse_name(text), declarations), declarations);
+Resolution resolve_or_point(std::string_view text, const Vocabulary& vocabulary) {
+  const Declarations declarations = vocabulary.declarations;
+  Resolution resolution = resolve_family(
+      expand_aliases(parse_name(text, vocabulary.placeholders), declarations), declarations);
   for (const Alias& special_case : declarations[resolution.family]->special_cases) {
     if (const auto other = apply_alias(special_case, parse_name(resolution.parsed.canonical())))
       return resolve_family(*other, declarations);
@@ -50,7 +51,7 @@ Resolution resolve_or_point(std::string_view text, Declarations declarations) {
 
 /// A valid name that differs only by underscores for a few successive dashes near the fault.
 std::optional<std::string> with_underscores(std::string_view text, Range fault,
-                                            Declarations declarations) {
+                                            const Vocabulary& vocabulary) {
   constexpr size_t kMostDashes = 4;
   const size_t before = text.rfind('-', fault.begin);
   for (const size_t first : {text.find('-', fault.begin), before}) {
@@ -60,7 +61,7 @@ std::optional<std::string> with_underscores(std::string_view text, Range fault,
       candidate[dash] = '_';
       dash = candidate.find('-', dash);
       try {
-        resolve_or_point(candidate, declarations);
+        resolve_or_point(candidate, vocabulary);
         return candidate;
       } catch (const NameError&) {
         continue;
@@ -71,6 +72,26 @@ std::optional<std::string> with_underscores(std::string_view text, Range fault,
 }
 
 }  // namespace
+
+Vocabulary::Vocabulary(std::vector<const Declaration*> families)
+    : declarations(std::move(families)) {
+  for (const Declaration* declaration : declarations) add_placeholders(declaration->form);
+}
+
+void Vocabulary::add_placeholders(const Form& form) {
+  for (const Token& token : form.tokens) {
+    for (const Form& choice : token.choices) add_placeholders(choice);
+    if (!token.placeholder || token_of(token.placeholder->key) != nullptr) continue;
+    placeholders.push_back(*token.placeholder);
+    tokens_.push_back(&token);
+  }
+}
+
+const Token* Vocabulary::token_of(std::string_view placeholder) const {
+  const auto found = std::ranges::find(placeholders, placeholder, &Placeholder::key);
+  return found == placeholders.end() ? nullptr
+                                     : tokens_[static_cast<size_t>(found - placeholders.begin())];
+}
 
 std::optional<Syntax> apply_alias(const Alias& alias, Syntax name) {
   const Syntax pattern = parse_name(alias.pattern);
@@ -89,15 +110,15 @@ std::optional<Syntax> apply_alias(const Alias& alias, Syntax name) {
   return result;
 }
 
-Resolution resolve_name(std::string_view name, Declarations declarations) {
+Resolution resolve_name(std::string_view name, const Vocabulary& vocabulary) {
   if (name.size() > kLongestName) {
     refuse("a measure's name may have ", kLongestName, " characters at most, but this has ",
            name.size());
   }
   try {
-    return resolve_or_point(name, declarations);
+    return resolve_or_point(name, vocabulary);
   } catch (const NameError& error) {
-    const auto mended = with_underscores(name, error.place, declarations);
+    const auto mended = with_underscores(name, error.place, vocabulary);
     refuse(mended ? concat("a dash separates tokens; write '", *mended, "'") : error.what(), "\n  ",
            name, "\n  ", std::string(error.place.begin, ' '), std::string(error.place.size, '^'));
   }

@@ -25,7 +25,8 @@ std::vector<double> gaps_from_sines(const Subspace& x, const Subspace& y, const 
 
 Token CanonicalMeasure::size_token() {
   return Token::choice("size", {{"kept", "the size a is ‖X̄‖ after any reduction"},
-                                {"raw", "a is ‖X̄‖ before prep and any reduction"}});
+                                {"raw", "a is ‖X̄‖ before prep and any reduction"}})
+      .with_role(Token::Role::sizes);
 }
 
 Token CanonicalMeasure::scoring_token() {
@@ -38,13 +39,24 @@ void CanonicalMeasure::normalise(ParsedName& parsed) {
   if (!takes_sizes(parsed)) parsed.reset("size");
 }
 
-Traits CanonicalMeasure::traits(const ParsedName& parsed, unsigned invariances, bool symmetric) {
+Relations CanonicalMeasure::relations(Relations own) {
+  own.why_own_scoring_differs = "a mean of squares is not the square of a mean";
+  return own;
+}
+
+Traits CanonicalMeasure::traits(const ParsedName& parsed, unsigned invariances, bool symmetric,
+                                bool reduces) {
   const auto scoring = Scoring::of(parsed);
   Traits traits = scoring ? scoring->traits(0) : Traits{.low = 0, .high = 1};
   traits.symmetric = symmetric;
   traits.metric = false;
   traits.invariances = takes_sizes(parsed) ? invariances & kRigidMotions : invariances;
-  if (!parsed.is_default("size")) traits.invariances_before_prep = kRigidMotions;
+  if (!parsed.is_default("size")) {
+    traits.invariances_before_prep = kRigidMotions;
+    traits.sizes = Sizes::centred_norms_before_prep;
+  } else if (!reduces) {
+    traits.sizes = Sizes::centred_norms;
+  }
   return traits;
 }
 

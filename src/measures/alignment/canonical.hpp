@@ -12,8 +12,12 @@ class CanonicalMeasure : public SubspaceMeasure {
   /// The usual scorings, and `squared_score`.
   static Token scoring_token();
   static void normalise(ParsedName& parsed);
-  /// For a measure that has these invariances under its scale-free scorings.
-  static Traits traits(const ParsedName& parsed, unsigned invariances, bool symmetric);
+  /// Adds what holds of `squared_score` to a family's own relations.
+  static Relations relations(Relations own = {});
+  /// For a measure that has these invariances under its scale-free scorings, and that may reduce
+  /// its inputs to principal components.
+  static Traits traits(const ParsedName& parsed, unsigned invariances, bool symmetric,
+                       bool reduces = false);
 
   CanonicalMeasure(const ParsedName& parsed, Truncation truncation);
 

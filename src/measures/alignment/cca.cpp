@@ -29,6 +29,11 @@ std::vector<Token> cca_tokens() {
           CanonicalMeasure::size_token()};
 }
 
+std::vector<InputChange> cca_input_changes(const ParsedName& name, const ParsedName& goal) {
+  if (name.sets("size")) return {};  // it would be the size of the reduced input
+  return Truncation::changes_towards(goal, "cca", "svcca");
+}
+
 }  // namespace
 
 Family cca_family() {
@@ -49,7 +54,8 @@ Family cca_family() {
              return CanonicalMeasure::traits(parsed, kRigidMotions | kScale | kColumnScales,
                                              parsed.is_default("divide"));
            }},
-      construct<Cca>};
+      construct<Cca>,
+      CanonicalMeasure::relations({.input_changes = cca_input_changes})};
 }
 
 Family svcca_family() {
@@ -57,7 +63,7 @@ Family svcca_family() {
       {.form = {"svcca", "Mean canonical correlation of the leading principal components",
                 join_tokens({Truncation::tokens(), cca_tokens()}),
                 [](ParsedName& parsed) {
-                  Truncation::normalise(parsed, "0.99");
+                  Truncation::normalise_required(parsed);
                   CanonicalMeasure::normalise(parsed);
                 }},
        .scoring = {CanonicalMeasure::scoring_token()},
@@ -70,9 +76,11 @@ Family svcca_family() {
            [](const ParsedName& parsed) {
              return CanonicalMeasure::traits(
                  parsed, (parsed.is_default("pca") ? kRigidMotions : kOrthogonalMaps) | kScale,
-                 parsed.is_default("divide"));
+                 parsed.is_default("divide"), true);
            }},
-      construct<Cca>};
+      construct<Cca>,
+      CanonicalMeasure::relations(
+          {.listed_goals = {"svcca-dim={dim}", "svcca-var=0.95", "svcca-var=0.99"}})};
 }
 
 }  // namespace similis

@@ -74,7 +74,8 @@ Family gulp_family() {
                                .invariances = kRigidMotions | kScale |
                                               (parsed.number("lambda") == 0 ? kColumnScales : 0U)};
                }},
-          construct<Gulp>};
+          construct<Gulp>,
+          {.identities = {Identity::square("gulp", "gulp-squared")}}};
 }
 
 }  // namespace similis

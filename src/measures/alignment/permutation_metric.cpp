@@ -37,6 +37,7 @@ Traits permutation_traits(const ParsedName& parsed) {
   Traits traits = scoring.traits(-1);
   traits.invariances = kColumnOrder | (parsed.has("uncentered") ? 0U : kTranslation) |
                        (scoring.is_euclidean() ? 0U : kScale);
+  if (!parsed.has("uncentered")) traits.sizes = Sizes::centred_norms;
   return traits;
 }
 

@@ -105,7 +105,8 @@ Family pwcca_family() {
                  parsed.is_default("weights") ? kTranslation | kScale | kColumnOrder : kScale,
                  false);
            }},
-      construct<Pwcca>};
+      construct<Pwcca>,
+      CanonicalMeasure::relations()};
 }
 
 }  // namespace similis

@@ -189,8 +189,41 @@ Traits shape_traits(const ParsedName& parsed) {
   if (!scoring.is_euclidean() && (alpha == 0 || alpha == 1)) traits.invariances |= kScale;
   if (!scoring.is_euclidean() && alpha == 0 && truncation.keeps_all() && pads && in_sample)
     traits.invariances |= kColumnScales;
-  if (parsed.word("size") == "raw") traits.invariances_before_prep = kRigidMotions;
+  if (parsed.word("size") == "raw") {
+    traits.invariances_before_prep = kRigidMotions;
+    traits.sizes = Sizes::centred_norms_before_prep;
+  } else if (parsed.is_default("size") && !parsed.has("uncentered") && truncation.keeps_all() &&
+             pads) {
+    traits.sizes = Sizes::centred_norms;
+  }
   return traits;
+}
+
+std::vector<InputChange> shape_input_changes(const ParsedName& name, const ParsedName& goal) {
+  // These read the inputs as they were before a reduction.
+  if (name.sets("size") || name.sets("uncentered") || name.sets("widths")) return {};
+  return Truncation::changes_towards(goal, name.form().word, name.form().word);
+}
+
+std::vector<Identity> bures_identities() {
+  const char* reason = "Procrustes is the Bures measure of the two linear kernels";
+  return {Identity::equal("rsa-rdm=squared_euclidean-compare=bures", "procrustes-score", reason),
+          Identity::equal("rsa-rdm=squared_euclidean-compare=bures_metric",
+                          "procrustes-distance=squared_euclidean", reason)};
+}
+
+Identity full_whitening_is_cca() {
+  const char* rule =
+      "alpha=0 is CCA, but divides by the geometric mean of the two ranks, not the smaller";
+  const auto factor = [](const InputFacts& facts) {
+    return std::sqrt(std::max(facts.x_rank, facts.y_rank) / std::min(facts.x_rank, facts.y_rank));
+  };
+  const auto times = [=](double value, const InputFacts& facts) { return value * factor(facts); };
+  const auto over = [=](double value, const InputFacts& facts) { return value / factor(facts); };
+  return {"shape_metric-alpha=0-score",
+          "cca-score",
+          {rule, times, InputFacts::Wanted::ranks},
+          {rule, over, InputFacts::Wanted::ranks}};
 }
 
 std::vector<Token> shape_tokens(std::vector<Token> first) {
@@ -207,11 +240,12 @@ std::vector<Token> shape_tokens(std::vector<Token> first) {
                        {Widths::min, "min", "both are cut to min(p, q, n) principal components"}})},
        Splitting::tokens(false),
        {Token::choice(
-           "size",
-           {{ShapeSize::kept, "kept", "the size a is ‖X̄‖ after any reduction or cut"},
-            {ShapeSize::raw, "raw", "a is ‖X̄‖ before prep and any reduction"},
-            {ShapeSize::whitened, "whitened", "a is the norm of the whitened input"},
-            {ShapeSize::padded, "padded", "as kept, but empty directions use up variance too"}})}});
+            "size",
+            {{ShapeSize::kept, "kept", "the size a is ‖X̄‖ after any reduction or cut"},
+             {ShapeSize::raw, "raw", "a is ‖X̄‖ before prep and any reduction"},
+             {ShapeSize::whitened, "whitened", "a is the norm of the whitened input"},
+             {ShapeSize::padded, "padded", "as kept, but empty directions use up variance too"}})
+            .with_role(Token::Role::sizes)}});
 }
 
 }  // namespace
@@ -237,20 +271,24 @@ Family procrustes_family() {
                     "procrustes-dim=3-size=raw-prep=zscore-distance=euclidean",
                     "procrustes-widths=min-cv=3folds-seed=42"},
        .traits = shape_traits},
-      construct<ShapeMetric>};
+      construct<ShapeMetric>,
+      {.identities = bures_identities(), .input_changes = shape_input_changes}};
 }
 
 Family shape_metric_family() {
   return {
-      {.form = {"shape_metric",
-                "Procrustes after partial whitening, from CCA at alpha=0 to procrustes at alpha=1",
-                shape_tokens(
-                    {Token::number("alpha", "α: 0 whitens fully, and at 1 the name is procrustes")
-                         .at_least(0)
-                         .at_most(1)
-                         .by_default("1")
-                         .always_written()}),
-                normalise_shape},
+      {.form =
+           {"shape_metric",
+            "Procrustes after partial whitening, from CCA at alpha=0 to procrustes at alpha=1",
+            shape_tokens(
+                {Token::number("alpha", "α: 0 whitens fully, and at 1 the name is procrustes")
+                     .at_least(0)
+                     .at_most(1)
+                     .by_default("1")
+                     .always_written()
+                     .with_placeholder(
+                         {.key = "alpha", .fallback = 1, .further = {0, 0.5}, .special = {0, 1}})}),
+            normalise_shape},
        .scoring = {Scoring::token().always_written()},
        .formula =
            "s = ‖AᵀB‖_* / (‖A‖ ‖B‖), where A is X̄ with each singular value σ made ασ + (1 − α)c",
@@ -265,7 +303,8 @@ Family shape_metric_family() {
                     "shape_metric-alpha=0.2-whiten=covariance-mass=0.9-pca=uncentered",
                     "shape_metric-alpha=0.5-cv=4folds-distance=angular"},
        .traits = shape_traits},
-      construct<ShapeMetric>};
+      construct<ShapeMetric>,
+      {.identities = {full_whitening_is_cca()}, .input_changes = shape_input_changes}};
 }
 
 }  // namespace similis

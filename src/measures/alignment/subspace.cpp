@@ -63,7 +63,8 @@ double Subspace::norm() const { return std::sqrt(squared_norm(values())) / compo
 
 std::vector<Token> Truncation::tokens() {
   return {Token::integer("dim", "first reduce each input to this many principal components")
-              .at_least(1),
+              .at_least(1)
+              .with_placeholder({"dim", 10}),
           Token::number("var",
                         "first reduce each input to the fewest principal components that "
                         "hold more than this share of its variance")
@@ -77,7 +78,7 @@ std::vector<Token> Truncation::tokens() {
                          {"uncentered", "the reduction does not centre; later steps still do"}})};
 }
 
-void Truncation::normalise(ParsedName& parsed, const char* fallback) {
+void Truncation::normalise(ParsedName& parsed) {
   const char* given = nullptr;
   for (const auto& [key, rule] : kReductions) {
     if (!parsed.has(key)) continue;
@@ -85,9 +86,29 @@ void Truncation::normalise(ParsedName& parsed, const char* fallback) {
       parsed.reject(key, concat("a name has one reduction, but here are ", given, " and ", key));
     given = key;
   }
-  if (given != nullptr) return;
-  if (fallback != nullptr) return parsed.set("var", fallback);
-  parsed.reset("pca");
+  if (given == nullptr) parsed.reset("pca");
+}
+
+void Truncation::normalise_required(ParsedName& parsed) {
+  if (Truncation(parsed).keeps_all()) parsed.set("var", "0.99");
+  normalise(parsed);
+}
+
+std::vector<InputChange> Truncation::changes_towards(const ParsedName& goal,
+                                                     const std::string& family,
+                                                     const std::string& reduced_family) {
+  for (const auto& [key, rule] : kReductions) {
+    if (!goal.sets(key)) continue;
+    return {{"give it each input's leading principal components",
+             {family, concat(reduced_family, "-", key, "=", goal.word(key))},
+             std::bind_front(&Truncation::coordinates, Truncation(rule, goal.number(key)))}};
+  }
+  return {};
+}
+
+Table Truncation::coordinates(const CachedMatrix& input, const Context& context) const {
+  const size_t kept = apply(input, Origin::mean, context).count;
+  return read_table(*input.get(Coordinates{Origin::mean, kept}, context)->reader());
 }
 
 Truncation::Truncation(const ParsedName& parsed)

@@ -39,12 +39,18 @@ class Truncation {
   enum class Rule { none, dim, var, mass };
 
   static std::vector<Token> tokens();
-  /// With `fallback`, a name that has no reduction gets `var=fallback`.
-  static void normalise(ParsedName& parsed, const char* fallback = nullptr);
+  static void normalise(ParsedName& parsed);
+  /// Also gives a default reduction to a name that has none.
+  static void normalise_required(ParsedName& parsed);
+  /// If the goal has a reduction, a name of `family` that is given the reduced inputs computes
+  /// `reduced_family` with that reduction.
+  static std::vector<InputChange> changes_towards(const ParsedName& goal, const std::string& family,
+                                                  const std::string& reduced_family);
 
   /// Keeps everything.
   Truncation() = default;
   explicit Truncation(const ParsedName& parsed);
+  Truncation(Rule rule, double amount) : rule_(rule), amount_(amount) {}
 
   [[nodiscard]] bool keeps_all() const { return rule_ == Rule::none; }
   [[nodiscard]] bool centres() const { return origin_ == Origin::mean; }
@@ -52,6 +58,8 @@ class Truncation {
   /// The reduced input, for a measure that then works from `origin`.
   [[nodiscard]] Subspace apply(const CachedMatrix& input, Origin origin,
                                const Context& context) const;
+  /// The kept principal components of the centred input, as columns.
+  [[nodiscard]] Table coordinates(const CachedMatrix& input, const Context& context) const;
 
  private:
   [[nodiscard]] size_t count(std::span<const double> values) const;

@@ -88,7 +88,19 @@ Traits cka_traits(const ParsedName& parsed) {
                            ? request.kernel.invariances()
                            : request.kernel.invariances_of_direction();
   if (parsed.word("size") == "input") traits.invariances &= ~kScale;
+  if (request.kernel.is_linear() || parsed.word("size") == "input")
+    traits.sizes = Sizes::centred_norms;
   return traits;
+}
+
+Relations cka_relations() {
+  const char* reason = "the whitened cosine of two RDMs is the CKA of their kernels";
+  return {.identities = {Identity::equal("rsa-rdm=squared_euclidean-compare=cosine_cov",
+                                         "cka-kernel=linear-hsic=gretton-score", reason),
+                         Identity::equal("rsa-rdm=euclidean-compare=cosine_cov",
+                                         "cka-kernel=distance-hsic=gretton-score", reason)},
+          .input_changes = kernel_changes,
+          .listed_goals = {"cka-kernel=(rbf-sigma={sigma})"}};
 }
 
 }  // namespace
@@ -97,13 +109,15 @@ Family cka_family() {
   return {
       {.form = {"cka",
                 "Centred kernel alignment: the cosine between two centred kernel matrices",
-                {Kernel::token(), estimator_token("hsic"), batch_token(),
+                {Kernel::token(), estimator_token("hsic").with_role(Token::Role::estimator),
+                 batch_token(),
                  Token::number("epsilon",
                                "ε, which ends the invariance to scale and keeps s(X, X) below 1")
                      .at_least(0)
                      .by_default("0"),
                  Token::choice("size", {{"kernel", "in a Euclidean scoring, a² = tr HKH"},
-                                        {"input", "in a Euclidean scoring, a = ‖HX‖"}})},
+                                        {"input", "in a Euclidean scoring, a = ‖HX‖"}})
+                     .with_role(Token::Role::sizes)},
                 normalise_cka},
        .scoring = {Scoring::token().always_written()},
        .formula = "s = HSIC(X, Y) / (√(HSIC(X, X) · HSIC(Y, Y)) + ε)",
@@ -125,7 +139,8 @@ Family cka_family() {
             "cka-kernel=(laplace-threshold=0.5-median=nonzero)-size=input-distance=euclidean",
             "cka-kernel=distance-hsic=song", "wreath_cka"},
        .traits = cka_traits},
-      construct<Cka>};
+      construct<Cka>,
+      cka_relations()};
 }
 
 }  // namespace similis

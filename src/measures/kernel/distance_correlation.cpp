@@ -28,7 +28,9 @@ Family distance_correlation_family() {
                [](const ParsedName&) {
                  return Traits{.low = 0, .high = 1, .invariances = kRigidMotions | kScale};
                }},
-          construct<DistanceCorrelation>};
+          construct<DistanceCorrelation>,
+          {.identities = {Identity::square("distance_correlation",
+                                           "cka-kernel=distance-hsic=gretton-score")}}};
 }
 
 }  // namespace similis

@@ -39,7 +39,8 @@ Family hsic_family() {
        .examples = {"hsic", "hsic-estimator=song-batch=16",
                     "hsic-kernel=rbf-estimator=lange-divisor=n_squared"},
        .traits = hsic_traits},
-      construct<Hsic>};
+      construct<Hsic>,
+      {.input_changes = kernel_changes}};
 }
 
 }  // namespace similis

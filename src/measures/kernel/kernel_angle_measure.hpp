@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/kernel_angle_work.hpp"
+#include "kernels/kernel_matrix.hpp"
 #include "measures/family.hpp"
 
 namespace similis {
@@ -48,6 +49,21 @@ class KernelAngleMeasure : public Measure {
   KernelAngleRequest request_;
   Sensitivity sensitivity_;
 };
+
+/// A name with the linear kernel computes the goal's kernel, if it is given that kernel's root.
+inline std::vector<InputChange> kernel_changes(const ParsedName& name, const ParsedName& goal) {
+  if (name.sets("batch") || name.sets(Token::Role::sizes) || !goal.sets(Token::Role::kernel))
+    return {};
+  const Kernel kernel = Kernel::read(goal);
+  if (kernel.type == Kernel::Type::max) return {};  // it can have negative eigenvalues
+  const std::string& family = name.form().word;
+  return {{"give it the square root of each input's centred kernel matrix",
+           {family + "-kernel=linear",
+            concat(family, "-kernel=(", goal.inner("kernel").canonical(), ")")},
+           [kernel](const CachedMatrix& input, const Context& context) {
+             return kernel_root(input, kernel, context);
+           }}};
+}
 
 /// Whether the product of two centred kernel matrices is sure not to be negative.
 inline bool is_nonnegative(const KernelAngleRequest& request) {

@@ -4,6 +4,7 @@
 
 #include "measures/neighbours/heat_trace.hpp"
 #include "measures/neighbours/neighbour_measure.hpp"
+#include "measures/seed.hpp"
 
 namespace similis {
 namespace {
@@ -73,8 +74,9 @@ Family imd_family() {
                  Token::integer("probes",
                                 "estimate φ from this many vectors v of random signs, with an "
                                 "error of up to 100/√(nv)")
-                     .at_least(1),
-                 Token::integer("seed", "of those vectors; 0 if omitted").at_least(0)},
+                     .at_least(1)
+                     .never_searched(),  // another implementation draws other vectors
+                 seed_token("of those vectors; 0 if omitted")},
                 normalise_imd},
        .formula = "10⁶ · the largest exp(−2(t + 1/t)) |φ_X(t) − φ_Y(t)| over 256 times from 0.1 to "
                   "10, with φ the mean of exp(−tλ) over the normalised Laplacian's eigenvalues",

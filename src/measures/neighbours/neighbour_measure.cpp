@@ -49,8 +49,10 @@ class NeighbourSearches {
 }  // namespace
 
 Token topk_token(const char* fallback, bool always_written, double least) {
-  Token token =
-      Token::integer("topk", "the number k of neighbours").at_least(least).by_default(fallback);
+  Token token = Token::integer("topk", "the number k of neighbours")
+                    .at_least(least)
+                    .by_default(fallback)
+                    .with_placeholder({.key = "topk", .fallback = 10, .further = {5}});
   token.is_always_written = always_written;
   return token;
 }

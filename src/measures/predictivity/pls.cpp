@@ -103,7 +103,8 @@ Family pls_family() {
                     {Token::integer("components", "the number of latent components")
                          .at_least(1)
                          .by_default("25")
-                         .always_written(),
+                         .always_written()
+                         .with_placeholder({.key = "n_components", .fallback = 25, .further = {5}}),
                      Token::number("tol",
                                    "the power iteration for a component stops when a step's "
                                    "squared length is below this; 0 is exact")
