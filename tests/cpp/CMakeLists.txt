@@ -28,3 +28,5 @@ else()
       ENVIRONMENT SIMILIS_SIMD=${level} SKIP_REGULAR_EXPRESSION "but this processor runs")
   endforeach()
 endif()
+
+include(example_family.cmake)
