@@ -32,7 +32,7 @@ def test_examples(page, cli):
                 _, out, err = cli(*shlex.split(command))
                 assert out + err == shown
         else:
-            sources = [*ROOT.glob("examples/cpp/*.cpp"), *ROOT.glob("src/measures/**/*.cpp")]
+            sources = [*ROOT.glob("examples/**/*.cpp"), *ROOT.glob("src/measures/**/*.cpp")]
             assert any(text in source.read_text() for source in sources), text
 
 
