@@ -39,6 +39,8 @@ VARIANTS = [
     "correlation-pairs=all-targets=median",
     "magnitude_difference",
     "soft_matching",
+    "rsa-rdm=squared_euclidean-compare=cosine_cov",
+    "rsa-rdm=squared_euclidean_normalized-compare=bures_metric",
 ]
 ACCUMULATED = [*filter(similis._core.can_accumulate, EXAMPLES), *VARIANTS]
 
@@ -112,6 +114,7 @@ def test_no_other_layer_names_a_family():
         f"{path.name}: {match.group()}"
         for folder in ("naming", "catalog", "engine", "identification")
         for path in (SOURCE / folder).glob("*pp")
+        if path.name != "records.cpp"  # its "hsic" is a kind of id in the catalog's file
         for match in re.finditer(rf'"({words})["-].*', path.read_text())
     ]
     assert not found
@@ -119,10 +122,11 @@ def test_no_other_layer_names_a_family():
 
 def private_names(text):
     """Those declared in unnamed namespaces, where clang-format starts each in the first column."""
+    outer = re.search(r"^namespace (similis\S*) \{", text, re.M)
     for block in re.findall(r"^namespace \{$(.*?)^\}  // namespace$", text, re.M | re.S):
         for line in re.findall(r"^(?!template|using \w+::)[\w\[].*", block, re.M):
             if match := re.search(r"(\w+)(?:\(| final| : | \{| =|;)", line):
-                yield match.group(1), line
+                yield f"{outer.group(1)}::{match.group(1)}", line
 
 
 def test_private_names_do_not_collide():
@@ -133,7 +137,7 @@ def test_private_names_do_not_collide():
         for name, line in private_names(path.read_text()):
             files[name].add(path.name)
             lines[name].add(line)
-    assert files["Ensd"] == {"ensd.cpp"}
+    assert files["similis::Ensd"] == {"ensd.cpp"}
     repeated_aliases = {
         name for name, found in lines.items() if len(found) == 1 and min(found).startswith("using")
     }

@@ -62,9 +62,10 @@ def test_batches_give_the_whole_data_values(rows, cuts, widths):
 
 def test_a_large_offset_costs_no_digits():
     X, Y = (np.round(Z * 64) for Z in related_pair(2000, 6, 5))
+    names = [name for name in ACCUMULATED if "translation" in similis.describe(name).invariances]
     np.testing.assert_allclose(
-        accumulate(X + 2.0**33, Y - 2.0**30, [600, 1300]).scores().values,
-        similis.pairwise([X], [Y], ACCUMULATED).values,
+        accumulate(X + 2.0**33, Y - 2.0**30, [600, 1300], names).scores().values,
+        similis.pairwise([X], [Y], names).values,
         1e-10,
     )
 

@@ -85,6 +85,18 @@ class Rsa final : public Measure {
   Rsa(RdmChoice choice, const rdm::Method& method) : choice_(choice), method_(method) {}
   explicit Rsa(const ParsedName& settings) : Rsa(RdmChoice::read(settings), method_of(settings)) {}
 
+  /// These comparisons of squared Euclidean RDMs see only the centred linear kernels, as Procrustes
+  /// and CKA do.
+  [[nodiscard]] Needs needs() const override {
+    const bool is_squared = choice_.type == RdmChoice::Type::squared_euclidean ||
+                            choice_.type == RdmChoice::Type::squared_euclidean_normalized;
+    const bool is_whitened_cosine = method_.preparation == Preparation::unit_vector &&
+                                    method_.product.whitened && !method_.product.centred;
+    return is_squared && (is_whitened_cosine || method_.preparation == Preparation::kernel_root)
+               ? Needs::covariance
+               : Needs::rows;
+  }
+
   [[nodiscard]] bool accepts(Kind kind) const override { return choice_.accepts(kind); }
 
   [[nodiscard]] bool uses_blas() const override { return method_.decomposes(); }
@@ -131,7 +143,8 @@ class Rsa final : public Measure {
   }
 
   [[nodiscard]] Cost cost(const PairShape& shape) const override {
-    if (can_avoid_rdms() && shape.n > 8 * std::max(shape.p, shape.q)) return shape.columns(0);
+    if (prefers_columns(shape.n, std::max(shape.p, shape.q), shape.call.context))
+      return shape.columns(0);
     Cost cost = shape.whole_rdms(bytes_per_entry());
     // The search for the best share of noise takes the eigenvalues of about 90 mixtures.
     if (method_.preparation == Preparation::second_moments)
@@ -151,11 +164,15 @@ class Rsa final : public Measure {
     return choice_.has_embedding() && compares_embeddings(method_);
   }
 
-  [[nodiscard]] bool is_tall(const CachedMatrix& input, const Context& context) const {
+  [[nodiscard]] bool prefers_columns(double rows, double columns, const Context& context) const {
     const Route route = context.options().route;
-    return can_avoid_rdms() && input.kind() == Kind::features &&
-           (route == Route::features ||
-            (route == Route::automatic && input.rows() > 8 * input.columns()));
+    return can_avoid_rdms() &&
+           (route == Route::features || (route == Route::automatic && rows > 8 * columns));
+  }
+
+  [[nodiscard]] bool is_tall(const CachedMatrix& input, const Context& context) const {
+    return input.kind() == Kind::features &&
+           prefers_columns(real(input.rows()), real(input.columns()), context);
   }
 
   void require_scorable(const Cell& cell, bool x_is_fine, bool y_is_fine) const {

@@ -7,11 +7,12 @@ namespace {
 
 class BestUnit final : public Predictivity {
  public:
-  explicit BestUnit(const ParsedName& parsed) : Predictivity(parsed) {}
+  explicit BestUnit(const ParsedName& parsed)
+      : Predictivity(parsed), reads_means_(!FitStatistic(parsed).is_pearson()) {}
 
-  /// A column predicts its target as it is, so its mean counts.
   [[nodiscard]] Needs needs() const override {
-    return Predictivity::needs() == Needs::rows ? Needs::rows : Needs::covariance_and_means;
+    const Needs usual = Predictivity::needs();
+    return usual == Needs::covariance && reads_means_ ? Needs::covariance_and_means : usual;
   }
 
   [[nodiscard]] Cost cost(const PairShape& shape) const override { return shape.columns(0); }
@@ -53,6 +54,8 @@ class BestUnit final : public Predictivity {
     cell.show("units", "for each split and target, its column of X, or −1 if it has none", choices,
               true);
   }
+
+  bool reads_means_;  ///< a column predicts its target as it is, so r2 sees their offset
 };
 
 Traits best_unit_traits(const ParsedName& parsed) {
