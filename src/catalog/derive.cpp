@@ -17,8 +17,8 @@ Derivation derivation_from(std::string source, const Chain& chain) {
 }
 
 std::string why_no_chain(const NamedMeasure& source, const NamedMeasure& goal) {
-  const ParsedName& from = source.settings;
-  const ParsedName& to = goal.settings;
+  const ParsedName& from = source.parsed;
+  const ParsedName& to = goal.parsed;
   if (from.form().word != to.form().word)
     return concat(from.form().word, " and ", to.form().word,
                   " are different families, and no rule joins these two");

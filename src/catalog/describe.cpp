@@ -71,7 +71,7 @@ Description describe(std::string_view name) {
           .family = declaration.form.word,
           .summary = declaration.form.meaning,
           .formula = declaration.formula,
-          .terms = named->settings.explanations(),
+          .terms = named->parsed.explanations(),
           .low = traits.low,
           .high = traits.high,
           .closer = traits.closer,

@@ -67,7 +67,7 @@ std::vector<std::string> list_derived_names(const std::string& id) {
     std::vector<MeasurePtr> reached = {from};
     for (const Chain& chain : closure(from, towards)) reached.push_back(chain.back().result);
     for (size_t k = &values == all.data() ? 1 : 0; k < reached.size(); ++k) {
-      const auto scoring = Scoring::of(reached[k]->settings);
+      const auto scoring = Scoring::of(reached[k]->parsed);
       if (scoring && !scoring->is_usual()) continue;
       std::string name = reached[k]->name;
       for (const auto& [key, value] : markers) {

@@ -31,10 +31,10 @@ bool has_plain_sizes(const NamedMeasure& named) {
 MeasurePtr with_plain_sizes(const std::string& name) {
   MeasurePtr named = try_measure(name);
   if (!named || has_plain_sizes(*named)) return named;
-  for (const Token& token : named->settings.form().tokens) {
+  for (const Token& token : named->parsed.form().tokens) {
     if (token.role != Token::Role::sizes) continue;
     for (const Form& choice : token.choices) {
-      MeasurePtr other = try_measure(named->settings.with(token.key, choice.word));
+      MeasurePtr other = try_measure(named->parsed.with(token.key, choice.word));
       if (other && has_plain_sizes(*other)) return other;
     }
   }
@@ -42,7 +42,7 @@ MeasurePtr with_plain_sizes(const std::string& name) {
 }
 
 void add_scorings(const NamedMeasure& named, Links& links) {
-  const ParsedName& parsed = named.settings;
+  const ParsedName& parsed = named.parsed;
   const std::optional<Scoring> from = Scoring::convertible(parsed);
   if (!from) return;
   if (from->phrase() == "distance=one_minus_squared_score" &&
@@ -87,7 +87,7 @@ void add_input_changes(const NamedMeasure& named, const ParsedName& goal, Links&
   const auto changes = named.family->relations.input_changes;
   // `prep` would run after the change, where the goal has it before.
   if (changes == nullptr || !named.prep.empty()) return;
-  for (const InputChange& change : changes(named.settings, goal))
+  for (const InputChange& change : changes(named.parsed, goal))
     links.push_back({rewrite(named, change.renaming), {change.rule}, [change](const MatrixView& x) {
                        return changed_input(x, change);
                      }});
@@ -97,7 +97,7 @@ Links links_from(const NamedMeasure& named, const std::vector<MeasurePtr>& towar
   Links links;
   add_scorings(named, links);
   add_identities(named, links);
-  for (const MeasurePtr& goal : towards) add_input_changes(named, goal->settings, links);
+  for (const MeasurePtr& goal : towards) add_input_changes(named, goal->parsed, links);
   std::erase_if(links, [](const Link& link) { return link.result == nullptr; });
   return links;
 }

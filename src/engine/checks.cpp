@@ -61,7 +61,7 @@ void check_rows(const Grid& grid, const NamedMeasure& named, const Layout& layou
     };
     const std::optional<size_t> turned = find_transposed(grid, x, y);
     refuse_as(turned ? transposed_kind(layout, *turned) : ErrorKind::other,
-              named.is_function() ? named.name : named.settings.form().word,
+              named.is_function() ? named.name : named.parsed.form().word,
               " pairs rows, so the inputs need the same number of them, but ",
               named.prep.empty() ? "" : "after prep ", shape(x), " and ", shape(y),
               !turned ? ""

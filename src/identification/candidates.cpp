@@ -13,10 +13,10 @@ constexpr const char* kSquaredDistance = "distance=squared_euclidean";
 void add_candidate(const std::string& name, Names& names) {
   const MeasurePtr named = try_measure(name);
   if (!named) return;
-  const auto scoring = Scoring::convertible(named->settings);
-  names.insert(scoring ? named->settings.with("scoring",
-                                              scoring->is_euclidean() ? kSquaredDistance : "score")
-                       : named->name);
+  const auto scoring = Scoring::convertible(named->parsed);
+  names.insert(
+      scoring ? named->parsed.with("scoring", scoring->is_euclidean() ? kSquaredDistance : "score")
+              : named->name);
 }
 
 /// Adds the names that set one more choice inside the parentheses of `key`.
@@ -84,7 +84,7 @@ Names vary_choices(const Names& names) {
   Names varied;
   for (const std::string& name : names) {
     const MeasurePtr named = find_measure(name);
-    const ParsedName& parsed = named->settings;
+    const ParsedName& parsed = named->parsed;
     for (const Token& token : parsed.form().tokens) {
       if (token.type == Token::Type::list || (token.key == "reverse" && named->traits.symmetric))
         continue;
@@ -108,7 +108,7 @@ Names vary_prep(const Names& names, const std::vector<std::string>& steps) {
   Names varied;
   for (const std::string& name : names) {
     const MeasurePtr named = find_measure(name);
-    for (const std::string& step : steps) varied.insert(named->settings.with("prep", step));
+    for (const std::string& step : steps) varied.insert(named->parsed.with("prep", step));
   }
   return varied;
 }
@@ -138,7 +138,7 @@ std::set<NameTemplate> templates_of(const Names& names, bool unwritten) {
   std::set<NameTemplate> templates;
   for (const std::string& name : names) {
     const MeasurePtr named = find_measure(name);
-    const ParsedName& parsed = named->settings;
+    const ParsedName& parsed = named->parsed;
     for (const Token& token : parsed.form().tokens) {
       if (token.is_numeric()) add_template(name, token, templates);
       if (token.is_numeric() && unwritten) {
@@ -155,7 +155,7 @@ std::set<NameTemplate> templates_of(const Names& names, bool unwritten) {
 }
 
 std::vector<Reading> readings(const NamedMeasure& candidate, double output) {
-  const auto own = Scoring::convertible(candidate.settings);
+  const auto own = Scoring::convertible(candidate.parsed);
   if (!own) return {{"", output}};
   if (own->is_euclidean()) return {{"", output}, {"distance=euclidean", output * output}};
   std::vector<Reading> found;
@@ -167,9 +167,8 @@ std::vector<Reading> readings(const NamedMeasure& candidate, double output) {
 }
 
 MeasurePtr read_as(const NamedMeasure& candidate, const Reading& reading) {
-  return find_measure(reading.scoring.empty()
-                          ? candidate.name
-                          : candidate.settings.with("scoring", reading.scoring));
+  return find_measure(reading.scoring.empty() ? candidate.name
+                                              : candidate.parsed.with("scoring", reading.scoring));
 }
 
 }  // namespace similis

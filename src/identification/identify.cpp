@@ -37,7 +37,7 @@ class Identifier {
     // Integers and folds take too long to try on so many names.
     Names unsplit = varied;
     std::erase_if(unsplit, [](const std::string& name) {
-      return find_measure(name)->settings.sets(Token::Role::folds);
+      return find_measure(name)->parsed.sets(Token::Role::folds);
     });
     std::set<NameTemplate> rest = templates_of(unsplit, false);
     std::erase_if(rest, [](const NameTemplate& open_name) {

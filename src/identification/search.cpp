@@ -65,7 +65,7 @@ bool Search::is_near(double value, const Reading& reading) const {
 void Search::confirm(const NamedMeasure& candidate, const Reading& reading,
                      const Outputs& outputs) {
   const MeasurePtr named = read_as(candidate, reading);
-  const ParsedName& parsed = named->settings;
+  const ParsedName& parsed = named->parsed;
   if (outputs.transposed && (named->traits.invariances_before_prep != ~0U ||
                              parsed.word("prep").starts_with("transpose")))
     return;

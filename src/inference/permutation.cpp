@@ -35,7 +35,7 @@ double rounding_of(const Layout& layout, const Options& options) {
 bool ignores_pairing(const NamedMeasure& named) {
   if (!named.measure->pairs_rows()) return true;
   return transposes(named.prep) &&
-         (named.family->declaration.traits(named.settings).invariances & kColumnOrder) != 0;
+         (named.family->declaration.traits(named.parsed).invariances & kColumnOrder) != 0;
 }
 
 std::vector<Layer> shuffle_layers(const std::vector<Layer>& layers, Order order) {

@@ -20,7 +20,7 @@ inline constexpr std::string_view kEveryFamily = "all";
 
 struct NamedMeasure {
   const Family* family;
-  ParsedName settings;
+  ParsedName parsed;
   std::string name;  ///< canonical
   Traits traits;
   std::vector<size_t> prep;
@@ -30,7 +30,7 @@ struct NamedMeasure {
   /// The same name, computed in another way.
   [[nodiscard]] std::shared_ptr<const NamedMeasure> with(std::unique_ptr<Measure> other) const {
     return std::make_shared<NamedMeasure>(
-        NamedMeasure{family, settings, name, traits, prep, reverse, std::move(other)});
+        NamedMeasure{family, parsed, name, traits, prep, reverse, std::move(other)});
   }
   /// Whether it is a user's, and so has no tokens.
   [[nodiscard]] bool is_function() const { return family->make == nullptr; }

@@ -141,5 +141,7 @@ def test_private_names_do_not_collide():
     repeated_aliases = {
         name for name, found in lines.items() if len(found) == 1 and min(found).startswith("using")
     }
-    clashes = {n: found for n, found in files.items() if len(found) > 1 and n not in repeated_aliases}
+    clashes = {
+        n: found for n, found in files.items() if len(found) > 1 and n not in repeated_aliases
+    }
     assert not clashes

@@ -66,15 +66,15 @@ Token RdmChoice::token() {
         "covariance"}});
 }
 
-void RdmChoice::normalise(ParsedName& settings) {
-  if (settings.word("rdm") == "mahalanobis") settings.set("rdm", "squared_euclidean_normalized");
+void RdmChoice::normalise(ParsedName& parsed) {
+  if (parsed.word("rdm") == "mahalanobis") parsed.set("rdm", "squared_euclidean_normalized");
 }
 
-RdmChoice RdmChoice::read(const ParsedName& settings) {
-  RdmChoice choice{settings.choice<Type>("rdm")};
+RdmChoice RdmChoice::read(const ParsedName& parsed) {
+  RdmChoice choice{parsed.choice<Type>("rdm")};
   if (choice.type == Type::poisson) {
-    choice.prior = {settings.inner("rdm").number("prior_lambda"),
-                    settings.inner("rdm").number("prior_weight")};
+    choice.prior = {parsed.inner("rdm").number("prior_lambda"),
+                    parsed.inner("rdm").number("prior_weight")};
   }
   return choice;
 }

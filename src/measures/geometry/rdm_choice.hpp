@@ -19,8 +19,8 @@ struct RdmChoice {
   };
 
   static Token token();
-  static void normalise(ParsedName& settings);
-  static RdmChoice read(const ParsedName& settings);
+  static void normalise(ParsedName& parsed);
+  static RdmChoice read(const ParsedName& parsed);
 
   /// A precomputed RDM is taken as it is, whatever the choice.
   [[nodiscard]] bool accepts(Kind kind) const;

@@ -76,14 +76,14 @@ BlockReaderPtr as_stack(const Buffer<T>& entries) {
   return borrow_matrix({entries.data(), 1, entries.size()});
 }
 
-const rdm::Method& method_of(const ParsedName& settings) {
-  return rdm::find_method(settings.word("compare"));
+const rdm::Method& method_of(const ParsedName& parsed) {
+  return rdm::find_method(parsed.word("compare"));
 }
 
 class Rsa final : public Measure {
  public:
   Rsa(RdmChoice choice, const rdm::Method& method) : choice_(choice), method_(method) {}
-  explicit Rsa(const ParsedName& settings) : Rsa(RdmChoice::read(settings), method_of(settings)) {}
+  explicit Rsa(const ParsedName& parsed) : Rsa(RdmChoice::read(parsed), method_of(parsed)) {}
 
   /// These comparisons of squared Euclidean RDMs see only the centred linear kernels, as Procrustes
   /// and CKA do.
@@ -244,13 +244,13 @@ Token comparison_token() {
 }
 
 /// Names that give the same number become one.
-void normalise_rsa(ParsedName& settings) {
+void normalise_rsa(ParsedName& parsed) {
   const auto replace = [&](const char* key, const char* from, const char* to) {
-    if (settings.word(key) == from) settings.set(key, to);
+    if (parsed.word(key) == from) parsed.set(key, to);
   };
-  const rdm::Method& method = method_of(settings);
-  if (settings.word("compare") != method.word) settings.set("compare", method.word);
-  RdmChoice::normalise(settings);
+  const rdm::Method& method = method_of(parsed);
+  if (parsed.word("compare") != method.word) parsed.set("compare", method.word);
+  RdmChoice::normalise(parsed);
   if (method.closer == Direction::higher)
     replace("rdm", "squared_euclidean_normalized", "squared_euclidean");
   if (method.uses_ranks()) {
@@ -259,9 +259,9 @@ void normalise_rsa(ParsedName& settings) {
   }
 }
 
-Traits rsa_traits(const ParsedName& settings) {
-  const RdmChoice choice = RdmChoice::read(settings);
-  const rdm::Method& method = method_of(settings);
+Traits rsa_traits(const ParsedName& parsed) {
+  const RdmChoice choice = RdmChoice::read(parsed);
+  const rdm::Method& method = method_of(parsed);
   return {.low = method.low,
           .high = method.high,
           .closer = method.closer,
