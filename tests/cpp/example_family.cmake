@@ -1,11 +1,5 @@
 # Follows "Adding a family" in docs/contributing.md, in a program of its own. Its copy of the list
 # of families has one more line, and takes the place of the library's when the program is linked.
-
-# Its search for a number is too slow under a sanitizer.
-if(SIMILIS_SANITIZE)
-  return()
-endif()
-
 set(family_list ${PROJECT_SOURCE_DIR}/src/measures/family_list.cpp)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${family_list})
 file(READ ${family_list} list_text)
