@@ -30,10 +30,12 @@ TEST(Schatten, Converts) {
   EXPECT_NEAR(angle.value, compare(kX, kY, "cka-distance=angular"), 1e-12);
 }
 
+double unknown(const Table& x, const Table& y) {
+  return compare(x.view(), y.view(), "schatten-order=2.7");
+}
+
 TEST(Schatten, IsIdentified) {
-  const Identification found = identify([](const Table& x, const Table& y) {
-    return compare(x.view(), y.view(), "schatten-order=2.7");
-  });
+  const Identification found = identify(unknown);
   ASSERT_FALSE(found.matches.empty());
   EXPECT_EQ(found.matches.front().name, "schatten-order=2.7");
 }
