@@ -19,7 +19,7 @@ struct StandIns {
 
 /// Two inputs of p + q + 1 rows whose centred products are those of all the rows. From
 /// Origin::zero their uncentred products agree too, but a large mean then costs digits.
-StandIns stand_ins(const std::shared_ptr<const RowSummary>& summary, Origin origin,
+StandIns stand_ins(const std::shared_ptr<const RowSummary>& shared, Origin origin,
                    const Context& context);
 
 /// The trace of one side's centred linear kernel, which is its sum of squares about the mean.
