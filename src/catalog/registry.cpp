@@ -4,9 +4,9 @@
 
 #include <set>
 
+#include "catalog/parameters.hpp"
 #include "catalog/records.hpp"
 #include "catalog/registered.hpp"
-#include "naming/placeholders.hpp"
 #include "naming/suggestions.hpp"
 
 namespace similis {
@@ -16,8 +16,12 @@ bool makes_matrix(const Entry& entry) {
   return entry.id.starts_with("kernel/") || entry.id.starts_with("rdm/");
 }
 
-/// A built-in entry, and the values that the id has for its placeholders.
-std::pair<const Entry*, Parameters> find_record(std::string_view id) {
+struct RecordMatch {
+  const Entry* entry = nullptr;  ///< null if no built-in entry has the id
+  Parameters values;             ///< what the id has in place of the entry's placeholders
+};
+
+RecordMatch find_record(std::string_view id) {
   for (const Entry& entry : built_in_records().entries) {
     if (auto values = capture(entry.id, id)) return {&entry, *values};
     if (auto values = capture(entry.native, id); values && !id.empty()) return {&entry, *values};
@@ -32,9 +36,11 @@ Entry filled(Entry entry, const Parameters& given) {
     *text = fill(*text, values);
   if (entry.name.empty() || makes_matrix(entry)) return entry;
   entry.name = find_measure(entry.name)->name;
-  // At some values, what sets the package apart has no effect.
+  // At a special value, the difference that the note describes may vanish.
   const std::string claimed = IdParts(entry.id).claimed;
-  if (pattern.find("{alpha}") != std::string::npos && find_measure(claimed)->name == entry.name)
+  const auto has_special = [](const Placeholder& one) { return !one.special.empty(); };
+  if (std::ranges::any_of(declared_placeholders(pattern), has_special) &&
+      find_measure(claimed)->name == entry.name)
     entry.note.clear();
   return entry;
 }
@@ -120,11 +126,7 @@ std::vector<Entry> implementations(std::string_view name) {
     if (!is_sound_measure(entry) ||
         (entry.name != goal->name && placeholders_of(entry.name).empty()))
       continue;
-    Parameters values = {{"alpha", 1}};  // unless the name has another, it is procrustes
-    for (const std::string& key : placeholders_of(entry.id)) {
-      if (const auto number = number_after(goal->name, key == "n_components" ? "components" : key))
-        values[key] = *number;
-    }
+    Parameters values = parameters_in(goal->name, entry.id);
     if (const auto exact = capture(entry.name, goal->name); exact && !exact->empty())
       values = *exact;
     const MeasurePtr named = try_measure(fill(entry.name, with_defaults(entry.id, values)));
@@ -136,7 +138,7 @@ std::vector<Entry> implementations(std::string_view name) {
 std::vector<std::string> packages_with(std::string_view name) {
   std::set<std::string> found;
   for (const Entry& entry : implementations(name)) {
-    if (!entry.registered) found.insert(entry.package);  // a claim is not yet a fact
+    if (!entry.registered) found.insert(entry.package);  // a user's function is unverified
   }
   return {found.begin(), found.end()};
 }

@@ -69,19 +69,29 @@ constexpr std::array<Rule, Scoring::kCount> kRules = {{
      kGap, kLower, true},
 }};
 
+/// Past the end for a phrase that is not in the table.
+size_t position_of_phrase(const std::string& phrase) {
+  const auto is_named = [&](const Rule& rule) { return phrase == rule.phrase; };
+  return static_cast<size_t>(std::ranges::find_if(kRules, is_named) - kRules.begin());
+}
+
 }  // namespace
 
 Token Scoring::token() {
   std::vector<Form> choices;
   choices.reserve(kRules.size());
   for (const Rule& rule : kRules) choices.push_back({rule.phrase, rule.meaning});
-  return Token::phrase("scoring", std::move(choices));
+  return Token::phrase("scoring", std::move(choices)).with_role(Token::Role::scoring);
 }
 
-std::optional<Scoring> Scoring::of(const ParsedName& settings) {
-  const bool is_cosine = settings.takes("scoring") && settings.choice<size_t>("scoring") < kCount;
-  return is_cosine ? std::optional(Scoring(settings)) : std::nullopt;
+std::optional<Scoring> Scoring::of(const ParsedName& parsed) {
+  if (!parsed.takes("scoring")) return std::nullopt;
+  const size_t position = position_of_phrase(parsed.word("scoring"));
+  return position < kCount ? std::optional(Scoring(position)) : std::nullopt;
 }
+
+Scoring::Scoring(const ParsedName& parsed)
+    : position_(position_of_phrase(parsed.word("scoring"))) {}
 
 std::vector<Scoring> Scoring::all() {
   std::vector<Scoring> scorings;
@@ -95,6 +105,10 @@ std::string Scoring::formula() const { return kRules.at(position_).meaning; }
 
 Cosine Scoring::cosine(double value, double a, double b) const {
   return kRules.at(position_).cosine(value, a, b);
+}
+
+bool Scoring::is_usual() const {
+  return is_euclidean() || phrase() == "score" || phrase() == "distance=angular";
 }
 
 bool Scoring::is_euclidean() const { return sensitivity() == kGap; }

@@ -15,13 +15,21 @@ class Scoring {
   static Token token();
   static std::vector<Scoring> all();
   /// None if the family has no scoring, or the name has one of the family's own.
-  static std::optional<Scoring> of(const ParsedName& settings);
+  static std::optional<Scoring> of(const ParsedName& parsed);
+  /// Also none for a mean over folds, since the mean of their angles is not the angle of their
+  /// mean.
+  static std::optional<Scoring> convertible(const ParsedName& parsed) {
+    return parsed.sets(Token::Role::folds) ? std::nullopt : of(parsed);
+  }
 
-  explicit Scoring(const ParsedName& settings) : position_(settings.choice<size_t>("scoring")) {}
+  /// The name must have one of these scorings.
+  explicit Scoring(const ParsedName& parsed);
 
   [[nodiscard]] std::string phrase() const;
   [[nodiscard]] std::string formula() const;
 
+  /// Whether it is one of those that are listed among derived ids.
+  [[nodiscard]] bool is_usual() const;
   /// Whether it needs the sizes a and b.
   [[nodiscard]] bool is_euclidean() const;
   [[nodiscard]] Sensitivity sensitivity() const;
@@ -32,7 +40,7 @@ class Scoring {
   /// The s behind a value. 1 − s² hides the sign, and gives the positive one.
   [[nodiscard]] Cosine cosine(double value, double a, double b) const;
 
-  /// For a true cosine that is never below `least`, which is 0 or −1.
+  /// The range and direction of the reported value, if s lies between `least` (0 or −1) and 1.
   [[nodiscard]] Traits traits(double least) const;
 
  private:

@@ -2,6 +2,7 @@
 
 #include <unordered_map>
 
+#include "measures/seed.hpp"
 #include "support/shuffle.hpp"
 
 namespace similis {
@@ -26,44 +27,46 @@ std::vector<std::vector<size_t>> rows_by_group(size_t rows, const std::vector<si
 
 std::vector<Token> Splitting::tokens(bool repeated) {
   std::vector<Form> kinds = {
-      {"none", "fit and score on all rows"},
-      {"…folds",
+      {Type::none, "none", "fit and score on all rows"},
+      {Type::folds, "…folds",
        "cut the rows, or their groups, into this many consecutive blocks; score on each "
        "after fitting on the others, and average"}};
   if (repeated) {
-    kinds.emplace_back("…splits",
+    kinds.emplace_back(Type::splits, "…splits",
                        "draw this many random test sets of rows, or of groups, as "
                        "Brain-Score does, and average");
   }
-  std::vector<Token> tokens = {
-      Token::integer("cv", "").at_least(1).or_one_of(std::move(kinds)).by_default("none")};
+  std::vector<Token> tokens = {Token::integer("cv", "")
+                                   .at_least(1)
+                                   .or_one_of(std::move(kinds))
+                                   .by_default("none")
+                                   .with_role(Token::Role::folds)
+                                   .searched_at({2, 3, 4, 5, 8, 10, 20})};
   if (repeated) {
     tokens.push_back(Token::number("train", "the share of each random split that is for fitting")
                          .above(0)
                          .below(1)
                          .by_default("0.9"));
   }
-  tokens.push_back(
-      Token::integer("seed", concat("shuffle as NumPy's RandomState does with this seed",
-                                    repeated ? "; 1 for splits if omitted" : ""))
-          .at_least(0));
+  tokens.push_back(seed_token(concat("shuffle as NumPy's RandomState does with this seed",
+                                     repeated ? "; 1 for splits if omitted" : "")));
   return tokens;
 }
 
-void Splitting::normalise(ParsedName& settings) {
-  const auto type = settings.choice<Type>("cv");
-  if (type == Type::folds && settings.integer("cv") < 2)
-    settings.reject("cv", "cv needs at least 2 folds");
-  if (type == Type::none && settings.has("seed"))
-    settings.reject("seed", "seed needs cv, as in cv=5folds");
-  if (type == Type::splits && !settings.has("seed")) settings.set("seed", "1");
+void Splitting::normalise(ParsedName& parsed) {
+  const auto type = parsed.choice<Type>("cv");
+  if (type == Type::folds && parsed.integer("cv") < 2)
+    parsed.reject("cv", "cv needs at least 2 folds");
+  if (type == Type::none && parsed.has("seed"))
+    parsed.reject("seed", "seed needs cv, as in cv=5folds");
+  if (type == Type::splits && !parsed.has("seed")) parsed.set("seed", "1");
 }
 
-Splitting::Splitting(const ParsedName& settings)
-    : type_(settings.choice<Type>("cv")),
-      count_(settings.integer("cv")),
-      training_share_(type_ == Type::splits ? settings.number("train") : 0) {
-  if (settings.has("seed")) seed_ = static_cast<std::uint32_t>(settings.integer("seed"));
+Splitting::Splitting(const ParsedName& parsed)
+    : type_(parsed.choice<Type>("cv")),
+      count_(parsed.integer("cv")),
+      training_share_(type_ == Type::splits ? parsed.number("train") : 0) {
+  if (parsed.has("seed")) seed_ = static_cast<std::uint32_t>(parsed.integer("seed"));
 }
 
 std::vector<std::vector<size_t>> Splitting::choose(size_t groups) const {

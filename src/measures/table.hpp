@@ -4,11 +4,14 @@
 #include <string_view>
 
 #include "measures/family.hpp"
+#include "naming/resolve.hpp"
 
 namespace similis {
 
 /// Each form is complete here: the family's tokens, then the common ones, then its scoring.
 const std::vector<Family>& family_table();
+
+const Vocabulary& vocabulary();
 
 std::vector<Token> tokens_of_every_family();
 
@@ -17,7 +20,7 @@ inline constexpr std::string_view kEveryFamily = "all";
 
 struct NamedMeasure {
   const Family* family;
-  ParsedName settings;
+  ParsedName parsed;
   std::string name;  ///< canonical
   Traits traits;
   std::vector<size_t> prep;
@@ -25,10 +28,9 @@ struct NamedMeasure {
   std::unique_ptr<Measure> measure;
 
   /// The same name, computed in another way.
-  [[nodiscard]] std::shared_ptr<const NamedMeasure> with(std::unique_ptr<Measure> other,
-                                                         bool swapped) const {
+  [[nodiscard]] std::shared_ptr<const NamedMeasure> with(std::unique_ptr<Measure> other) const {
     return std::make_shared<NamedMeasure>(
-        NamedMeasure{family, settings, name, traits, prep, swapped, std::move(other)});
+        NamedMeasure{family, parsed, name, traits, prep, reverse, std::move(other)});
   }
   /// Whether it is a user's, and so has no tokens.
   [[nodiscard]] bool is_function() const { return family->make == nullptr; }

@@ -15,6 +15,13 @@ Form::Form(std::string word, std::string meaning, std::vector<Token> tokens,
       tokens(std::move(tokens)),
       normalise(normalise) {}
 
+Form::Form(Enumerator stands_for, Form form) : Form(std::move(form)) {
+  enumerator = std::move(stands_for.value);
+}
+
+Form::Form(Enumerator stands_for, std::string word, std::string meaning)
+    : Form(std::move(stands_for), Form(std::move(word), std::move(meaning))) {}
+
 Token Token::flag(std::string key, std::string meaning) {
   return {Type::flag, std::move(key), std::move(meaning)};
 }
@@ -74,6 +81,26 @@ Token Token::by_default(std::string value) && {
 
 Token Token::always_written() && {
   is_always_written = true;
+  return std::move(*this);
+}
+
+Token Token::with_role(Role its_role) && {
+  role = its_role;
+  return std::move(*this);
+}
+
+Token Token::with_placeholder(Placeholder its_placeholder) && {
+  placeholder = std::move(its_placeholder);
+  return std::move(*this);
+}
+
+Token Token::searched_at(std::vector<double> values) && {
+  search_values = std::move(values);
+  return std::move(*this);
+}
+
+Token Token::never_searched() && {
+  is_searched = false;
   return std::move(*this);
 }
 

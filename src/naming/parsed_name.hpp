@@ -12,7 +12,7 @@ namespace similis {
 
 class ParsedName {
  public:
-  /// Throws NameError. The form must outlive the settings.
+  /// Throws NameError. The form must outlive this object.
   ParsedName(const Form& form, const std::vector<TypedToken>& typed, Range place);
 
   [[nodiscard]] const Form& form() const { return *form_; }
@@ -22,6 +22,11 @@ class ParsedName {
   }
   /// Whether the form has the token, and it is not at its default.
   [[nodiscard]] bool sets(std::string_view key) const { return takes(key) && !is_default(key); }
+  [[nodiscard]] bool sets(Token::Role role) const {
+    return std::ranges::any_of(form_->tokens, [&](const Token& token) {
+      return token.role == role && !is_default(token.key);
+    });
+  }
   [[nodiscard]] bool has(std::string_view key) const { return !value(key).text.empty(); }
   [[nodiscard]] bool is_default(std::string_view key) const {
     return word(key) == form_->tokens[index(key)].fallback;
@@ -37,10 +42,12 @@ class ParsedName {
   [[nodiscard]] const std::vector<size_t>& positions(std::string_view key) const {
     return value(key).positions;
   }
-  /// For a token whose choices are declared in the order of `Enum`.
+  /// The enumerator that the chosen word was declared with. Throws std::bad_any_cast if it was
+  /// declared with none of this type.
   template <class Enum>
   [[nodiscard]] Enum choice(std::string_view key) const {
-    return static_cast<Enum>(positions(key).front());
+    return std::any_cast<Enum>(
+        form_->tokens[index(key)].choices[positions(key).front()].enumerator);
   }
   /// The tokens inside the parentheses of a choice.
   [[nodiscard]] const ParsedName& inner(std::string_view key) const {
@@ -52,6 +59,13 @@ class ParsedName {
   [[nodiscard]] std::string with(std::string_view key, const std::string& text) const {
     ParsedName changed = *this;
     changed.set(key, text);
+    return changed.canonical();
+  }
+  /// The same for a token inside the parentheses of the choice `key`.
+  [[nodiscard]] std::string with(std::string_view key, std::string_view inner_key,
+                                 const std::string& text) const {
+    ParsedName changed = *this;
+    changed.values_[index(key)].inner.front().set(inner_key, text);
     return changed.canonical();
   }
   /// Back to the default, or to absent if there is none.

@@ -26,3 +26,5 @@ foreach(level baseline avx2)
   set_tests_properties(${level} PROPERTIES
     ENVIRONMENT SIMILIS_SIMD=${level} SKIP_REGULAR_EXPRESSION "but this processor runs")
 endforeach()
+
+include(example_family.cmake)

@@ -11,11 +11,15 @@ class CanonicalMeasure : public SubspaceMeasure {
   static Token size_token();
   /// The usual scorings, and `squared_score`.
   static Token scoring_token();
-  static void normalise(ParsedName& settings);
-  /// For a measure that has these invariances under its scale-free scorings.
-  static Traits traits(const ParsedName& settings, unsigned invariances, bool symmetric);
+  static void normalise(ParsedName& parsed);
+  /// Adds what holds of `squared_score` to a family's own relations.
+  static Relations relations(Relations own = {});
+  /// For a measure that has these invariances under its scale-free scorings, and that may reduce
+  /// its inputs to principal components.
+  static Traits traits(const ParsedName& parsed, unsigned invariances, bool symmetric,
+                       bool reduces = false);
 
-  CanonicalMeasure(const ParsedName& settings, Truncation truncation);
+  CanonicalMeasure(const ParsedName& parsed, Truncation truncation);
 
   [[nodiscard]] Score score(const Cell& cell, const Context& context) const final;
 

@@ -7,10 +7,9 @@ namespace {
 
 class Cca final : public CanonicalMeasure {
  public:
-  explicit Cca(const ParsedName& settings)
-      : CanonicalMeasure(settings,
-                         settings.form().word == "cca" ? Truncation() : Truncation(settings)),
-        by_first_(!settings.is_default("divide")) {}
+  explicit Cca(const ParsedName& parsed)
+      : CanonicalMeasure(parsed, parsed.form().word == "cca" ? Truncation() : Truncation(parsed)),
+        by_first_(!parsed.is_default("divide")) {}
 
  private:
   [[nodiscard]] Weighted weigh(const Subspace& /*x*/, const Matrix& product, bool squared,
@@ -30,6 +29,11 @@ std::vector<Token> cca_tokens() {
           CanonicalMeasure::size_token()};
 }
 
+std::vector<InputChange> cca_input_changes(const ParsedName& name, const ParsedName& goal) {
+  if (name.sets("size")) return {};  // it would be the size of the reduced input
+  return Truncation::changes_towards(goal, "cca", "svcca");
+}
+
 }  // namespace
 
 Family cca_family() {
@@ -46,20 +50,21 @@ Family cca_family() {
        .examples = {"cca", "cca-divide=first-squared_score",
                     "cca-size=raw-prep=zscore-distance=euclidean"},
        .traits =
-           [](const ParsedName& settings) {
-             return CanonicalMeasure::traits(settings, kRigidMotions | kScale | kColumnScales,
-                                             settings.is_default("divide"));
+           [](const ParsedName& parsed) {
+             return CanonicalMeasure::traits(parsed, kRigidMotions | kScale | kColumnScales,
+                                             parsed.is_default("divide"));
            }},
-      construct<Cca>};
+      construct<Cca>,
+      CanonicalMeasure::relations({.input_changes = cca_input_changes})};
 }
 
 Family svcca_family() {
   return {
       {.form = {"svcca", "Mean canonical correlation of the leading principal components",
                 join_tokens({Truncation::tokens(), cca_tokens()}),
-                [](ParsedName& settings) {
-                  Truncation::normalise(settings, "0.99");
-                  CanonicalMeasure::normalise(settings);
+                [](ParsedName& parsed) {
+                  Truncation::normalise_required(parsed);
+                  CanonicalMeasure::normalise(parsed);
                 }},
        .scoring = {CanonicalMeasure::scoring_token()},
        .formula = "cca of the reduced inputs; the reduction is var=0.99 if none is given",
@@ -68,12 +73,14 @@ Family svcca_family() {
        .source = "Raghu, Gilmer, Yosinski and Sohl-Dickstein (2017)",
        .examples = {"svcca", "svcca-dim=3-distance=euclidean", "svcca-mass=0.8-pca=uncentered"},
        .traits =
-           [](const ParsedName& settings) {
+           [](const ParsedName& parsed) {
              return CanonicalMeasure::traits(
-                 settings, (settings.is_default("pca") ? kRigidMotions : kOrthogonalMaps) | kScale,
-                 settings.is_default("divide"));
+                 parsed, (parsed.is_default("pca") ? kRigidMotions : kOrthogonalMaps) | kScale,
+                 parsed.is_default("divide"), true);
            }},
-      construct<Cca>};
+      construct<Cca>,
+      CanonicalMeasure::relations(
+          {.listed_goals = {"svcca-dim={dim}", "svcca-var=0.95", "svcca-var=0.99"}})};
 }
 
 }  // namespace similis

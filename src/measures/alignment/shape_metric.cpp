@@ -11,20 +11,23 @@ namespace {
 enum class Widths { pad, first, min };
 enum class ShapeSize { kept, raw, whitened, padded };
 
-double alpha_of(const ParsedName& settings) {
-  return settings.form().word == "procrustes" ? 1 : settings.number("alpha");
+double alpha_of(const ParsedName& parsed) {
+  return parsed.form().word == "procrustes" ? 1 : parsed.number("alpha");
 }
 
 class ShapeMetric final : public SubspaceMeasure {
  public:
-  explicit ShapeMetric(const ParsedName& settings)
-      : SubspaceMeasure(settings.has("uncentered") ? Origin::zero : Origin::mean,
-                        Truncation(settings)),
-        whitening_{alpha_of(settings), !settings.is_default("whiten")},
-        widths_(settings.choice<Widths>("widths")),
-        size_(settings.choice<ShapeSize>("size")),
-        splitting_(settings),
-        scoring_(settings) {}
+  explicit ShapeMetric(const ParsedName& parsed)
+      : SubspaceMeasure(parsed.has("uncentered") ? Origin::zero : Origin::mean, Truncation(parsed)),
+        whitening_{alpha_of(parsed), !parsed.is_default("whiten")},
+        widths_(parsed.choice<Widths>("widths")),
+        size_(parsed.choice<ShapeSize>("size")),
+        splitting_(parsed),
+        scoring_(parsed) {}
+
+  [[nodiscard]] Needs needs() const override {
+    return splitting_.type() == Splitting::Type::none ? SubspaceMeasure::needs() : Needs::rows;
+  }
 
   void reduce(const CachedMatrix& input, const SharedWork& shared,
               const Context& context) const override {
@@ -36,13 +39,14 @@ class ShapeMetric final : public SubspaceMeasure {
     if (const auto value = score_without_svds(cell, context)) return {*value};
     Subspace x = subspace(cell.x, context);
     Subspace y = subspace(cell.y, context);
-    const size_t width = common_width(x.width, y.width, cell.x.rows());
+    const size_t n = cell.x.represented_rows();
+    const size_t width = common_width(x.width, y.width, n);
     for (Subspace* side : {&x, &y}) side->count = std::min(side->count, width);
-    const auto a = whitening_.apply(x.values(), x.components->scale, cell.x.rows());
-    const auto b = whitening_.apply(y.values(), y.components->scale, cell.y.rows());
+    const auto a = whitening_.apply(x.values(), x.components->scale, n);
+    const auto b = whitening_.apply(y.values(), y.components->scale, n);
     const auto finish = [&](const Cosine& cosine) {
-      return scoring_(cosine, size_of(x, a, cell.raw_x, width, context),
-                      size_of(y, b, cell.raw_y, width, context));
+      return scoring_(cosine, size_of(x, a, cell.raw_x, n, width, context),
+                      size_of(y, b, cell.raw_y, n, width, context));
     };
     if (scoring_.is_euclidean() && x.count * y.count == 0) return {finish({})};
     require_spread(cell, x.count > 0, y.count > 0, origin());
@@ -78,24 +82,24 @@ class ShapeMetric final : public SubspaceMeasure {
                                       : std::min({p, q, n});
   }
 
-  /// Empty unless XᵀY is all that it takes.
+  /// The score from XᵀY alone, or nothing if the name or the inputs call for their SVDs.
   [[nodiscard]] std::optional<double> score_without_svds(const Cell& cell,
                                                          const Context& context) const {
     const size_t n = cell.x.rows();
     const size_t width = common_width(cell.x.columns(), cell.y.columns(), n);
     if (!is_plain() || cell.wants_details()) return std::nullopt;
     for (const CachedMatrix* input : {&cell.x, &cell.y}) {
-      // Near the floor, which directions count is for the SVD to say.
+      // For an input barely above rounding error, only the SVD can tell which directions are real.
       if (std::min(input->columns(), n) > width ||
           !(true_norm(*input, origin(), context) > 1e3 * rounding_floor(*input, n, context))) {
         return std::nullopt;
       }
     }
-    const Cosine cosine = Cosine::of(
-        &cell.x == &cell.y
-            ? 1
-            : *cell.get(CrossNuclearNorm{origin()}, context) /
-                  (frame_norm(cell.x, origin(), context) * frame_norm(cell.y, origin(), context)));
+    const Cosine cosine =
+        Cosine::of(&cell.x == &cell.y ? 1
+                                      : *cell.get(CrossNuclearNorm{origin()}, context) /
+                                            (scaled_norm(cell.x, origin(), context) *
+                                             scaled_norm(cell.y, origin(), context)));
     if (cosine.needs_direct_gap() && &cell.x != &cell.y && (scoring_.sensitivity() & kNearOne) != 0)
       return std::nullopt;
     const bool raw = size_ == ShapeSize::raw;
@@ -105,14 +109,13 @@ class ShapeMetric final : public SubspaceMeasure {
   }
 
   [[nodiscard]] double size_of(const Subspace& subspace, const Whitening::Spectrum& spectrum,
-                               const CachedMatrix& raw, size_t width,
+                               const CachedMatrix& raw, size_t rows, size_t width,
                                const Context& context) const {
     if (subspace.count == 0) return 0;
     if (size_ == ShapeSize::raw) return true_norm(raw, Origin::mean, context);
     if (size_ == ShapeSize::whitened) return spectrum.norm;
     if (size_ == ShapeSize::kept) return subspace.norm();
-    const double empty =
-        std::sqrt(real(width - subspace.count)) * whitening_.lift(subspace.input->rows());
+    const double empty = std::sqrt(real(width - subspace.count)) * whitening_.lift(rows);
     return subspace.norm() * (spectrum.norm / std::hypot(spectrum.norm, empty));
   }
 
@@ -161,33 +164,66 @@ class ShapeMetric final : public SubspaceMeasure {
   Scoring scoring_;
 };
 
-void normalise_shape(ParsedName& settings) {
-  Truncation::normalise(settings);
-  Splitting::normalise(settings);
-  const double alpha = alpha_of(settings);
-  const bool euclidean = Scoring(settings).is_euclidean();
-  if (euclidean && !settings.is_default("cv"))
-    settings.reject("scoring", "held-out rows have no Euclidean distance; use distance=angular");
-  if (!euclidean || (alpha == 1 && settings.word("size") != "raw")) settings.reset("size");
-  if (alpha == 1 || (alpha == 0 && settings.word("size") != "whitened")) settings.reset("whiten");
+void normalise_shape(ParsedName& parsed) {
+  Truncation::normalise(parsed);
+  Splitting::normalise(parsed);
+  const double alpha = alpha_of(parsed);
+  const bool euclidean = Scoring(parsed).is_euclidean();
+  if (euclidean && !parsed.is_default("cv"))
+    parsed.reject("scoring", "held-out rows have no Euclidean distance; use distance=angular");
+  if (!euclidean || (alpha == 1 && parsed.word("size") != "raw")) parsed.reset("size");
+  if (alpha == 1 || (alpha == 0 && parsed.word("size") != "whitened")) parsed.reset("whiten");
 }
 
-Traits shape_traits(const ParsedName& settings) {
-  const Scoring scoring(settings);
-  const Truncation truncation(settings);
-  const double alpha = alpha_of(settings);
-  const bool in_sample = settings.is_default("cv");
-  const bool pads = settings.is_default("widths");
+Traits shape_traits(const ParsedName& parsed) {
+  const Scoring scoring(parsed);
+  const Truncation truncation(parsed);
+  const double alpha = alpha_of(parsed);
+  const bool in_sample = parsed.is_default("cv");
+  const bool pads = parsed.is_default("widths");
   Traits traits = scoring.traits(in_sample ? 0 : -1);
-  traits.symmetric = settings.word("widths") != "first";
-  traits.metric = traits.metric && pads && in_sample && settings.word("size") != "padded";
+  traits.symmetric = parsed.word("widths") != "first";
+  traits.metric = traits.metric && pads && in_sample && parsed.word("size") != "padded";
   traits.invariances = kOrthogonalMaps;
-  if (!settings.has("uncentered") && truncation.centres()) traits.invariances |= kTranslation;
+  if (!parsed.has("uncentered") && truncation.centres()) traits.invariances |= kTranslation;
   if (!scoring.is_euclidean() && (alpha == 0 || alpha == 1)) traits.invariances |= kScale;
   if (!scoring.is_euclidean() && alpha == 0 && truncation.keeps_all() && pads && in_sample)
     traits.invariances |= kColumnScales;
-  if (settings.word("size") == "raw") traits.invariances_before_prep = kRigidMotions;
+  if (parsed.word("size") == "raw") {
+    traits.invariances_before_prep = kRigidMotions;
+    traits.sizes = Sizes::centred_norms_before_prep;
+  } else if (parsed.is_default("size") && !parsed.has("uncentered") && truncation.keeps_all() &&
+             pads) {
+    traits.sizes = Sizes::centred_norms;
+  }
   return traits;
+}
+
+std::vector<InputChange> shape_input_changes(const ParsedName& name, const ParsedName& goal) {
+  // These read the inputs as they were before a reduction.
+  if (name.sets("size") || name.sets("uncentered") || name.sets("widths")) return {};
+  return Truncation::changes_towards(goal, name.form().word, name.form().word);
+}
+
+std::vector<Identity> bures_identities() {
+  const char* reason = "Procrustes is the Bures measure of the two linear kernels";
+  return {Identity::equal("rsa-rdm=squared_euclidean-compare=bures", "procrustes-score", reason),
+          Identity::equal("rsa-rdm=squared_euclidean-compare=bures_metric",
+                          "procrustes-distance=squared_euclidean", reason)};
+}
+
+Identity full_whitening_is_cca() {
+  const char* rule =
+      "alpha=0 is CCA, but divides by the geometric mean of the two ranks, not the smaller";
+  const auto factor = [](const InputFacts& facts) {
+    return std::sqrt(std::max(facts.x_rank, facts.y_rank) / std::min(facts.x_rank, facts.y_rank));
+  };
+  const auto times = [=](double value, const InputFacts& facts) { return value * factor(facts); };
+  const auto over = [=](double value, const InputFacts& facts) { return value / factor(facts); };
+  return {"shape_metric-alpha=0-score",
+          "cca-score",
+          {rule, times, InputFacts::Wanted::ranks},
+          {rule, over, InputFacts::Wanted::ranks}};
 }
 
 std::vector<Token> shape_tokens(std::vector<Token> first) {
@@ -198,14 +234,18 @@ std::vector<Token> shape_tokens(std::vector<Token> first) {
         Token::flag("uncentered", "the columns are not centred, except by a reduction")},
        Truncation::tokens(),
        {Token::choice("widths",
-                      {{"pad", "the narrower input gets columns of zeros"},
-                       {"first", "Y is padded, or cut to its principal components, to X's width"},
-                       {"min", "both are cut to min(p, q, n) principal components"}})},
+                      {{Widths::pad, "pad", "the narrower input gets columns of zeros"},
+                       {Widths::first, "first",
+                        "Y is padded, or cut to its principal components, to X's width"},
+                       {Widths::min, "min", "both are cut to min(p, q, n) principal components"}})},
        Splitting::tokens(false),
-       {Token::choice("size", {{"kept", "the size a is ‖X̄‖ after any reduction or cut"},
-                               {"raw", "a is ‖X̄‖ before prep and any reduction"},
-                               {"whitened", "a is the norm of the whitened input"},
-                               {"padded", "as kept, but empty directions use up variance too"}})}});
+       {Token::choice(
+            "size",
+            {{ShapeSize::kept, "kept", "the size a is ‖X̄‖ after any reduction or cut"},
+             {ShapeSize::raw, "raw", "a is ‖X̄‖ before prep and any reduction"},
+             {ShapeSize::whitened, "whitened", "a is the norm of the whitened input"},
+             {ShapeSize::padded, "padded", "as kept, but empty directions use up variance too"}})
+            .with_role(Token::Role::sizes)}});
 }
 
 }  // namespace
@@ -231,20 +271,24 @@ Family procrustes_family() {
                     "procrustes-dim=3-size=raw-prep=zscore-distance=euclidean",
                     "procrustes-widths=min-cv=3folds-seed=42"},
        .traits = shape_traits},
-      construct<ShapeMetric>};
+      construct<ShapeMetric>,
+      {.identities = bures_identities(), .input_changes = shape_input_changes}};
 }
 
 Family shape_metric_family() {
   return {
-      {.form = {"shape_metric",
-                "Procrustes after partial whitening, from CCA at alpha=0 to procrustes at alpha=1",
-                shape_tokens(
-                    {Token::number("alpha", "α: 0 whitens fully, and at 1 the name is procrustes")
-                         .at_least(0)
-                         .at_most(1)
-                         .by_default("1")
-                         .always_written()}),
-                normalise_shape},
+      {.form =
+           {"shape_metric",
+            "Procrustes after partial whitening, from CCA at alpha=0 to procrustes at alpha=1",
+            shape_tokens(
+                {Token::number("alpha", "α: 0 whitens fully, and at 1 the name is procrustes")
+                     .at_least(0)
+                     .at_most(1)
+                     .by_default("1")
+                     .always_written()
+                     .with_placeholder(
+                         {.key = "alpha", .fallback = 1, .further = {0, 0.5}, .special = {0, 1}})}),
+            normalise_shape},
        .scoring = {Scoring::token().always_written()},
        .formula =
            "s = ‖AᵀB‖_* / (‖A‖ ‖B‖), where A is X̄ with each singular value σ made ασ + (1 − α)c",
@@ -259,7 +303,8 @@ Family shape_metric_family() {
                     "shape_metric-alpha=0.2-whiten=covariance-mass=0.9-pca=uncentered",
                     "shape_metric-alpha=0.5-cv=4folds-distance=angular"},
        .traits = shape_traits},
-      construct<ShapeMetric>};
+      construct<ShapeMetric>,
+      {.identities = {full_whitening_is_cca()}, .input_changes = shape_input_changes}};
 }
 
 }  // namespace similis

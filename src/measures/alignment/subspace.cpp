@@ -7,7 +7,16 @@
 namespace similis {
 namespace {
 
-constexpr std::array kReductions = {"dim", "var", "mass"};
+struct ReductionKey {
+  const char* key;
+  Truncation::Rule rule;
+};
+
+constexpr std::array<ReductionKey, 3> kReductions = {{
+    {"dim", Truncation::Rule::dim},
+    {"var", Truncation::Rule::var},
+    {"mass", Truncation::Rule::mass},
+}};
 
 /// The first columns of U as an input of their own, which is then packed once for all its pairs.
 struct Basis {
@@ -54,7 +63,8 @@ double Subspace::norm() const { return std::sqrt(squared_norm(values())) / compo
 
 std::vector<Token> Truncation::tokens() {
   return {Token::integer("dim", "first reduce each input to this many principal components")
-              .at_least(1),
+              .at_least(1)
+              .with_placeholder({"dim", 10}),
           Token::number("var",
                         "first reduce each input to the fewest principal components that "
                         "hold more than this share of its variance")
@@ -68,25 +78,45 @@ std::vector<Token> Truncation::tokens() {
                          {"uncentered", "the reduction does not centre; later steps still do"}})};
 }
 
-void Truncation::normalise(ParsedName& settings, const char* fallback) {
+void Truncation::normalise(ParsedName& parsed) {
   const char* given = nullptr;
-  for (const char* key : kReductions) {
-    if (!settings.has(key)) continue;
+  for (const auto& [key, rule] : kReductions) {
+    if (!parsed.has(key)) continue;
     if (given != nullptr)
-      settings.reject(key, concat("a name has one reduction, but here are ", given, " and ", key));
+      parsed.reject(key, concat("a name has one reduction, but here are ", given, " and ", key));
     given = key;
   }
-  if (given != nullptr) return;
-  if (fallback != nullptr) return settings.set("var", fallback);
-  settings.reset("pca");
+  if (given == nullptr) parsed.reset("pca");
 }
 
-Truncation::Truncation(const ParsedName& settings)
-    : origin_(settings.is_default("pca") ? Origin::mean : Origin::zero) {
-  for (size_t i = 0; i < kReductions.size(); ++i) {
-    if (!settings.has(kReductions.at(i))) continue;
-    rule_ = static_cast<Rule>(i + 1);
-    amount_ = settings.number(kReductions.at(i));
+void Truncation::normalise_required(ParsedName& parsed) {
+  if (Truncation(parsed).keeps_all()) parsed.set("var", "0.99");
+  normalise(parsed);
+}
+
+std::vector<InputChange> Truncation::changes_towards(const ParsedName& goal,
+                                                     const std::string& family,
+                                                     const std::string& reduced_family) {
+  for (const auto& [key, rule] : kReductions) {
+    if (!goal.sets(key)) continue;
+    return {{"give it each input's leading principal components",
+             {family, concat(reduced_family, "-", key, "=", goal.word(key))},
+             std::bind_front(&Truncation::coordinates, Truncation(rule, goal.number(key)))}};
+  }
+  return {};
+}
+
+Table Truncation::coordinates(const CachedMatrix& input, const Context& context) const {
+  const size_t kept = apply(input, Origin::mean, context).count;
+  return read_table(*input.get(Coordinates{Origin::mean, kept}, context)->reader());
+}
+
+Truncation::Truncation(const ParsedName& parsed)
+    : origin_(parsed.is_default("pca") ? Origin::mean : Origin::zero) {
+  for (const auto& [key, rule] : kReductions) {
+    if (!parsed.has(key)) continue;
+    rule_ = rule;
+    amount_ = parsed.number(key);
   }
 }
 

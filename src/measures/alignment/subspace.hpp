@@ -36,13 +36,21 @@ struct Subspace {
 /// The tokens `dim=`, `var=`, `mass=` and `pca=`.
 class Truncation {
  public:
+  enum class Rule { none, dim, var, mass };
+
   static std::vector<Token> tokens();
-  /// With `fallback`, the name must have a reduction, and that is the default of `var=`.
-  static void normalise(ParsedName& settings, const char* fallback = nullptr);
+  static void normalise(ParsedName& parsed);
+  /// Also gives a default reduction to a name that has none.
+  static void normalise_required(ParsedName& parsed);
+  /// If the goal has a reduction, a name of `family` that is given the reduced inputs computes
+  /// `reduced_family` with that reduction.
+  static std::vector<InputChange> changes_towards(const ParsedName& goal, const std::string& family,
+                                                  const std::string& reduced_family);
 
   /// Keeps everything.
   Truncation() = default;
-  explicit Truncation(const ParsedName& settings);
+  explicit Truncation(const ParsedName& parsed);
+  Truncation(Rule rule, double amount) : rule_(rule), amount_(amount) {}
 
   [[nodiscard]] bool keeps_all() const { return rule_ == Rule::none; }
   [[nodiscard]] bool centres() const { return origin_ == Origin::mean; }
@@ -50,10 +58,10 @@ class Truncation {
   /// The reduced input, for a measure that then works from `origin`.
   [[nodiscard]] Subspace apply(const CachedMatrix& input, Origin origin,
                                const Context& context) const;
+  /// The kept principal components of the centred input, as columns.
+  [[nodiscard]] Table coordinates(const CachedMatrix& input, const Context& context) const;
 
  private:
-  enum class Rule { none, dim, var, mass };
-
   [[nodiscard]] size_t count(std::span<const double> values) const;
 
   Rule rule_ = Rule::none;
@@ -72,11 +80,16 @@ Matrix outside_of(const Subspace& x, const Subspace& y, Factor product, const Co
 /// Throws Undefined for an input of rank 0.
 void require_spread(const Cell& cell, bool x_has_some, bool y_has_some, Origin origin);
 
-/// A measure that starts from each input's SVD.
+/// A measure that starts from each input's SVD, and reads no single rows unless it overrides
+/// `needs`.
 class SubspaceMeasure : public Measure {
  public:
   explicit SubspaceMeasure(Origin origin, Truncation truncation = {})
       : origin_(origin), truncation_(truncation) {}
+
+  [[nodiscard]] Needs needs() const override {
+    return products_from(truncation_.centres() ? origin_ : Origin::zero);
+  }
 
   [[nodiscard]] bool uses_blas() const final { return true; }
   void reduce(const CachedMatrix& input, const SharedWork& /*shared*/,

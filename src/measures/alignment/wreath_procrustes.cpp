@@ -11,7 +11,9 @@ namespace {
 
 class WreathProcrustes final : public Measure {
  public:
-  explicit WreathProcrustes(const ParsedName& /*settings*/) {}
+  explicit WreathProcrustes(const ParsedName& /*parsed*/) {}
+
+  [[nodiscard]] Needs needs() const override { return Needs::covariance_and_means; }
 
   void reduce(const CachedMatrix& input, const SharedWork& /*shared*/,
               const Context& context) const override {

@@ -44,32 +44,37 @@ Dissimilarities poisson_rdm(const CachedMatrix& input, rdm::PoissonPrior prior,
 Token RdmChoice::token() {
   return Token::choice(
       "rdm",
-      {{"correlation",
+      {{Type::correlation, "correlation",
         "Dᵢⱼ is 1 − the correlation of rows i and j; undefined if a row is constant"},
-       {"cosine", "Dᵢⱼ is 1 − the cosine of rows i and j; undefined if a row is zero"},
-       {"euclidean", "Dᵢⱼ = ‖xᵢ − xⱼ‖, a plain distance, unlike calc_rdm's euclidean"},
-       {"squared_euclidean", "Dᵢⱼ = ‖xᵢ − xⱼ‖²"},
-       {"squared_euclidean_normalized", "Dᵢⱼ = ‖xᵢ − xⱼ‖²/p, which is calc_rdm's euclidean"},
-       {"gaussian", "Dᵢⱼ = 1 − exp(−‖xᵢ − xⱼ‖²/μ), with μ the mean of all n² squared distances"},
-       {"poisson",
-        "Dᵢⱼ = (rᵢ − rⱼ)·(ln rᵢ − ln rⱼ)/p, with rates r = (x + λw)/(1 + w); undefined "
-        "unless all are positive",
-        {Token::number("prior_lambda", "the prior's rate λ").at_least(0).by_default("1"),
-         Token::number("prior_weight", "the prior's weight w").at_least(0).by_default("0.1")}},
+       {Type::cosine, "cosine",
+        "Dᵢⱼ is 1 − the cosine of rows i and j; undefined if a row is zero"},
+       {Type::euclidean, "euclidean",
+        "Dᵢⱼ = ‖xᵢ − xⱼ‖, a plain distance, unlike calc_rdm's euclidean"},
+       {Type::squared_euclidean, "squared_euclidean", "Dᵢⱼ = ‖xᵢ − xⱼ‖²"},
+       {Type::squared_euclidean_normalized, "squared_euclidean_normalized",
+        "Dᵢⱼ = ‖xᵢ − xⱼ‖²/p, which is calc_rdm's euclidean"},
+       {Type::gaussian, "gaussian",
+        "Dᵢⱼ = 1 − exp(−‖xᵢ − xⱼ‖²/μ), with μ the mean of all n² squared distances"},
+       {Type::poisson,
+        {"poisson",
+         "Dᵢⱼ = (rᵢ − rⱼ)·(ln rᵢ − ln rⱼ)/p, with rates r = (x + λw)/(1 + w); undefined "
+         "unless all are positive",
+         {Token::number("prior_lambda", "the prior's rate λ").at_least(0).by_default("1"),
+          Token::number("prior_weight", "the prior's weight w").at_least(0).by_default("0.1")}}},
        {"mahalanobis",
         "the same as squared_euclidean_normalized, since an array carries no noise "
         "covariance"}});
 }
 
-void RdmChoice::normalise(ParsedName& settings) {
-  if (settings.word("rdm") == "mahalanobis") settings.set("rdm", "squared_euclidean_normalized");
+void RdmChoice::normalise(ParsedName& parsed) {
+  if (parsed.word("rdm") == "mahalanobis") parsed.set("rdm", "squared_euclidean_normalized");
 }
 
-RdmChoice RdmChoice::read(const ParsedName& settings) {
-  RdmChoice choice{settings.choice<Type>("rdm")};
+RdmChoice RdmChoice::read(const ParsedName& parsed) {
+  RdmChoice choice{parsed.choice<Type>("rdm")};
   if (choice.type == Type::poisson) {
-    choice.prior = {settings.inner("rdm").number("prior_lambda"),
-                    settings.inner("rdm").number("prior_weight")};
+    choice.prior = {parsed.inner("rdm").number("prior_lambda"),
+                    parsed.inner("rdm").number("prior_weight")};
   }
   return choice;
 }

@@ -76,14 +76,26 @@ BlockReaderPtr as_stack(const Buffer<T>& entries) {
   return borrow_matrix({entries.data(), 1, entries.size()});
 }
 
-const rdm::Method& method_of(const ParsedName& settings) {
-  return rdm::find_method(settings.word("compare"));
+const rdm::Method& method_of(const ParsedName& parsed) {
+  return rdm::find_method(parsed.word("compare"));
 }
 
 class Rsa final : public Measure {
  public:
   Rsa(RdmChoice choice, const rdm::Method& method) : choice_(choice), method_(method) {}
-  explicit Rsa(const ParsedName& settings) : Rsa(RdmChoice::read(settings), method_of(settings)) {}
+  explicit Rsa(const ParsedName& parsed) : Rsa(RdmChoice::read(parsed), method_of(parsed)) {}
+
+  /// These comparisons of squared Euclidean RDMs see only the centred linear kernels, as Procrustes
+  /// and CKA do.
+  [[nodiscard]] Needs needs() const override {
+    const bool is_squared = choice_.type == RdmChoice::Type::squared_euclidean ||
+                            choice_.type == RdmChoice::Type::squared_euclidean_normalized;
+    const bool is_whitened_cosine = method_.preparation == Preparation::unit_vector &&
+                                    method_.product.whitened && !method_.product.centred;
+    return is_squared && (is_whitened_cosine || method_.preparation == Preparation::kernel_root)
+               ? Needs::covariance
+               : Needs::rows;
+  }
 
   [[nodiscard]] bool accepts(Kind kind) const override { return choice_.accepts(kind); }
 
@@ -131,7 +143,8 @@ class Rsa final : public Measure {
   }
 
   [[nodiscard]] Cost cost(const PairShape& shape) const override {
-    if (can_avoid_rdms() && shape.n > 8 * std::max(shape.p, shape.q)) return shape.columns(0);
+    if (prefers_columns(shape.n, std::max(shape.p, shape.q), shape.call.context))
+      return shape.columns(0);
     Cost cost = shape.whole_rdms(bytes_per_entry());
     // The search for the best share of noise takes the eigenvalues of about 90 mixtures.
     if (method_.preparation == Preparation::second_moments)
@@ -151,11 +164,15 @@ class Rsa final : public Measure {
     return choice_.has_embedding() && compares_embeddings(method_);
   }
 
-  [[nodiscard]] bool is_tall(const CachedMatrix& input, const Context& context) const {
+  [[nodiscard]] bool prefers_columns(double rows, double columns, const Context& context) const {
     const Route route = context.options().route;
-    return can_avoid_rdms() && input.kind() == Kind::features &&
-           (route == Route::features ||
-            (route == Route::automatic && input.rows() > 8 * input.columns()));
+    return can_avoid_rdms() &&
+           (route == Route::features || (route == Route::automatic && rows > 8 * columns));
+  }
+
+  [[nodiscard]] bool is_tall(const CachedMatrix& input, const Context& context) const {
+    return input.kind() == Kind::features &&
+           prefers_columns(real(input.rows()), real(input.columns()), context);
   }
 
   void require_scorable(const Cell& cell, bool x_is_fine, bool y_is_fine) const {
@@ -227,13 +244,13 @@ Token comparison_token() {
 }
 
 /// Names that give the same number become one.
-void normalise_rsa(ParsedName& settings) {
+void normalise_rsa(ParsedName& parsed) {
   const auto replace = [&](const char* key, const char* from, const char* to) {
-    if (settings.word(key) == from) settings.set(key, to);
+    if (parsed.word(key) == from) parsed.set(key, to);
   };
-  const rdm::Method& method = method_of(settings);
-  if (settings.word("compare") != method.word) settings.set("compare", method.word);
-  RdmChoice::normalise(settings);
+  const rdm::Method& method = method_of(parsed);
+  if (parsed.word("compare") != method.word) parsed.set("compare", method.word);
+  RdmChoice::normalise(parsed);
   if (method.closer == Direction::higher)
     replace("rdm", "squared_euclidean_normalized", "squared_euclidean");
   if (method.uses_ranks()) {
@@ -242,9 +259,9 @@ void normalise_rsa(ParsedName& settings) {
   }
 }
 
-Traits rsa_traits(const ParsedName& settings) {
-  const RdmChoice choice = RdmChoice::read(settings);
-  const rdm::Method& method = method_of(settings);
+Traits rsa_traits(const ParsedName& parsed) {
+  const RdmChoice choice = RdmChoice::read(parsed);
+  const rdm::Method& method = method_of(parsed);
   return {.low = method.low,
           .high = method.high,
           .closer = method.closer,

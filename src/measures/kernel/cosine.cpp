@@ -10,12 +10,12 @@ namespace {
 enum class Entries { all, upper };
 
 /// Writes a block densely, with zeros for unused entries and missing columns.
-void read_entries(const BlockReader& source, Entries entries, double scale, Block block,
+void read_entries(const BlockReader& reader, Entries entries, double scale, Block block,
                   double* out) {
   const auto [rows, columns] = block;
   const size_t present =
-      std::min(columns.end(), std::max(source.columns(), columns.begin)) - columns.begin;
-  if (present > 0) source.read({rows, {columns.begin, present}}, out, columns.size);
+      std::min(columns.end(), std::max(reader.columns(), columns.begin)) - columns.begin;
+  if (present > 0) reader.read({rows, {columns.begin, present}}, out, columns.size);
   for (size_t i = 0; i < rows.size; ++i, out += columns.size) {
     const size_t first_used = entries == Entries::upper ? rows.begin + i + 1 : 0;
     const size_t skipped = std::min(present, first_used - std::min(first_used, columns.begin));
@@ -76,8 +76,12 @@ struct MeasureEntries {
 
 class EntryCosine final : public Measure {
  public:
-  explicit EntryCosine(const ParsedName& settings)
-      : entries_(settings.choice<Entries>("entries")), scoring_(settings) {}
+  explicit EntryCosine(const ParsedName& parsed)
+      : entries_(parsed.choice<Entries>("entries")), scoring_(parsed) {}
+
+  [[nodiscard]] Needs needs() const override {
+    return entries_ == Entries::all ? Needs::covariance_and_means : Needs::rows;
+  }
 
   [[nodiscard]] bool accepts(Kind /*kind*/) const override { return true; }
 
@@ -113,8 +117,8 @@ class EntryCosine final : public Measure {
   Scoring scoring_;
 };
 
-Traits entry_cosine_traits(const ParsedName& settings) {
-  const Scoring scoring(settings);
+Traits entry_cosine_traits(const ParsedName& parsed) {
+  const Scoring scoring(parsed);
   Traits traits = scoring.traits(-1);
   if (!scoring.is_euclidean()) traits.invariances = kScale;
   return traits;
@@ -126,10 +130,11 @@ Family cosine_family() {
   return {
       {.form = {"cosine",
                 "Cosine of two matrices, entry by entry, such as two kernels or two RDMs",
-                {Token::choice("entries", {{"all", "every entry; the widths must be equal"},
-                                           {"upper",
-                                            "the entries above the diagonal; the narrower "
-                                            "input is padded with zeros"}})}},
+                {Token::choice("entries",
+                               {{Entries::all, "all", "every entry; the widths must be equal"},
+                                {Entries::upper, "upper",
+                                 "the entries above the diagonal; the narrower "
+                                 "input is padded with zeros"}})}},
        .scoring = {Scoring::token()},
        .formula = "s = ⟨X, Y⟩ / (‖X‖ ‖Y‖)",
        .notes = "Nothing is centred. The sizes a and b are ‖X‖ and ‖Y‖, so distance=euclidean is "

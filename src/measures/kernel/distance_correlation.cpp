@@ -1,16 +1,16 @@
 // Distance correlation.
-#include "measures/kernel/aligned_measure.hpp"
+#include "measures/kernel/kernel_angle_measure.hpp"
 
 namespace similis {
 namespace {
 
-class DistanceCorrelation final : public AlignedMeasure {
+class DistanceCorrelation final : public KernelAngleMeasure {
  public:
-  explicit DistanceCorrelation(const ParsedName& /*settings*/)
-      : AlignedMeasure({{Kernel::Type::distance}}, kSmallValue) {}
+  explicit DistanceCorrelation(const ParsedName& /*parsed*/)
+      : KernelAngleMeasure({{Kernel::Type::distance}}, kSmallValue) {}
 
   [[nodiscard]] Score score(const Cell& cell, const Context& /*context*/) const override {
-    return {std::sqrt(std::max(0.0, alignment(cell).cosine.value))};
+    return {std::sqrt(std::max(0.0, kernel_angle(cell).cosine.value))};
   }
 };
 
@@ -28,7 +28,9 @@ Family distance_correlation_family() {
                [](const ParsedName&) {
                  return Traits{.low = 0, .high = 1, .invariances = kRigidMotions | kScale};
                }},
-          construct<DistanceCorrelation>};
+          construct<DistanceCorrelation>,
+          {.identities = {Identity::square("distance_correlation",
+                                           "cka-kernel=distance-hsic=gretton-score")}}};
 }
 
 }  // namespace similis

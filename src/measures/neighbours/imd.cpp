@@ -4,16 +4,17 @@
 
 #include "measures/neighbours/heat_trace.hpp"
 #include "measures/neighbours/neighbour_measure.hpp"
+#include "measures/seed.hpp"
 
 namespace similis {
 namespace {
 
 class Imd final : public NeighbourMeasure {
  public:
-  explicit Imd(const ParsedName& settings)
-      : NeighbourMeasure(settings, Nearness::euclidean),
-        probes_(settings.integer("probes")),
-        seed_(static_cast<std::uint32_t>(settings.integer("seed"))) {}
+  explicit Imd(const ParsedName& parsed)
+      : NeighbourMeasure(parsed, Nearness::euclidean),
+        probes_(parsed.integer("probes")),
+        seed_(static_cast<std::uint32_t>(parsed.integer("seed"))) {}
 
   [[nodiscard]] bool accepts(Kind /*kind*/) const override { return true; }
   [[nodiscard]] bool pairs_rows() const override { return false; }
@@ -50,13 +51,13 @@ class Imd final : public NeighbourMeasure {
   std::uint32_t seed_;
 };
 
-void normalise_imd(ParsedName& settings) {
-  if (settings.has("probes") && !settings.has("seed")) settings.set("seed", "0");
-  if (settings.has("seed") && !settings.has("probes"))
-    settings.reject("seed", "seed needs probes, as in probes=100; without it, imd is exact");
+void normalise_imd(ParsedName& parsed) {
+  if (parsed.has("probes") && !parsed.has("seed")) parsed.set("seed", "0");
+  if (parsed.has("seed") && !parsed.has("probes"))
+    parsed.reject("seed", "seed needs probes, as in probes=100; without it, imd is exact");
 }
 
-Traits imd_traits(const ParsedName& /*settings*/) {
+Traits imd_traits(const ParsedName& /*parsed*/) {
   return {.low = 0,
           .closer = Direction::lower,
           .metric = true,
@@ -73,8 +74,9 @@ Family imd_family() {
                  Token::integer("probes",
                                 "estimate φ from this many vectors v of random signs, with an "
                                 "error of up to 100/√(nv)")
-                     .at_least(1),
-                 Token::integer("seed", "of those vectors; 0 if omitted").at_least(0)},
+                     .at_least(1)
+                     .never_searched(),  // another implementation draws other vectors
+                 seed_token("of those vectors; 0 if omitted")},
                 normalise_imd},
        .formula = "10⁶ · the largest exp(−2(t + 1/t)) |φ_X(t) − φ_Y(t)| over 256 times from 0.1 to "
                   "10, with φ the mean of exp(−tλ) over the normalised Laplacian's eigenvalues",

@@ -20,18 +20,22 @@ class NeighbourSearches {
   }
 
   void run(const Grid& grid, const Context& context) const {
-    std::vector<std::pair<const CachedMatrix*, FindNeighbours>> searches;
+    struct Task {
+      const CachedMatrix* input;
+      FindNeighbours search;
+    };
+    std::vector<Task> searches;
     for (const CachedMatrixPtr& input : grid.inputs) {
       for (const Nearness nearness :
            {Nearness::inner_product, Nearness::cosine, Nearness::euclidean}) {
         const FindNeighbours one = search(nearness, *input);
-        if (one.count > 0) searches.emplace_back(input.get(), one);
+        if (one.count > 0) searches.push_back({input.get(), one});
       }
     }
     const Context each = context.split(searches.size());
     context.for_each(searches.size(), [&](size_t i, size_t) {
       try {
-        std::ignore = searches[i].first->get(searches[i].second, each);
+        std::ignore = searches[i].input->get(searches[i].search, each);
       } catch (const Undefined&) {
         return;  // each of its pairs will meet it again, and report it
       }
@@ -45,17 +49,21 @@ class NeighbourSearches {
 }  // namespace
 
 Token topk_token(const char* fallback, bool always_written, double least) {
-  Token token =
-      Token::integer("topk", "the number k of neighbours").at_least(least).by_default(fallback);
+  Token token = Token::integer("topk", "the number k of neighbours")
+                    .at_least(least)
+                    .by_default(fallback)
+                    .with_placeholder({.key = "topk", .fallback = 10, .further = {5}});
   token.is_always_written = always_written;
   return token;
 }
 
 Token neighbors_token(const char* fallback) {
-  return Token::choice("neighbors",
-                       {{"inner_product", "nearer rows have a larger xᵢ·xⱼ"},
-                        {"cosine", "nearer rows have a larger cosine; undefined if a row is zero"},
-                        {"euclidean", "nearer rows have a smaller ‖xᵢ − xⱼ‖"}})
+  return Token::choice(
+             "neighbors",
+             {{Nearness::inner_product, "inner_product", "nearer rows have a larger xᵢ·xⱼ"},
+              {Nearness::cosine, "cosine",
+               "nearer rows have a larger cosine; undefined if a row is zero"},
+              {Nearness::euclidean, "euclidean", "nearer rows have a smaller ‖xᵢ − xⱼ‖"}})
       .by_default(fallback);
 }
 

@@ -58,8 +58,9 @@ Ordering order_row_correlations(Matrix rows, std::span<const double> origin, con
 }  // namespace
 
 Targets::Targets(const CachedMatrix& input, bool intercept, const Context& context)
-    : frame(input, intercept ? Origin::first_row : Origin::zero, context), origin(input.columns()) {
-  if (intercept) add_scaled(input.get(SummariseColumns{}, context)->first, frame.scale(), origin);
+    : scaled(input, intercept ? Origin::first_row : Origin::zero, context),
+      origin(input.columns()) {
+  if (intercept) add_scaled(input.get(SummariseColumns{}, context)->first, scaled.scale(), origin);
 }
 
 std::vector<simd::Bounds> column_bounds(const Matrix& matrix) {
@@ -85,36 +86,36 @@ double average(std::vector<double> values, bool median) {
 Token FitStatistic::token() {
   return Token::phrase(
              "statistic",
-             {{"pearsonr", "each target's correlation with its prediction"},
-              {"pearsonr2", "the square of that"},
-              {"r2",
+             {{Type::pearsonr, "pearsonr", "each target's correlation with its prediction"},
+              {Type::pearsonr2, "pearsonr2", "the square of that"},
+              {Type::r2, "r2",
                "1 − SSE/SST of each target, about the test rows' own mean; it can be negative"},
-              {"rdm_kendall",
+              {Type::rdm_kendall, "rdm_kendall",
                "Kendall's tau-b between the correlations of all pairs of predicted rows "
                "and those of the test rows"}})
       .by_default("");
 }
 
 Token FitStatistic::targets_token() {
-  return Token::choice("targets", {{"mean", "the mean over targets"},
-                                   {"median", "the median over targets"},
-                                   {"weighted", "for r2: 1 − ΣSSE/ΣSST"}});
+  return Token::choice("targets", {{Combination::mean, "mean", "the mean over targets"},
+                                   {Combination::median, "median", "the median over targets"},
+                                   {Combination::weighted, "weighted", "for r2: 1 − ΣSSE/ΣSST"}});
 }
 
-void FitStatistic::normalise(ParsedName& settings) {
-  if (!settings.has("statistic"))
-    settings.reject("statistic",
-                    concat(settings.form().word,
-                           " needs a statistic: add -pearsonr, -pearsonr2, -r2 or -rdm_kendall"));
-  if (settings.word("statistic") == "rdm_kendall" && !settings.is_default("targets"))
-    settings.reject("targets", "rdm_kendall scores all targets at once, so it takes no targets=");
-  if (settings.word("statistic") != "r2" && settings.word("targets") == "weighted")
-    settings.reject("targets", "targets=weighted needs r2");
+void FitStatistic::normalise(ParsedName& parsed) {
+  if (!parsed.has("statistic"))
+    parsed.reject("statistic",
+                  concat(parsed.form().word,
+                         " needs a statistic: add -pearsonr, -pearsonr2, -r2 or -rdm_kendall"));
+  if (parsed.word("statistic") == "rdm_kendall" && !parsed.is_default("targets"))
+    parsed.reject("targets", "rdm_kendall scores all targets at once, so it takes no targets=");
+  if (parsed.word("statistic") != "r2" && parsed.word("targets") == "weighted")
+    parsed.reject("targets", "targets=weighted needs r2");
 }
 
-FitStatistic::FitStatistic(const ParsedName& settings)
-    : type_(settings.choice<Type>("statistic")),
-      combination_(settings.choice<Combination>("targets")) {}
+FitStatistic::FitStatistic(const ParsedName& parsed)
+    : type_(parsed.choice<Type>("statistic")),
+      combination_(parsed.choice<Combination>("targets")) {}
 
 double FitStatistic::least() const {
   return type_ == Type::r2 ? -kInfinity : type_ == Type::pearsonr2 ? 0 : -1;
