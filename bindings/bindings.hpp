@@ -119,7 +119,6 @@ void bind_identify(nb::module_& module);
 void bind_scale(nb::module_& module);
 void bind_rdm(nb::module_& module);
 void bind_permutation(nb::module_& module);
-void bind_tally_tuples(nb::module_& module);
 void bind_interval(nb::module_& module);
 void bind_rdm_inference(nb::module_& module);
 

@@ -18,7 +18,6 @@ NB_MODULE(_core, module) {
   bind_scale(module);
   bind_rdm(module);
   bind_permutation(module);
-  bind_tally_tuples(module);
   bind_interval(module);
   bind_rdm_inference(module);
 }

@@ -83,6 +83,7 @@ void bind_permutation(nb::module_& module) {
       .def_prop_ro("calibrated", [](const PairTest& test) { return test.calibration.score; })
       .def_ro("exact", &PairTest::exact)
       .def("null", as_array(&PairTest::null));
+  module.def("why_untestable", why_untestable, "measure"_a);
   module.def("check_pair_test", check_pair_test, "measure"_a, "alpha"_a);
   module.def("tally_permutations", tally_permutations, "rows"_a, "columns"_a, "measures"_a,
              "observed"_a, "count"_a, "seed"_a, "part"_a, "options"_a, "progress"_a.none());

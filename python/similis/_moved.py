@@ -9,7 +9,7 @@ from typing import Any
 # For each old path, the modules that now hold its names.
 _MOVED = {
     "_accumulator": ["run.accumulator"],
-    "_arrays": ["inputs.labels", "_moved"],
+    "_arrays": ["inputs.labels", "inputs.representation"],
     "_details": ["results.details"],
     "_identify": ["catalog.identify"],
     "_inference": ["results.inference"],
@@ -27,15 +27,6 @@ _MOVED = {
         for name in ("evaluation", "figures", "heat_map", "maps", "rdms")
     },
 }
-
-
-class Numbers:
-    """What a pickled `Representation` of that release holds its array in."""
-
-    def __new__(cls, array: Any, bfloat16: bool = False) -> Any:
-        from similis.inputs.arrays import BFLOAT16
-
-        return array.view(BFLOAT16) if bfloat16 else array
 
 
 class _Forwarder:

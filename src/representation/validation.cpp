@@ -27,6 +27,7 @@ Fault find_bad_entry(const CachedMatrix& input, const Context& context) {
             concat(
                 "holds ", std::isnan(values[j]) ? "NaN" : spell_number(values[j]), " at row ", i,
                 ", column ", columns.begin + j, "; every entry must be finite",
+                std::isnan(values[j]) ? ", and none missing or masked" : "",
                 std::isfinite(values[j]) ? concat(" and at most ", kLargestEntry, " in size") : ""),
             std::isnan(values[j]) ? ErrorKind::missing_values : ErrorKind::other};
       }

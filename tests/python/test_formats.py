@@ -16,7 +16,8 @@ import zarr
 
 import similis
 from conftest import Explosive
-from similis.io import blocks
+from similis.inputs import pieces
+from similis.inputs.arrays import decoded
 
 CKA = 0.581134
 
@@ -73,13 +74,13 @@ def in_empty_folder(monkeypatch, tmp_path):
 
 @pytest.mark.parametrize("name", WRITERS)
 def test_every_format_gives_the_same_matrix_and_score(name, X, Y, cli, monkeypatch):
-    monkeypatch.setattr(blocks, "PIECE_BYTES", 12)
+    monkeypatch.setattr(pieces, "LARGEST_PIECE", 2)
     WRITERS[name](name, X)
     np.save("Y.npy", Y)
     file = similis.load(name)
     np.testing.assert_array_equal(*file.values(), X)
     (stored,) = pickle.loads(pickle.dumps(file.stored)).values()
-    np.testing.assert_array_equal(stored.read(blocks.Room(0)).decoded(), X)
+    np.testing.assert_array_equal(decoded(stored.read(pieces.MemoryShare(0))), X)
     assert json.loads(cli("compare", name, "Y.npy", "--json")[1])["values"][0][0] == pytest.approx(
         [CKA], abs=1e-6
     )

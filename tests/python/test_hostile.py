@@ -6,11 +6,12 @@ import numpy as np
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
-from similis.io.matrices import read_labelled_matrix, read_sample_table
 
 import similis
 
-pytestmark = pytest.mark.filterwarnings("ignore::similis.ScoreWarning")
+pytestmark = pytest.mark.filterwarnings(
+    "ignore::similis.ScoreWarning", "ignore::similis.InputWarning"
+)
 NAMES = [name for family in similis.families() for name in family.examples]
 DESCRIPTIONS = [similis.describe(name) for name in NAMES]
 SPOILERS = {
@@ -77,6 +78,16 @@ def test_an_empty_input_is_named(shape):
             similis.compare(np.zeros(shape), np.zeros(shape), name)
 
 
+@contextlib.contextmanager
+def refused_in_words():
+    """A reader's own slip, such as an IndexError, would also reach the user as a ValueError."""
+    try:
+        yield
+    except ValueError as error:
+        if error.__cause__ is not None and not isinstance(error.__cause__, ValueError):
+            raise
+
+
 @settings(max_examples=600, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(
     st.lists(
@@ -88,8 +99,9 @@ def test_an_empty_input_is_named(shape):
 )
 def test_any_text_is_a_table_or_is_refused_in_words(tmp_path, pieces):
     (tmp_path / "t.csv").write_text("".join(pieces))
-    for read in (read_sample_table, read_labelled_matrix):
-        with contextlib.suppress(ValueError):
-            values, rows, _ = read(tmp_path / "t.csv")
-            assert values.size > 0
-            assert rows is None or len(rows) == len(values)
+    with refused_in_words():
+        assert similis.rsa.rdm.load_rdm(tmp_path / "t.csv").n_rdm > 0
+    with refused_in_words():
+        (values,) = similis.load(tmp_path / "t.csv").values()
+        assert values.size > 0
+        assert len(getattr(values, "samples", None) or values) == len(values)

@@ -52,7 +52,7 @@ def _with_nan(array: NDArray[Any], missing: Any) -> NDArray[Any]:
 
 
 def _from_objects(array: NDArray[Any]) -> NDArray[Any]:
-    """Numbers with None among them, as `tolist` of a masked array and pandas' nullable types give."""
+    """Numbers with None among them, as from pandas' nullable types or a masked `tolist`."""
     import pandas as pd
 
     missing = pd.isna(array)

@@ -45,7 +45,7 @@ def number_labels(labels: Any, name: str) -> list[int]:
 
 
 def group_numbers(groups: Any, first: Input) -> list[int] | None:
-    """For the rows that `first` keeps. `groups` follows all its rows, or names one of its columns."""
+    """For the rows that `first` keeps. `groups` covers all its rows, or names its column."""
     if groups is None:
         return None
     if isinstance(groups, str):

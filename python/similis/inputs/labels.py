@@ -132,7 +132,7 @@ class LabelledArray(np.ndarray[Any, Any]):
     """An array with a label for each row, in `samples`. What is computed from it has none."""
 
     labellings: Labellings = ()
-    design: Design = {}
+    design: Design = {}  # noqa: RUF012  (never changed)
 
     @classmethod
     def of(cls, array: NDArray[Any], labellings: Labellings, design: Design) -> "LabelledArray":

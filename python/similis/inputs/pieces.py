@@ -60,7 +60,7 @@ def scratch_file(size: int) -> IO[bytes]:
 
 
 class MemoryShare:
-    """The bytes that copies of inputs may take in all. Further copies go to mapped scratch files."""
+    """The bytes that copies of inputs may take in all. Further ones go to mapped scratch files."""
 
     def __init__(self, size: float = math.inf) -> None:
         self.left = size

@@ -7,12 +7,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from similis.inputs.adapter import HoldsInputs, as_input
-from similis.inputs.arrays import decoded
+from similis.inputs.arrays import BFLOAT16, decoded
 from similis.inputs.axes import ExtraAxes
 from similis.inputs.input import Input, Kind, Source, open_matrix
 from similis.inputs.labels import Design, Labellings, design_of, labels_among
 from similis.inputs.pieces import MemoryShare
 from similis.inputs.squares import as_square
+
+
+class Numbers:
+    """What a `Representation` pickled by release 0.1.0 holds its array in."""
+
+    def __new__(cls, array: Any, bfloat16: bool = False) -> Any:
+        return array.view(BFLOAT16) if bfloat16 else array
 
 
 class _KeptSource(Source):

@@ -19,8 +19,8 @@ class Accumulator:
     Its memory is the square of the two widths together, however many rows come. It can be pickled.
 
     Args:
-        measures: Linear `cka` under any estimator, `procrustes`, `shape_metric`, `cca`, `svcca`, or
-            regression with a fixed penalty; none with `prep` or `cv`.
+        measures: Any that follow from the columns' means and covariance, such as linear `cka`,
+            `procrustes`, `cca` or regression with a fixed penalty; none with `prep` or `cv`.
     """
 
     def __init__(
@@ -53,7 +53,7 @@ class Accumulator:
         return f"<Accumulator: {self.rows} rows under {', '.join(self.measures)}>"
 
     def update(self, X_rows: Any, Y_rows: Any) -> "Accumulator":
-        """Add a batch of any size, with labelled rows matched. One that is refused leaves no trace."""
+        """Add a batch of any size; its rows are matched by label. A refused one leaves no trace."""
         x, y = (given.matrix() for given in align([as_input(X_rows, "X"), as_input(Y_rows, "Y")]))
         with self._lock:
             self._state.update(x, y, self._options)

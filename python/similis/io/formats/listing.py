@@ -26,7 +26,7 @@ class Found(NamedTuple):
     shape: tuple[int, ...]
     read: Callable[[], Any]
     labellings: Labellings = ()
-    design: Design = {}
+    design: Design = {}  # noqa: RUF012  (never changed)
     features: list[str] | None = None
     notes: tuple[str, ...] = ()
 

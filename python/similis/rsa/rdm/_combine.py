@@ -14,7 +14,8 @@ from similis.rsa.rdm._rdms import RDMs, altered, check_alike
 def join(parts: Sequence[RDMs], by: str | None) -> RDMs:
     """Conditions are matched by descriptor `by`, and one that a part lacks is missing there.
 
-    Without `by`, they are matched as in `compare`. A descriptor of the whole that differs between the parts becomes one of each RDM.
+    Without `by`, they are matched as in `compare`. A descriptor of the whole that differs between
+    the parts becomes one of each RDM.
     """
     first = parts[0]
     patterns = first.pattern_descriptors

@@ -137,9 +137,8 @@ def from_pairs(
         each = (
             "" if grouping is None else f", with an RDM for each value of {table.spell([grouping])}"
         )
-        notes.append(
-            f"{table.spell(sides)} name the pairs, and {table.spell(columns)} has their distances{each}"
-        )
+        roles = f"{table.spell(sides)} name the pairs, and {table.spell(columns)} has distances"
+        notes.append(roles + each)
     if missing := int(np.isnan(vectors).sum()):
         notes.append(f"{missing} of its {vectors.size} pairs are missing")
     headings = [table.headings[k] for k in columns] if len(columns) > 1 else [""]
