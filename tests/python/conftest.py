@@ -1,7 +1,9 @@
+import contextlib
 import os
 import subprocess
 import sys
 import textwrap
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +12,11 @@ from hypothesis import settings
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+ANIMALS = np.array(["ant", "bee", "cat", "dog", "eel", "fox"])
+SHUFFLE = [3, 0, 5, 1, 4, 2]
+CKA = pytest.approx(0.581134, abs=1e-6)  # of the fixtures X and Y
 
 
 def related_pair(n, p, q, seed=0):
@@ -27,6 +34,23 @@ def X():
 @pytest.fixture
 def Y():
     return np.array([[2, 1], [1, 1], [0, 4], [5, 0], [2, 3], [4, 4]], dtype=float)
+
+
+@pytest.fixture
+def in_empty_folder(monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+
+
+@contextlib.contextmanager
+def notes():
+    """The texts of the `InputWarning`s that the block gives, once it has ended."""
+    import similis
+
+    said = []
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", similis.InputWarning)
+        yield said
+    said += [str(w.message) for w in caught if issubclass(w.category, similis.InputWarning)]
 
 
 @pytest.fixture

@@ -65,19 +65,9 @@ def _match_rows(inputs: list[Input], may_drop: bool) -> list[Input]:
     if not len(shared):
         raise ValueError(f"rows are matched by label, but none is in all inputs; {ROWS.to_ignore}")
     shared = shared[np.argsort(positions[0][shared])]
-    _say_dropped(inputs, [places[shared] for places in positions])
-    return [k.keeping(places[shared]) for k, places in zip(inputs, positions, strict=True)]
-
-
-def _say_dropped(inputs: Sequence[Input], kept: Sequence[NDArray[np.intp]]) -> None:
-    dropped = dict.fromkeys(
-        given.labellings[0].texts[row]
-        for given, rows in zip(inputs, kept, strict=True)
-        if len(rows) < given.shape[0]
-        for row in np.setdiff1d(np.arange(given.shape[0]), rows)
-    )
-    if dropped:
+    if dropped := {label: None for pairing in pairings for label in pairing.unshared}:
         warn(f"dropping the samples that some inputs lack: {quote_some(dropped)}", SkippedWarning)
+    return [k.keeping(places[shared]) for k, places in zip(inputs, positions, strict=True)]
 
 
 def _has_nan(given: Input, axis: int, memory_limit: int) -> NDArray[np.bool_]:

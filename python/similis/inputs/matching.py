@@ -37,10 +37,12 @@ class Pairing(NamedTuple):
     """For each row of the first side its position in the second, or −1 if that lacks it.
 
     `positions` is None if the labels say nothing, so that rows are paired as they come.
+    `unshared` has the labels that only one side has.
     """
 
     positions: Positions | None = None
     note: str = ""
+    unshared: tuple[str, ...] = ()
 
     @property
     def is_in_order(self) -> bool:
@@ -143,7 +145,7 @@ def _pair(
     positions = np.array([places.get(key, -1) for key in a], np.intp)
     is_reordered = bool((np.diff(positions[positions >= 0]) < 0).any())
     note = f"{terms.things} are matched by label: {names[1]} has another order than {names[0]}"
-    return Pairing(positions, note if is_reordered else "")
+    return Pairing(positions, note if is_reordered else "", (*extra[0], *extra[1]))
 
 
 def _unrelated(first: Side, second: Side, terms: Terms) -> Pairing:

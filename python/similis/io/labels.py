@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from similis.inputs.headings import plain
-from similis.inputs.labels import LabelledArray, as_column, is_text, labels_among
+from similis.inputs.labels import LabelledArray, as_column, as_text, is_text, labels_among
 from similis.inputs.table import Content, Table, TableOptions
 from similis.io.arrays import say_notes
 from similis.io.entries import Listed, split_key
@@ -73,25 +73,29 @@ def read_columns(path: Path, count: int, names: tuple[str, ...]) -> Columns:
     return {name: _with_numbers(values) for name, values in columns.items()}
 
 
-def _choose(columns: Columns, key: str | None, names: tuple[str, ...], path: Path) -> str:
+def _choose(columns: Columns, key: str | None, names: tuple[str, ...], path: Path) -> list[str]:
+    """One column, or all if there is no header to choose by."""
     by_heading = {plain(name): name for name in reversed(columns)}
     if key is not None:
         if key not in columns and plain(key) not in by_heading:
             raise ValueError(f"it has no column {key!r}; it has {quote_some(columns, 12)}")
-        return key if key in columns else by_heading[plain(key)]
+        return [key if key in columns else by_heading[plain(key)]]
     if len(columns) == 1:
-        return next(iter(columns))
+        return list(columns)
     keys = {labels.name for labels in labels_among(columns)}
     known = [by_heading[name] for name in names if name in by_heading]
     # Conditions have an order of preference, whereas runs and sessions are equally good groups.
     fitting = (known[:1] if names is CONDITIONS else known) or [k for k in columns if k not in keys]
+    if len(fitting) != 1 and all(map(str.isdigit, columns)):
+        say_notes([(path, "each whole line is a label; FILE:COLUMN chooses a column, from 0")])
+        return list(columns)
     if len(fitting) != 1:
         raise ValueError(
             f"it has the columns {quote_some(columns, 12)}; choose one, as in "
             f"{path.name}:{next(iter(fitting or columns), 'NAME')}"
         )
     say_notes([(path, f"using the column {fitting[0]!r}; FILE:COLUMN chooses another")])
-    return fitting[0]
+    return fitting
 
 
 def read_labels(source: str, count: int, names: tuple[str, ...]) -> NDArray[Any]:
@@ -105,7 +109,11 @@ def read_labels(source: str, count: int, names: tuple[str, ...]) -> NDArray[Any]
     with reading(path):
         if not columns:
             raise ValueError("it holds no vector of labels")
-        values = columns.pop(_choose(columns, key, names, path))
+        values, *more = [columns.pop(name) for name in _choose(columns, key, names, path)]
+        if more:
+            values = as_column(
+                ", ".join(map(as_text, line)) for line in zip(values, *more, strict=True)
+            )
         gaps = np.isin(values, _NO_VALUE) if is_text(values) else np.isnan(values)
         if gaps.any():
             raise ValueError(f"row {gaps.argmax() + 1} of its {len(values)} has no label")

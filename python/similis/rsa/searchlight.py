@@ -53,7 +53,7 @@ def _observations(data: Any, events: Any, folds: Any) -> tuple[NDArray[Any], lis
 def _predictions(models: Any, theta: Any, conditions: list[Any], by: str | bool | None) -> Any:
     """Over the sorted conditions. A model without their names is taken to have that order."""
     labels = Labels(as_column(conditions), Trust.LIKELY, "events")
-    wanted, stacks = Side("the events", (labels,)), predicted_stacks(models, theta, by)
+    wanted, stacks = Side("the list of events", (labels,)), predicted_stacks(models, theta, by)
     terms = CONDITIONS._replace(to_drop="")
     is_unnamed = any(pair(wanted, s.conditions, terms).positions is None for s in stacks)
     if is_unnamed and by is not False:

@@ -97,8 +97,8 @@ class Job:
         )
         if not self.permutations:
             return Outcome(scores, trivial)
-        draws = self.permutations, self.seed, self.part
+        draws = self.permutations, self.seed
         tally = _core.tally_permutations(
-            *sides, scores.measures, scores.values, *draws, options, report
+            *sides, scores.measures, scores.values, *draws, self.part, options, report
         )
         return Outcome(scores, trivial, tally)

@@ -73,7 +73,7 @@ def _hdf5_children(node: Any) -> Any:
 
 
 def _strings(node: Any) -> list[str]:
-    rows = [] if node.attrs.get("MATLAB_empty") else np.atleast_2d(node[()]).T.astype("<u2")
+    rows: Any = [] if node.attrs.get("MATLAB_empty") else np.atleast_2d(node[()]).T.astype("<u2")
     return [row.tobytes().decode("utf-16-le", "replace") for row in rows] or [""]
 
 

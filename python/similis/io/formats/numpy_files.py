@@ -37,7 +37,7 @@ def list_npy(path: Path) -> Listing:
 
 
 @contextlib.contextmanager
-def _open_member(path: Path, member: zipfile.ZipInfo) -> Iterator[IO[bytes]]:
+def _open_member(path: Path, member: zipfile.ZipInfo) -> Iterator[Any]:
     """Straight at its place, since `ZipFile` would read the list of all members for each."""
     with path.open("rb") as file:
         file.seek(member.header_offset + _NAME_LENGTH_OFFSET)

@@ -31,11 +31,11 @@ def parse_records(
     frame: pd.DataFrame = pd.read_csv(
         io.BytesIO(b"".join(records)),
         sep=r"\s+" if delimiter == " " else delimiter,
-        names=range(width),
+        names=list(range(width)),
         index_col=False,
         skipinitialspace=True,
         keep_default_na=False,
-        na_values=numbers.MISSING,
+        na_values=sorted(numbers.MISSING),
         low_memory=False,
         **_EXACTLY,
         **settings,

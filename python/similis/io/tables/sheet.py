@@ -41,13 +41,15 @@ def _lower_end(items: Sequence[bytes]) -> Sequence[bytes]:
 
 
 def _find_delimiter(lines: list[bytes], candidates: str) -> str:
-    """Of those that split most lines, the one that leaves the largest share of numbers."""
+    """Of those that split the lines, the one that leaves the largest share of numbers."""
     sample = _lower_end(list(filter(_is_filled, lines[-100:])) or list(filter(_is_filled, lines)))
     texts = [line[:_SAMPLED_BYTES].decode(errors="replace") for line in sample]
 
     def share_of_numbers(delimiter: str) -> float:
         split = [_split(text, delimiter) for text in texts]
-        if 2 * sum(len(cells) > 1 for cells in split) <= len(split):
+        # Some of a list of labels may hold a comma, but a line of numbers that does is split.
+        count = sum(len(cells) > 1 for cells in split)
+        if count == 0 or (" " not in candidates and 2 * count <= len(split)):
             return -1
         filled = [cell for cells in split for cell in cells if cell.strip()]
         found = sum(is_number(cell) or is_vector(cell + "]") for cell in filled)

@@ -12,7 +12,8 @@ from similis.inputs.groups import in_order_of
 from similis.inputs.labels import Labels, as_column, design_of, labels_among, samples_of
 from similis.inputs.matching import Side, Terms, pair, say_notes
 from similis.inputs.squares import as_square
-from similis.results.phrases import option
+from similis.results.phrases import option, quote_some
+from similis.results.warnings import SkippedWarning, warn
 from similis.rsa._descriptors import as_float64, labels_of
 from similis.rsa.rdm._layout import as_vectors, filled_triangle, select_conditions, square_fault
 
@@ -59,6 +60,8 @@ def in_order(
     """Each stack over the wanted conditions. The pairs of one that it lacks are missing."""
     pairings = [pair(wanted, stack.conditions, terms, may_drop) for stack in stacks]
     say_notes(pairings)
+    if dropped := {label: None for found in pairings for label in found.unshared}:
+        warn(f"dropping the conditions that one side lacks: {quote_some(dropped)}", SkippedWarning)
     return [
         vectors
         if found.positions is None or found.keeps(len(conditions.labellings[0].values))

@@ -84,7 +84,7 @@ class _Variables:
     def _struct_name(self, key: str, position: int) -> str:
         """Version 5 has `models/1/name`, and 7.3 a list of text in `models/name`."""
         name = self._by_lower_case.get(_FIELD.sub(r"\1name", key).lower())
-        texts = name.values() if isinstance(name, Text) else []
+        texts: Any = name.values() if isinstance(name, Text) else []
         place = position if len(texts) > 1 else 0
         return texts[place] if place < len(texts) else f"{key.partition('/')[0]}({position + 1})"
 
