@@ -256,6 +256,13 @@ def test_groups_that_do_not_fit_name_the_cause(text, cause, cli):
     assert (status, cause in err) == (2, True), err
 
 
+def test_groups_that_look_mistyped_are_pointed_out(cli):
+    np.save("x.npy", related_pair(12, 3, 2)[0])
+    Path("g.txt").write_text("Early\n" + "early\n" * 3 + "mid\n" * 4 + "late\n" * 4)
+    err = cli("compare", "x.npy", "-m", RIDGE, "--groups", "g.txt")[2]
+    assert "'Early' and 'early' are read as two labels" in err
+
+
 def test_groups_follow_labels_or_name_a_column():
     X, Y = related_pair(12, 3, 2)
     expected = pytest.approx(similis.compare(X, Y, RIDGE, groups=RUNS))

@@ -138,6 +138,7 @@ TABLES = {
     "lower.csv": lambda path: EVERY[EVERY["from"] > EVERY["to"]].to_csv(path, index=False),
     "more columns.csv": lambda path: PAIRS.assign(rt=0.5, who="me").to_csv(path, index=False),
     "to_df.csv": lambda path: labelled(VECTORS[:1]).to_df().to_csv(path),
+    "European.csv": lambda path: PAIRS.to_csv(path, sep=";", decimal=",", index=False),
     "pairs.xlsx": PAIRS.to_excel,
     "pairs.parquet": PAIRS.to_parquet,
     "square.xlsx": SQUARE.to_excel,
@@ -155,8 +156,22 @@ def test_an_rdm_comes_with_its_conditions(name):
     assert load(name)[:2] == (VECTORS[:1].tolist(), ANIMALS.tolist())
 
 
+def test_a_workbook_may_have_a_sheet_of_prose_but_only_one_of_numbers():
+    with pd.ExcelWriter("d.xlsx") as book:
+        pd.DataFrame(["Rated in May"]).to_excel(book, sheet_name="Read me", index=False)
+        SQUARE.to_excel(book, sheet_name="first")
+    assert "leaving out the sheet 'Read me'" in load("d.xlsx")[2]
+    with pd.ExcelWriter("d.xlsx", mode="a") as book:
+        (2 * SQUARE).to_excel(book, sheet_name="second")
+    with pytest.raises(ValueError, match="choose one, as in sheet='first'"):
+        load("d.xlsx")
+    assert load("d.xlsx", sheet="second")[0] == (2 * VECTORS[:1]).tolist()
+
+
 def test_conditions_may_have_any_name():
     names = ["image", "run", "a", "b", "total", "id"]
+    (SQUARE * 1000).round().set_axis(range(6)).set_axis(range(6), axis=1).to_csv("d.csv")
+    assert load("d.csv")[1] == list("012345")
     whole = (SQUARE * 1000).round().set_axis(names).set_axis(names, axis=1)
     for index in (True, False):
         whole.to_csv("d.csv", index=index)
@@ -182,6 +197,7 @@ def test_pairs_of_numbers_subjects_and_gaps():
         (pd.concat([PAIRS, PAIRS[:1].assign(distance=9)]), r"\('ant', 'bee'\) both"),
         (PAIRS.rename(columns={"distance": "similarity"}), "looks like similarities"),
         (PAIRS.rename(columns={"distance": "x"}).assign(z=0.5), "columns='x'"),
+        (pd.concat([PAIRS[:1].replace("ant", "Ant"), PAIRS[1:]]), "both 'Ant' and 'ant'"),
         (EVERY.assign(d=1), "'ant' a distance of 1 from itself"),
     ],
 )

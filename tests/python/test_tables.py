@@ -21,6 +21,8 @@ MESSY = {
     "pandas' default header": pd.DataFrame(X).to_csv(index=False),
     "labels": LABELLED.to_csv(),
     "labels without a header": LABELLED.to_csv(header=False),
+    "pandas without a corner": pd.DataFrame(X, NAMES).to_csv(index_label=False, sep=" "),
+    "spaces and a title": "My results\n\n" + pd.DataFrame(X).to_csv(index=False, sep=" "),
     "R": LABELLED.to_csv(index_label=False, quoting=2),
     "numbers as labels": pd.DataFrame(X, range(107, 100, -1), ["u", "v", "w"]).to_csv(
         index_label="Sample ID"
@@ -173,6 +175,7 @@ def test_numbers_as_they_are_written(text, values):
         ("a\tb\n1,200\t2\n3\t4\n5\t6\n", "line 2 has '1,200', whose comma could mark"),
         ("id,a\nx,about 1.5\ny,2\nz,3\n", "line 2 has 'about 1.5'"),
         ("id,a,b\nx,5%,1\ny,6%,2\n", "line 2 has '5%'"),
+        ("#DIV/0!,1,2\n3,4,5\n6,7,8\n", "line 1 has '#DIV/0!'"),
         ("a,b\n1,2\n3,4,5\n6,7\n", "line 3 has 3 cells"),
         ('id,v\nx,"[1. 2. ... 9.]"\ny,"[3. 4. ... 9.]"\n', "shortened"),
         ('id,v\nx,"[1, 2]"\ny,"[3]"\n', "2 numbers in row 0, but 1 in row 1"),

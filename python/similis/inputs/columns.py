@@ -84,11 +84,11 @@ class _Roles:
         if self._plain[:1] != [0] or len(self._plain) == 1:
             return
         values = self._table.values(0)
-        if len(values) < _FEWEST_TO_JUDGE or not (are_whole(values) and are_distinct(values)):
+        if len(values) < 3 or not (are_whole(values) and are_distinct(values)):
             return
-        if counts_from(values) is not None:
+        if len(values) >= _FEWEST_TO_JUDGE and counts_from(values) is not None:
             self._ask(0, "counts the rows")
-        elif _are_consecutive(values) or self._have_fractions(self._plain[1:]):
+        elif (np.diff(values) == 1).all() or self._have_fractions(self._plain[1:]):
             notes.append(
                 f"{self._table.spell([0])} is read as data, though it holds distinct whole "
                 f"numbers; if they are labels, give {option('labels', self._table.name(0))}"

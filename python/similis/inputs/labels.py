@@ -3,6 +3,7 @@
 import dataclasses
 import enum
 import functools
+import unicodedata
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -53,9 +54,27 @@ def are_distinct(values: NDArray[Any]) -> bool:
     return len(set(values.tolist())) == len(values)
 
 
+def near_twins(labels: Iterable[str]) -> list[tuple[str, str]]:
+    """Labels that differ only as typing mistakes do: in case, width, or a mark at the end."""
+    firsts: dict[str, str] = {}
+    keys = {k: unicodedata.normalize("NFKC", k).casefold().rstrip(".,;: ") for k in labels}
+    pairs = ((firsts.setdefault(key, label), label) for label, key in keys.items())
+    return [(first, label) for first, label in pairs if first != label]
+
+
+def twins_note(labels: NDArray[Any]) -> list[str]:
+    """For labels that put rows into groups. They stay apart, since A and a may be two stimuli."""
+    twins = near_twins(labels.tolist()) if is_text(labels) else []
+    return [
+        f"{a!r} and {b!r} are read as two labels; mend one if they are not" for a, b in twins[:3]
+    ]
+
+
 def counts_from(values: NDArray[Any]) -> int | None:
     """0 or 1, if the values do no more than count the rows from there."""
     try:
+        if not len(values) or float(values[0]) not in (0, 1):
+            return None
         numbers = values.astype(np.float64)
     except ValueError:
         return None

@@ -8,7 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from similis.inputs.headings import plain
-from similis.inputs.labels import LabelledArray, as_column, as_text, is_text, labels_among
+from similis.inputs.labels import (
+    LabelledArray,
+    as_column,
+    as_text,
+    is_text,
+    labels_among,
+    twins_note,
+)
 from similis.inputs.table import Content, Table, TableOptions
 from similis.io.arrays import say_notes
 from similis.io.entries import Listed, split_key
@@ -82,7 +89,7 @@ def _choose(columns: Columns, key: str | None, names: tuple[str, ...], path: Pat
         return [key if key in columns else by_heading[plain(key)]]
     if len(columns) == 1:
         return list(columns)
-    keys = {labels.name for labels in labels_among(columns)}
+    keys = {labels.name for labels in labels_among(columns)} | {"onset", "duration"}
     known = [by_heading[name] for name in names if name in by_heading]
     # Conditions have an order of preference, whereas runs and sessions are equally good groups.
     fitting = (known[:1] if names is CONDITIONS else known) or [k for k in columns if k not in keys]
@@ -114,6 +121,7 @@ def read_labels(source: str, count: int, names: tuple[str, ...]) -> NDArray[Any]
             values = as_column(
                 ", ".join(map(as_text, line)) for line in zip(values, *more, strict=True)
             )
+        say_notes((path, note) for note in twins_note(values))
         gaps = np.isin(values, _NO_VALUE) if is_text(values) else np.isnan(values)
         if gaps.any():
             raise ValueError(f"row {gaps.argmax() + 1} of its {len(values)} has no label")

@@ -1,9 +1,10 @@
 """The lines below a header, parsed by pandas into typed columns."""
 
-import collections
 import csv
 import io
-from collections.abc import Iterable, Sequence
+import unicodedata
+import warnings
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -24,22 +25,48 @@ _IS_EXACT = tuple(map(int, pd.__version__.split(".")[:2])) >= (3, 1)
 _EXACTLY: dict[str, Any] = {} if _IS_EXACT else {"float_precision": "round_trip"}
 
 
+class _Joined(io.RawIOBase):
+    """Records as one stream, without a second copy of the file."""
+
+    def __init__(self, records: Sequence[bytes]) -> None:
+        step = max(1, 2**18 // len(records[0]))
+        self._parts = (b"".join(records[k : k + step]) for k in range(0, len(records), step))
+        self._left = memoryview(b"")
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        self._left = self._left or memoryview(next(self._parts, b""))
+        size = min(len(buffer), len(self._left))
+        buffer[:size], self._left = self._left[:size], self._left[size:]
+        return size
+
+
 def parse_records(
-    records: Sequence[bytes], width: int, delimiter: str, **settings: Any
+    records: Sequence[bytes], width: int, delimiter: str, as_typed: set[int], **settings: Any
 ) -> pd.DataFrame:
-    """A row for each record. `settings` go to `pandas.read_csv`."""
-    frame: pd.DataFrame = pd.read_csv(
-        io.BytesIO(b"".join(records)),
-        sep=r"\s+" if delimiter == " " else delimiter,
-        names=list(range(width)),
-        index_col=False,
-        skipinitialspace=True,
-        keep_default_na=False,
-        na_values=sorted(numbers.MISSING),
-        low_memory=False,
-        **_EXACTLY,
-        **settings,
-    )
+    """A row for each record. A column is numbers throughout, or else strings as they were typed.
+
+    Args:
+        as_typed: Columns to keep as strings, whatever they hold.
+        settings: For `pandas.read_csv`.
+    """
+    with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
+        frame: pd.DataFrame = pd.read_csv(
+            io.BufferedReader(_Joined(records)),
+            sep=r"\s+" if delimiter == " " else delimiter,
+            names=list(range(width)),
+            index_col=False,
+            skipinitialspace=True,
+            keep_default_na=False,
+            na_values=sorted(numbers.MISSING),
+            converters=dict.fromkeys(as_typed, str),
+            **_EXACTLY,
+            **settings,
+        )
+    if mixed := {k for k, kind in enumerate(frame.dtypes) if kind.kind not in "biuf"} - as_typed:
+        return parse_records(records, width, delimiter, as_typed | mixed, **settings)
     if len(frame) != len(records):
         raise ValueError(f"its quotes leave {len(frame)} rows of {len(records)} lines")
     return frame
@@ -51,9 +78,9 @@ def _has_labels_in_front(sheet: Sheet, start: int) -> bool:
     if sheet.records[start].startswith(b'"') or not all(map(numbers.is_number, firsts)):
         return True
     values = np.array(list(map(numbers.to_number, firsts)))
-    return (
-        len(firsts) > 1 and are_whole(values) and are_distinct(values) and sheet.widths[start] > 2
-    )
+    if sheet.widths[start] == 2:  # one heading looks like a title, so it needs more evidence
+        return len(values) > 1 and bool((np.diff(values) == 1).all())
+    return are_whole(values) and are_distinct(values)
 
 
 def _headings(sheet: Sheet, header: Header, width: int) -> list[str] | None:
@@ -73,16 +100,14 @@ def _headings(sheet: Sheet, header: Header, width: int) -> list[str] | None:
 
 def _check_widths(sheet: Sheet, start: int, used: int, headings: list[str] | None) -> None:
     """Only the lines of a lower triangle may be short."""
-    widths = [min(width, used) for width in sheet.widths[start:]]
+    widths = np.minimum(sheet.widths[start:], used)
     if len(widths) > 2 and np.all(np.diff(widths) == 1):
         return
-    usual = collections.Counter(widths).most_common(1)[0][0]
-    expected = usual if headings is None else min(len(headings), used)
-    for k, width in enumerate(widths, start):
-        if width != expected:
-            other = "other lines have" if headings is None else "the header has"
-            number = sheet.line_numbers[k]
-            raise ValueError(f"line {number} has {width} cells, but {other} {expected}")
+    expected = np.bincount(widths).argmax() if headings is None else min(len(headings), used)
+    for k in np.flatnonzero(widths != expected)[:1]:
+        other = "other lines have" if headings is None else "the header has"
+        number = sheet.line_numbers[start + k]
+        raise ValueError(f"line {number} has {widths[k]} cells, but {other} {expected}")
 
 
 def _decimal_mark(marks: set[str], delimiter: str) -> str | None:
@@ -90,13 +115,18 @@ def _decimal_mark(marks: set[str], delimiter: str) -> str | None:
     return next(iter(marks)) if len(marks) == 1 else "," if delimiter == ";" else None
 
 
-def _type_column(table: Table, column: int, lines: Sequence[int], mark: str | None) -> None:
-    """For a column that pandas has left as strings."""
-    cells = table.others[column]
-    if (filled := [cell for cell in cells if cell]) and all(map(numbers.is_vector, filled)):
-        vectors = [numbers.to_vector(cell) if cell else None for cell in cells]
-        table.others[column] = stack_vectors(vectors, table.headings[column])
-        return
+def _is_words(cells: NDArray[Any]) -> bool:
+    """Judged from some of the cells, so that a long column of labels costs little."""
+    sample = list(filter(None, cells[:: max(1, len(cells) // 100)]))
+    return bool(sample) and not any(
+        numbers.is_number(cell) or numbers.resembles_number(cell) for cell in sample
+    )
+
+
+def _parse_cells(cells: NDArray[Any], mark: str | None) -> tuple[NDArray[Any], dict[int, str]]:
+    """The numbers, and by row what is wrong with those that are none."""
+    if (values := numbers.to_numbers(cells, mark)) is not None:
+        return values, {}
     values, wrong = np.empty(len(cells)), {}
     for row, cell in enumerate(cells):
         try:
@@ -105,12 +135,25 @@ def _type_column(table: Table, column: int, lines: Sequence[int], mark: str | No
             wrong[row] = ", whose comma could mark decimals or thousands; write it without one"
         except ValueError:
             wrong[row] = " where a number belongs"
+    return values, wrong
+
+
+def _type_column(table: Table, column: int, lines: Sequence[int], mark: str | None) -> None:
+    """For a column that pandas has left as strings."""
+    cells = table.others[column]
+    if (filled := list(filter(None, cells))) and all(map(numbers.is_vector, filled)):
+        vectors = [numbers.to_vector(cell) if cell else None for cell in cells]
+        table.others[column] = stack_vectors(vectors, table.headings[column])
+        return
+    if _is_words(cells):
+        return
+    values, wrong = _parse_cells(cells, mark)
     if not wrong:
         table.cells.isetitem(column, values)
         table.spellings[column] = table.others.pop(column)
         return
-    is_ornate = column > 0 or table.has_header
-    words = sum(not (is_ornate and numbers.resembles_number(cells[row])) for row in wrong)
+    may_be_ornate = column > 0 or table.has_header
+    words = sum(not (may_be_ornate and numbers.resembles_number(cells[row])) for row in wrong)
     if 2 * words <= len(filled):
         row, fault = next(iter(wrong.items()))
         remedy = f"; if that line is a header, give {option('header', True)}"
@@ -118,8 +161,12 @@ def _type_column(table: Table, column: int, lines: Sequence[int], mark: str | No
         table.faults[column] = f"line {lines[row]} has {cells[row]!r}{fault}{remedy * is_doubtful}"
 
 
-def _strings(column: Iterable[Any]) -> NDArray[Any]:
-    return np.array(["" if cell != cell else str(cell).strip() for cell in column], object)
+def _strings(column: "pd.Series[Any]") -> NDArray[Any]:
+    """macOS stores an accent as a character of its own, and other systems do not."""
+    cells = list(map(str.strip, column.to_numpy(object, na_value="")))
+    if not all(map(str.isascii, cells)):
+        cells = [unicodedata.normalize("NFC", cell) for cell in cells]
+    return np.array(cells, object)
 
 
 def _keep_as_typed(sheet: Sheet, headings: list[str], options: TableOptions) -> set[int]:
@@ -160,9 +207,9 @@ def parse_body(sheet: Sheet, header: Header, options: TableOptions, as_text: boo
         sheet.records[start:],
         width,
         sheet.delimiter,
+        {k for k in as_typed if k < width},
         quoting=csv.QUOTE_MINIMAL if sheet.quoting else csv.QUOTE_NONE,
         decimal="," if has_commas else ".",
-        converters={k: str for k in as_typed if k < width},
     )
     others = {
         k: _strings(cells[k]) for k, dtype in enumerate(cells.dtypes) if dtype.kind not in "biuf"

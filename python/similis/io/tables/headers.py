@@ -124,7 +124,11 @@ def _heads_labels(sheet: Sheet, k: int, has_text_labels: bool, is_square: bool) 
         if is_square and not corner:
             raise ValueError(_doubt(sheet, k, "starts with an empty cell"))
     if corner:
-        return kind_of(corner).names_samples or not has_text_labels
+        if kind_of(corner).names_samples or has_text_labels:
+            return kind_of(corner).names_samples
+        # Times or wavelengths rise. Otherwise the corner is more likely a mistyped number.
+        is_rising = all(map(is_number, rest)) and (np.diff(list(map(to_number, rest))) > 0).all()
+        return bool(is_rising) and not resembles_number(corner) and corner[0].isalpha()
     return has_text_labels or (_counts_up(rest) and (len(rest) > 1 or rest == ["0"]))
 
 
@@ -135,6 +139,10 @@ def _numeric_header(sheet: Sheet, k: int, has_text_labels: bool, is_square: bool
     as_header = Header(k, k + 1, f"line {sheet.line_numbers[k]} is read as the header")
     if (below := len(sheet.records) - k - 1) == 0:
         return as_data
+    if set(sheet.widths[k + 1 :]) == {sheet.widths[k] + 1} and (
+        has_text_labels or _counts_up(first)
+    ):
+        return as_header  # without a cell above the labels
     if len(first) > 1 and not (first[0] and is_number(first[0])):
         if _heads_labels(sheet, k, has_text_labels, is_square):
             return as_header
@@ -160,6 +168,13 @@ def _numeric_header(sheet: Sheet, k: int, has_text_labels: bool, is_square: bool
     return as_data
 
 
+def _may_be_title(sheet: Sheet, header: Header) -> bool:
+    """Above a narrow table a title looks like a header, but an empty line sets it apart."""
+    numbers = sheet.line_numbers[header.start - 1 : header.start + 2]
+    is_narrow = sheet.widths[header.start] <= 2 or sheet.delimiter == " "
+    return is_narrow and np.diff(numbers).tolist() in ([2, 1], [3, 1])
+
+
 def above_numbers(sheet: Sheet, stated: bool | None, is_square: bool = False) -> Header:
     """For samples × features; with `is_square`, for a matrix that may be an RDM."""
     numeric = numeric_columns(sheet)
@@ -168,11 +183,14 @@ def above_numbers(sheet: Sheet, stated: bool | None, is_square: bool = False) ->
     found = _text_header(sheet, numeric)
     if stated is False:
         return Header(None, found.start)
-    if found.record is not None:
+    if found.record is None:
+        if stated:
+            return Header(found.start, found.start + 1)
+        return _numeric_header(sheet, found.start, not numeric[0], is_square)
+    if stated or found.start == len(sheet.records) or not _may_be_title(sheet, found):
         return found
-    if stated:
-        return Header(found.start, found.start + 1)
-    return _numeric_header(sheet, found.start, not numeric[0], is_square)
+    below = _numeric_header(sheet, found.start, not numeric[0], is_square)
+    return found._replace(note=below.note) if below.record is None else below
 
 
 def above_square(sheet: Sheet, stated: bool | None) -> Header:

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,8 +36,12 @@ def _cleaned(cell: str) -> str:
 
 def marks_in(cells: Iterable[str]) -> set[str]:
     """The decimal marks that some cell can only be read with."""
-    certain = [cell for cell in map(_cleaned, cells) if not _EITHER.fullmatch(cell)]
-    return {mark for mark, number in _WITH_MARK.items() if any(map(number.fullmatch, certain))}
+    marked = [_cleaned(cell) for cell in cells if "." in cell or "," in cell]
+    return {
+        mark
+        for mark, number in _WITH_MARK.items()
+        if any(number.fullmatch(cell) and not _EITHER.fullmatch(cell) for cell in marked)
+    }
 
 
 def to_number(cell: str, mark: str | None = ",") -> float:
@@ -58,11 +63,23 @@ def to_number(cell: str, mark: str | None = ",") -> float:
 
 
 def is_number(cell: str) -> bool:
+    if cell.lstrip("-").replace(".", "", 1).isdecimal() and not cell.startswith("--"):
+        return True
     try:
         to_number(cell)
     except ValueError:
         return False
     return True
+
+
+def to_numbers(cells: NDArray[Any], mark: str | None) -> NDArray[np.float64] | None:
+    """All at once, if they are all written as Python would; otherwise None."""
+    if mark == "," or "_" in "".join(cells):
+        return None
+    try:
+        return cells.astype(np.float64)
+    except ValueError:
+        return None
 
 
 def is_vector(cell: str) -> bool:

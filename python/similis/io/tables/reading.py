@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from similis.inputs.frames import table_of
-from similis.inputs.table import NoNumbersError, Table, TableOptions, find_name
+from similis.inputs.table import Content, NoNumbersError, Table, TableOptions, find_name
 from similis.io.files import EXCEL_SUFFIXES, PARQUET_SUFFIXES, extra
 from similis.io.tables.body import parse_body
 from similis.io.tables.headers import HeaderRule, above_numbers
@@ -74,12 +74,23 @@ def list_tables(
     }
 
 
+def _has_numbers(read: Callable[[], Table]) -> bool:
+    try:
+        table = read()
+    except ValueError as error:
+        return not isinstance(error, NoNumbersError)
+    return len(table.holding(Content.TEXT)) < len(table.headings) or bool(table.faults)
+
+
 def read_table(
     path: Path, options: TableOptions, rule: HeaderRule = above_numbers, as_text: bool = False
 ) -> Table:
-    """Where one table is needed."""
+    """Where one table is needed. A workbook may also have sheets without numbers."""
     tables = list_tables(path, options, rule, as_text)
-    if len(tables) > 1:
-        choice = option("sheet", next(iter(tables)))
+    usable = [name for name, read in tables.items() if len(tables) == 1 or _has_numbers(read)]
+    if len(usable) != 1:
+        choice = option("sheet", next(iter(usable or tables)))
         raise ValueError(f"it has the sheets {quote_some(tables, 12)}; choose one, as in {choice}")
-    return next(iter(tables.values()))()
+    table = tables.pop(usable[0])()
+    table.notes += [f"leaving out the sheet {name!r}, which holds no numbers" for name in tables]
+    return table

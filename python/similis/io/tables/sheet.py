@@ -3,9 +3,8 @@
 import codecs
 import csv
 import functools
-import itertools
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from similis.io.tables.numbers import is_number, is_vector
@@ -14,13 +13,22 @@ from similis.io.tables.numbers import is_number, is_vector
 DELIMITERS = "\t;|,"
 _NO_DELIMITER = "\x1f"
 _CONTENT = re.compile(rb'[^\s;|,"]')
+_FILLERS = b' \t\r\n;|,"`'
 _SAMPLED_LINES = 8
-_SAMPLED_BYTES = 2000
+_SAMPLED_BYTES = 1000
+
+
+def _has_bare_return(line: bytes) -> bool:
+    """Excel for Mac has ended lines so."""
+    return line.find(b"\r", 0, -2) >= 0
 
 
 def read_lines(path: Path) -> list[bytes]:
     """They stay bytes, which is how pandas parses them."""
-    return path.read_bytes().removeprefix(codecs.BOM_UTF8).splitlines(keepends=True)
+    with path.open("rb", buffering=2**20) as file:
+        lines = file.readlines()
+    lines[:1] = [line.removeprefix(codecs.BOM_UTF8) for line in lines[:1]]
+    return b"".join(lines).splitlines(keepends=True) if any(map(_has_bare_return, lines)) else lines
 
 
 def _split(text: str, delimiter: str, quoting: bool = True) -> list[str]:
@@ -32,6 +40,8 @@ def _split(text: str, delimiter: str, quoting: bool = True) -> list[str]:
 
 def _is_filled(line: bytes) -> bool:
     """`""` is how a missing value is written in a table of one column."""
+    if line.startswith(b"```"):  # from a table that was copied with its code fence
+        return False
     return _CONTENT.search(line) is not None or line.strip() == b'""'
 
 
@@ -41,7 +51,10 @@ def _lower_end(items: Sequence[bytes]) -> Sequence[bytes]:
 
 
 def _find_delimiter(lines: list[bytes], candidates: str) -> str:
-    """Of those that split the lines, the one that leaves the largest share of numbers."""
+    """Of those that split the lines, the one that leaves the largest share of numbers.
+
+    A comma or a space may lie within a number or a label, so any other goes first.
+    """
     sample = _lower_end(list(filter(_is_filled, lines[-100:])) or list(filter(_is_filled, lines)))
     texts = [line[:_SAMPLED_BYTES].decode(errors="replace") for line in sample]
 
@@ -53,16 +66,18 @@ def _find_delimiter(lines: list[bytes], candidates: str) -> str:
             return -1
         filled = [cell for cells in split for cell in cells if cell.strip()]
         found = sum(is_number(cell) or is_vector(cell + "]") for cell in filled)
-        return found / len(filled) if found or (filled and delimiter != " ") else -1
+        if not found:
+            return 0 if filled and delimiter != " " else -1
+        is_sure = delimiter not in ", " and len(set(map(len, split))) == 1
+        return is_sure + found / len(filled)
 
     shares = {delimiter: share_of_numbers(delimiter) for delimiter in candidates}
     best = max(shares, key=shares.__getitem__)
     return best if shares[best] >= 0 else _NO_DELIMITER
 
 
-def _are_quotes_literal(lines: list[bytes], delimiter: str) -> bool:
+def _are_quotes_literal(lines: list[bytes], odd: list[bytes], delimiter: str) -> bool:
     """A quote that opens a cell of several lines would leave each of them short."""
-    odd = [line for line in lines if b'"' in line and line.count(b'"') % 2]
     sample = _lower_end([line for line in lines[-100:] if line.strip()])
     counts = {line.count(delimiter.encode()) for line in (*odd, *sample)}
     return bool(odd) and len(counts) == 1 and counts != {0}
@@ -77,16 +92,16 @@ class Sheet:
     """
 
     def __init__(self, lines: list[bytes], delimiter: str) -> None:
-        self.delimiter, self.quoting = delimiter, not _are_quotes_literal(lines, delimiter)
-        self.records: list[bytes] = []
-        self.line_numbers: list[int] = []
-        self.gaps: list[int] = []
-        for number, record in self._join_quoted(lines):
-            if _is_filled(record):
-                self.records.append(record)
-                self.line_numbers.append(number)
-            elif record.strip(b" \r\n"):
-                self.gaps.append(number)
+        unclosed = [k for k, line in enumerate(lines) if b'"' in line and line.count(b'"') % 2]
+        self.delimiter = delimiter
+        self.quoting = not _are_quotes_literal(lines, [lines[k] for k in unclosed], delimiter)
+        if self.quoting and unclosed:
+            lines = self._join_quoted(lines, unclosed)
+        # The first byte settles nearly every line.
+        empty = {k for k, line in enumerate(lines) if line[:1] in _FILLERS and not _is_filled(line)}
+        self.line_numbers = [k + 1 for k in range(len(lines)) if k not in empty]
+        self.records = [lines[number - 1] for number in self.line_numbers]
+        self.gaps = [k + 1 for k in sorted(empty) if lines[k].strip(b" \r\n")]
 
     @classmethod
     def of(cls, lines: list[bytes], may_use_spaces: bool) -> "Sheet":
@@ -102,17 +117,16 @@ class Sheet:
         rest = (record.decode() for record in self.records[1:])
         return not is_numbered and not is_number(self.text(0)) and all(map(is_number, rest))
 
-    def _join_quoted(self, lines: list[bytes]) -> Iterator[tuple[int, bytes]]:
-        start = 0
-        while start < len(lines):
-            count = 1
-            if self.quoting and b'"' in lines[start] and lines[start].count(b'"') % 2:
-                rest = (lines[k].decode() for k in range(start, len(lines)))
-                reader = csv.reader(rest, delimiter=self.delimiter, skipinitialspace=True)
-                next(reader)
-                count = reader.line_num
-            yield start + 1, b"".join(lines[start : start + count])
-            start += count
+    def _join_quoted(self, lines: list[bytes], unclosed: list[int]) -> list[bytes]:
+        """The lines that continue a record are left empty, so that all keep their numbers."""
+        lines = list(lines)
+        for start in (k for k in unclosed if lines[k]):
+            rest = (lines[k].decode() for k in range(start, len(lines)))
+            reader = csv.reader(rest, delimiter=self.delimiter, skipinitialspace=True)
+            next(reader)
+            end = start + reader.line_num
+            lines[start:end] = [b"".join(lines[start:end]), *[b""] * (end - start - 1)]
+        return lines
 
     def text(self, k: int) -> str:
         return self.records[k].decode().strip()
@@ -149,4 +163,7 @@ class Sheet:
                 record = b"".join(parts[::2])
             return len(record.split()) if self.delimiter == " " else record.count(mark) + 1
 
-        return list(itertools.starmap(width, enumerate(self.records)))
+        return [
+            record.count(mark) + 1 if mark != b" " and b'"' not in record else width(k, record)
+            for k, record in enumerate(self.records)
+        ]

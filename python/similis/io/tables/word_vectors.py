@@ -35,7 +35,7 @@ def _is_other_table(lines: list[bytes]) -> bool:
         2 * sum(is_number(token) for token in tokens) > len(tokens)
         or all(map(_QUOTED.fullmatch, tokens))
         or any(all(mark in token for token in tokens) for mark in ",;|")
-        or (kind_of(tokens[0]).names_samples and b"." not in lines[0])
+        or (b"." not in lines[0] and (is_number(tokens[0]) or kind_of(tokens[0]).names_samples))
     )
 
 
@@ -64,7 +64,7 @@ def read_word_vectors(lines: list[bytes]) -> Table | None:
             f"its first line promises {int(shape[1])} words, but {len(numbered)} follow"
         )
     tokens, records = zip(*(_split_token(line, k, width) for k, line in numbered), strict=True)
-    cells = parse_records(records, width, " ", quoting=csv.QUOTE_NONE)
+    cells = parse_records(records, width, " ", set(), quoting=csv.QUOTE_NONE)
     for column in (k for k, dtype in enumerate(cells.dtypes) if dtype.kind not in "iuf"):
         row = next((k for k, cell in enumerate(cells[column]) if not is_number(str(cell))), 0)
         raise ValueError(

@@ -4,9 +4,10 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
+from similis.inputs.labels import twins_note
 from similis.inputs.pieces import MemoryShare
 from similis.inputs.table import TableOptions
-from similis.io.arrays import list_arrays
+from similis.io.arrays import list_arrays, say_notes
 from similis.io.files import HDF5_SUFFIXES, PathLike, reading
 from similis.io.formats import READERS, format_of
 from similis.results.phrases import quote_some
@@ -36,6 +37,9 @@ def load_datasets(source: str, options: TableOptions) -> list[Dataset]:
         return [dataset]
     inputs = list_arrays(source, options, as_datasets=True).stored
     matrices = {name: given for name, given in inputs.items() if len(given.source.shape) > 1}
+    for given in matrices.values():
+        columns = (given.design[name] for name in options.design if name in given.design)
+        say_notes((Path(source), note) for values in columns for note in twins_note(values))
     with reading(source):
         if not matrices:
             raise ValueError("it holds no matrix of observations × channels")

@@ -8,21 +8,34 @@ import numpy as np
 from numpy.typing import NDArray
 
 from similis.inputs.headings import Heading, kind_of, plain
-from similis.inputs.labels import Labels, are_whole, is_text
+from similis.inputs.labels import Labels, are_whole, is_text, near_twins
 from similis.inputs.table import Content, Table, TableOptions
 from similis.results.phrases import option
 from similis.rsa.rdm._rdms import RDMs
 from similis.rsa.rdm._stored_arrays import build
 
 _MOST_COLUMNS = 40  # a wider table is no list of pairs
-_SIDES = "1|2|a|b|i|j|x|y|row|col|column|first|second|left|right|from|to|source|target"
-_SIDE = re.compile(rf"\b({_SIDES})\b|(?<=[a-z])[12]$")
+_SIDES = r"\d+|a|b|i|j|x|y|row|col|column|first|second|left|right|from|to|source|target"
+_SIDE = re.compile(rf"\b({_SIDES})\b|(?<=[a-z])\d+$")
 _DISTANCE = re.compile(r"(.* )?(distance|dist|dissimilarity|dissim|rdm)s?|value|d")
 _SIMILARITY = re.compile(r"(.* )?(similarity|sim|correlation|corr|relatedness)s?|r")
 
 
 def _texts(table: Table, column: int) -> list[str]:
     return Labels(table.as_typed(column)).texts
+
+
+def _stem(heading: str) -> str | None:
+    """What item1 and item2, or `from` and `to`, have in common."""
+    stem, count = _SIDE.subn("", plain(heading))
+    return stem.strip() if count else None
+
+
+def _is_matrix(table: Table) -> bool:
+    """Its conditions may be called a and b, and its entries be whole numbers."""
+    rows, numeric = len(table.cells), table.holding(Content.NUMBERS)
+    is_square = len(numeric) - rows in (0, 1)
+    return is_square and not np.nan_to_num(table.numbers(numeric[-rows:]).diagonal()).any()
 
 
 def _are_sides(table: Table, columns: tuple[int, int], stems: list[str | None]) -> bool:
@@ -42,14 +55,11 @@ def find_sides(table: Table, options: TableOptions) -> tuple[int, int] | None:
     if options.label_columns:
         named = [table.find(name) for name in options.label_columns]
         return (named[0], named[1]) if len(named) == 2 else None
-    if not 3 <= len(table.headings) <= _MOST_COLUMNS:
+    if not 3 <= len(table.headings) <= _MOST_COLUMNS or _is_matrix(table):
         return None
-    headings = [plain(heading) for heading in table.headings]
-    stems = [_SIDE.sub("", k).strip() if _SIDE.search(k) else None for k in headings]
+    stems = [_stem(heading) for heading in table.headings]
     texts = [k for k in table.holding(Content.TEXT) if k not in table.faults]
     whole = [k for k in table.holding(Content.NUMBERS) if are_whole(table.values(k))]
-    if len(table.cells) == len(table.holding(Content.NUMBERS)) > 3:
-        whole = []  # a square matrix, whose conditions may be called a and b
     candidates = itertools.chain(*(itertools.combinations(k, 2) for k in (texts, whole)))
     return next((columns for columns in candidates if _are_sides(table, columns, stems)), None)
 
@@ -73,6 +83,15 @@ def _value_columns(table: Table, sides: tuple[int, int], options: TableOptions) 
             f"as 1 − r, or insist with {option('columns', table.name(found[0]))}"
         )
     return found
+
+
+def _check_names(pairs: list[tuple[str, str]]) -> None:
+    if half := next((pair for pair in pairs if "" in pair), None):
+        raise ValueError(f"each line must name two conditions, but one has only {''.join(half)!r}")
+    listed = set(map(frozenset, pairs))
+    for a, b in near_twins(itertools.chain(*pairs)):
+        if frozenset((a, b)) not in listed:
+            raise ValueError(f"it has both {a!r} and {b!r}, but not their pair; spell them alike")
 
 
 def _conditions(a: list[str], b: list[str]) -> list[str]:
@@ -116,10 +135,10 @@ def from_pairs(
 ) -> RDMs:
     """A pair may be listed in either order or in both. One that is not listed is missing."""
     a, b = (_texts(table, column) for column in sides)
-    if "" in (*a, *b):
-        raise ValueError(f"{table.spell(sides)} must name a condition on every line")
+    pairs = list(zip(a, b, strict=True))
+    _check_names(pairs)
     columns, conditions = _value_columns(table, sides, options), _conditions(a, b)
-    pairs, n = list(zip(a, b, strict=True)), len(conditions)
+    n = len(conditions)
     grouping, owners = _rdm_of_each_line(table, pairs, [*sides, *columns])
     groups = {owner: k for k, owner in enumerate(dict.fromkeys(owners))}
     positions = {condition: k for k, condition in enumerate(conditions)}
