@@ -21,6 +21,14 @@ _MOVED = {
     "cli.output": ["present.terminal"],
     "io.pages": ["present.pages"],
     "report": ["present.report"],
+    "catalog.user_functions": ["run.user_functions"],
+    "grid": [],
+    "grid.run": ["run.dispatch"],
+    **{
+        f"grid.{name}": [f"run.{name}"]
+        for name in ("blocks", "checkpoint", "cluster", "dask_arrays", "job")
+    },
+    "io.blocks": ["inputs.pieces"],
     "plot": [],
     **{
         f"plot.{name}": [f"present.{name}"]

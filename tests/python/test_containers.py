@@ -140,6 +140,14 @@ def test_every_float8_of_a_file(name):
         np.testing.assert_array_equal(similis.load(path)["X"], every.float())
 
 
+@pytest.mark.parametrize("dtype", [">f8", ">f4", ">i8", "f8", "g"])
+def test_a_conversion_keeps_every_digit(dtype):
+    values = (np.random.default_rng(0).random((5, 3)) * 1e12).astype(dtype)
+    unaligned = np.frombuffer(b"\0" + values.tobytes(), dtype, offset=1).reshape(5, 3)
+    for array in (values, unaligned):
+        np.testing.assert_array_equal(rsa.data.Dataset(array).measurements, values)
+
+
 def test_a_stack_of_arrays_is_several_inputs_and_says_so(X, Y):
     with pytest.warns(similis.InputWarning, match=r"read as 2 inputs.*\[array\]"):
         assert similis.pairwise(np.stack([X, Y])).values[0, 0, 1] == CKA

@@ -129,6 +129,20 @@ def test_a_series_is_one_labelled_feature(X, Y):
     assert found == pytest.approx(plain_cka(X, Y[:, :1]))
 
 
+def test_named_columns_are_matched_where_their_order_matters(X, Y):
+    x = pd.DataFrame(X, columns=["u", "v"])
+    with notes() as said:
+        assert similis.compare(x, x[["v", "u"]]) == pytest.approx(1)
+    assert said == []
+    with pytest.warns(similis.InputWarning, match="columns are matched by name"):
+        assert similis.compare(x, x[["v", "u"]], "cosine") == pytest.approx(1)
+    accumulator = pickle.loads(pickle.dumps(similis.Accumulator().update(x[:3], Y[:3])))
+    with pytest.raises(ValueError, match="columns in different orders"):
+        accumulator.merge(similis.Accumulator().update(x[["v", "u"]], Y))
+    with pytest.warns(similis.InputWarning, match="than the first batch"):
+        assert accumulator.update(x[["v", "u"]][3:], Y[3:]).scores().values.item() == CKA
+
+
 def test_the_command_matches_vectors_of_ids(X, Y, cli):
     np.savez("a.npz", fc=X, ids=IDS)
     np.savez("b.npz", fc=Y[SHUFFLE], ids=IDS[SHUFFLE])

@@ -1,5 +1,6 @@
 """Living in a user's process: forks, threads, PyTorch, Ctrl-C, progress and the memory limit."""
 
+import importlib
 import importlib.util
 from concurrent.futures import ThreadPoolExecutor
 
@@ -155,3 +156,11 @@ def test_each_public_name_can_be_the_first_one_used(run_python):
             print(os.wait()[1], flush=True)
     """
     assert run_python(script).split() == ["0"] * len(similis.__all__)
+
+
+def test_module_paths_of_the_release_still_import():
+    from similis import _moved
+
+    for old in _moved._MOVED:
+        importlib.import_module(f"similis.{old}")
+    assert importlib.import_module("similis.plot.heat_map").plot_scores.__name__ == "plot_scores"

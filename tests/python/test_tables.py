@@ -95,6 +95,10 @@ SAID = {
     "a title with a number": ("Subjects,12\n" + LABELLED.to_csv(), "'Subjects,12' above"),
     "units": (LABELLED.to_csv().replace("w\n", "w\n,Hz,Hz,Hz\n"), "'Hz,Hz,Hz' above"),
     "a total": (pd.concat([LABELLED, LABELLED.agg(["sum"])]).to_csv(), "row 'sum', which sums up"),
+    "a total of some": (
+        pd.concat([LABELLED.assign(run=1), LABELLED.agg(["sum"])]).to_csv(),
+        "the column 'run'",
+    ),
     "a rounded mean and SD": (
         pd.concat([LABELLED, LABELLED.agg(["mean", "std"]).round(3)]).to_csv(),
         "the row 'std'",

@@ -73,13 +73,16 @@ def as_input(data: Any, name: str) -> Input:
         return _over(data, name, data.labellings, data.design)
     if frames.is_frame(data):
         samples = read_frame(data, f"input '{name}'", TableOptions())
-        return _over(samples.arrays[""], name, samples.labellings, samples.design)
+        given = _over(samples.arrays[""], name, samples.labellings, samples.design)
+        return dataclasses.replace(given, features=samples.features)
     # Views, since two of these may hold one array under different labels.
     if frames.is_xarray(data):
         return _over(data.data[...], name, *frames.describe_coordinates(data))
     if hasattr(data, "measurements") and hasattr(data, "obs_descriptors"):  # a Dataset
         design = design_of(data.obs_descriptors)
         return _over(data.measurements[...], name, labels_among(design), design)
+    if hasattr(data, "get_vectors"):
+        raise ValueError(f"input '{name}' holds RDMs; pass similis.Precomputed(rdm, 'rdm')")
     return _over(data, name)
 
 

@@ -13,7 +13,7 @@ from similis.inputs.labels import Labellings
 from similis.inputs.matching import Pairing, Terms, pair, say_notes
 from similis.inputs.pieces import MemoryShare, tiles
 from similis.results.phrases import option, quote_some
-from similis.results.warnings import SkippedWarning, warn
+from similis.results.warnings import InputWarning, SkippedWarning, warn
 
 DropMissing = Literal["samples", "features"] | None
 
@@ -70,6 +70,16 @@ def _match_rows(inputs: list[Input], may_drop: bool) -> list[Input]:
     return [k.keeping(places[shared]) for k, places in zip(inputs, positions, strict=True)]
 
 
+def with_features(given: Input, names: list[str] | None, owner: str) -> Input:
+    """With its columns in the order of `names`, if it has those very names in another order."""
+    own = given.features
+    if names is None or own is None or own == names or sorted(own) != sorted(set(names)):
+        return given
+    warn(f"columns are matched by name: {given} has another order than {owner}", InputWarning)
+    places = {name: k for k, name in enumerate(own)}
+    return dataclasses.replace(given, columns=np.array([places[name] for name in names]))
+
+
 def _has_nan(given: Input, axis: int, memory_limit: int) -> NDArray[np.bool_]:
     """For each row, or for each column."""
     share = MemoryShare.under(memory_limit)
@@ -99,17 +109,21 @@ def _drop_features(given: Input, memory_limit: int) -> Input:
         f"dropping {gaps.sum()} of the {len(gaps)} features of {given}, which hold NaN",
         SkippedWarning,
     )
-    return dataclasses.replace(given, columns=np.flatnonzero(~gaps))
+    kept = np.flatnonzero(~gaps)
+    return dataclasses.replace(
+        given, columns=kept if given.columns is None else given.columns[kept]
+    )
 
 
 def align(
     inputs: Sequence[Input],
     *,
     by_label: bool = True,
+    by_feature: bool = False,
     drop_missing: DropMissing = None,
     memory_limit: int = 0,
 ) -> list[Input]:
-    """`by_label` is off for measures that do not pair rows."""
+    """`by_label` is for measures that pair rows, `by_feature` for those that pair columns."""
     if drop_missing not in ("samples", "features", None):
         raise ValueError(
             f"drop_missing must be 'samples', 'features' or None, not {drop_missing!r}"
@@ -117,6 +131,8 @@ def align(
     distinct = list({given.identity: given for given in inputs}.values())
     if by_label:
         distinct = _match_rows(distinct, drop_missing == "samples")
+    if by_feature and (first := next((given for given in distinct if given.features), None)):
+        distinct = [with_features(given, first.features, str(first)) for given in distinct]
     if drop_missing == "samples":
         distinct = _drop_samples(distinct, memory_limit)
     if drop_missing == "features":

@@ -61,7 +61,8 @@ class _Roles:
 
     def _describes_rows(self, column: int, kind: Heading) -> bool:
         values = self._table.values(column)
-        if np.isnan(values).all():
+        values = values[~np.isnan(values)]  # a row of totals leaves such columns empty
+        if not len(values):
             return kind != Heading.DOUBTFUL
         if not are_whole(values):
             return column == 0 and kind == Heading.SAMPLES  # such as a stimulus's contrast
@@ -73,11 +74,12 @@ class _Roles:
         is_inside = bool(self._plain) and self._plain[0] < column < self._plain[-1]
         return not is_inside or self._have_fractions(self._plain)
 
-    def descriptive(self) -> list[int]:
+    def descriptive(self, is_frame: bool) -> list[int]:
         named = [(k, kind) for k, kind in self._kinds.items() if kind != Heading.OTHER]
         found = [k for k, kind in named if self._describes_rows(k, kind)]
-        has_vectors = bool(self._table.holding(Content.VECTORS))
-        return [] if len(found) == len(self._kinds) == 1 and not has_vectors else found
+        # What a user passes as an array is data, if it has nothing else.
+        is_all = len(found) == len(self._kinds) and not self._table.holding(Content.VECTORS)
+        return [] if is_all and (is_frame or len(found) == 1) else found
 
     def doubt_first_column(self, notes: list[str]) -> None:
         """In a table without labels, where they would stand."""
@@ -153,7 +155,7 @@ def split_columns(table: Table, options: TableOptions, is_frame: bool = False) -
     named = chosen + [table.find(name) for name in options.design if name in table.headings]
     wanted = [k for k in table.select(options.columns or ()) if k not in named]
     roles = _Roles(table, ask)
-    found = {*table.holding(Content.TEXT), *table.keys, *roles.descriptive(), *named}
+    found = {*table.holding(Content.TEXT), *table.keys, *roles.descriptive(is_frame), *named}
     aside = sorted(found.difference(wanted))
     vectors = [] if wanted else table.holding(Content.VECTORS)
     if not wanted:

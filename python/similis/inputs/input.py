@@ -58,6 +58,7 @@ class Input:
     Attributes:
         identity: The same for inputs that are one object, also after they have travelled.
         labellings, design: Of all rows of the source, whatever `rows` says.
+        features: The names of the source's columns, if it has any.
         rows, columns: Those that are used, in order, if not all.
     """
 
@@ -66,6 +67,7 @@ class Input:
     identity: int
     labellings: Labellings = ()
     design: Design = dataclasses.field(default_factory=dict)
+    features: list[str] | None = None
     extra_axes: ExtraAxes = "flatten"
     feature_axis: int = -1
     rows: Positions | None = None

@@ -40,12 +40,11 @@ class FileSource(Source):
         self.path, self.key, self.transposed = listed.path, listed.key, transposed
         self.shape = found.shape[::-1] if transposed else found.shape
         self.place = f"{self.key!r} in {self.path}"
-        self.features = None if transposed else found.features
         self._found: Found | None = found
         self._options, self._token = options, token
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_found": None, "features": None}
+        return vars(self) | {"_found": None}
 
     def read(self, name: str, share: MemoryShare) -> NDArray[Any]:
         found = self._found or _list_again(self.path, self._options, self._token).get(self.key)
@@ -125,7 +124,7 @@ def _turned(found: Found, options: TableOptions) -> Found:
     has_labels = found.features is not None and options.labels is not False
     labellings = (Labels(as_column(found.features or ())),) if has_labels else ()
     said = ("its header labels the samples",) * has_labels
-    return found._replace(labellings=labellings, design={}, notes=found.notes + said)
+    return found._replace(labellings=labellings, design={}, features=None, notes=found.notes + said)
 
 
 def list_arrays(
@@ -145,7 +144,9 @@ def list_arrays(
         with reading(listed.path):
             found = _turned(found, options) if transpose else found
             found = vectors.describe(name, found, stored.shape[0])
-        inputs[name] = Input(name, stored, id(stored), found.labellings, found.design)
+        inputs[name] = Input(
+            name, stored, id(stored), found.labellings, found.design, found.features
+        )
         notes += [(listed.path, note) for note in found.notes]
         if options.label_columns and not found.labellings and len(stored.shape) > 1:
             notes.append((listed.path, f"it has no labels {options.label_columns[0]!r}"))

@@ -6,7 +6,7 @@ from typing import Any
 
 from similis import _core
 from similis.inputs.adapter import as_input
-from similis.inputs.alignment import align
+from similis.inputs.alignment import align, with_features
 from similis.results.from_core import scores_from_core
 from similis.results.scores import Scores
 from similis.run.job import checked_names
@@ -33,11 +33,13 @@ class Accumulator:
         self.__setstate__((_core.Accumulator(checked_names(measures)), threads, memory_limit))
 
     def __getstate__(self) -> tuple[Any, ...]:
-        return self._state, *self._keywords
+        return self._state, *self._keywords, self._features
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
         self._state: _core.Accumulator = state[0]
-        self._keywords = state[1:]
+        self._keywords = state[1:3]
+        # The names of X's and Y's columns in the first batch, which later ones are matched to.
+        self._features: list[list[str] | None] = state[3] if state[3:] else [None, None]
         self._options = make_options(state[1], memory_limit=state[2])
         self._lock = threading.Lock()
 
@@ -54,9 +56,15 @@ class Accumulator:
 
     def update(self, X_rows: Any, Y_rows: Any) -> "Accumulator":
         """Add a batch of any size; its rows are matched by label. A refused one leaves no trace."""
-        x, y = (given.matrix() for given in align([as_input(X_rows, "X"), as_input(Y_rows, "Y")]))
+        inputs = align([as_input(X_rows, "X"), as_input(Y_rows, "Y")])
         with self._lock:
+            features = self._features if self.rows else [given.features for given in inputs]
+            x, y = (
+                with_features(given, names, "the first batch").matrix()
+                for given, names in zip(inputs, features, strict=True)
+            )
             self._state.update(x, y, self._options)
+            self._features = features
         return self
 
     def merge(self, other: "Accumulator") -> "Accumulator":
@@ -65,7 +73,12 @@ class Accumulator:
         with other._lock:
             snapshot.merge(other._state, self._options)
         with self._lock:
+            for a, b in zip(self._features, other._features, strict=True):
+                if a and b and a != b and sorted(a) == sorted(b):
+                    raise ValueError("the two accumulators have their columns in different orders")
+            features = self._features if self.rows else other._features
             self._state.merge(snapshot, self._options)
+            self._features = features
         return self
 
     def scores(self) -> Scores:

@@ -108,7 +108,7 @@ def _with_sources(job: Job, sources: Mapping[int, Any]) -> Job:
 
     def replaced(given: Input) -> Input:
         source = sources.get(given.identity, given.source)
-        return dataclasses.replace(given, source=source, labellings=(), design={})
+        return dataclasses.replace(given, source=source, labellings=(), design={}, features=None)
 
     return dataclasses.replace(
         job, rows=list(map(replaced, job.rows)), columns=list(map(replaced, job.columns))

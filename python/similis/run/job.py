@@ -49,6 +49,12 @@ def pairs_rows(measures: Iterable[str]) -> bool:
     return any(name == "all" or _core.describe(name).pairs_rows for name in measures)
 
 
+def pairs_columns(measures: Iterable[str]) -> bool:
+    return any(
+        name == "all" or "column order" not in _core.describe(name).invariances for name in measures
+    )
+
+
 @dataclasses.dataclass(frozen=True)
 class Job:
     """Every row against every column. `part` is a share of the permutations, and of how many."""
@@ -75,6 +81,7 @@ class Job:
         inputs = align(
             rows + columns,
             by_label=pairs_rows(measures),
+            by_feature=any(given.features for given in rows) and pairs_columns(measures),
             drop_missing=drop_missing,
             memory_limit=options.limit,
         )

@@ -48,7 +48,7 @@ def load_datasets(source: str, options: TableOptions) -> list[Dataset]:
                 given.source.read(name, MemoryShare()),
                 {"name": name if len(matrices) > 1 else Path(source).stem},
                 descriptors_of(given),
-                {"channel": names} if (names := getattr(given.source, "features", None)) else None,
+                {"channel": given.features} if given.features else None,
             )
             for name, given in matrices.items()
         ]
