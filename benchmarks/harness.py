@@ -80,7 +80,7 @@ def measure(workload: Workload) -> bool:
     reached = True
     for peer, seconds in zip(workload.peers, theirs, strict=True):
         missed = peer.target is not None and seconds / ours < peer.target
-        target = "" if peer.target is None else f"{peer.target:g}×" + " MISSED" * missed
+        target = "" if peer.target is None else f"{peer.target:.3g}×" + " MISSED" * missed
         ratio = f"{seconds / ours:.{0 if seconds > 100 * ours else 2 if seconds < ours else 1}f}×"
         cells = [workload.title, _spell(ours), peer.name, _spell(seconds), ratio, target]
         print("|", " | ".join(cells), "|", flush=True)

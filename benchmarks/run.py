@@ -4,6 +4,7 @@ import sys
 
 import calibration
 import families
+import growth
 import kernels
 import limits
 import scale
@@ -15,18 +16,20 @@ SLOW_REPORTS = {
     "calibration": calibration.report,
     "files": scale.large_files,
     "volume": scale.large_searchlight,
-    "growth": scale.growth,
+    "growth": growth.report,
     "dask": scale.cluster,
 }
 
 
 def main(words: list[str]) -> int:
-    # These load rsatoolbox, which every fresh process of a report would load again.
+    # These load rsatoolbox and pandas, which every fresh process of a report would load again.
     import inference
     import rdms
+    import readers
 
     print(f"similis {similis.__version__}, {similis.simd_level()}\n")
     everything = kernels.WORKLOADS + families.WORKLOADS + rdms.WORKLOADS + inference.WORKLOADS
+    everything += readers.WORKLOADS
     chosen = [w for w in everything if any(word in w.__name__ for word in words or [""])]
     if chosen:
         print(

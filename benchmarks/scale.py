@@ -1,4 +1,4 @@
-"""Large files, growth with the samples, and Dask. Linux only; it writes 8 GB to TMPDIR."""
+"""Large files, a large searchlight, and Dask. Linux only; it writes 8 GB to TMPDIR."""
 
 import multiprocessing
 import re
@@ -6,7 +6,6 @@ import tempfile
 import threading
 import time
 import timeit
-import warnings
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -41,7 +40,7 @@ def watch(run: Callable[[], Any]) -> tuple[float, float]:
     return seconds, max(seen) - seen[0]
 
 
-def _in_fresh_process(function: Callable[..., Any], *arguments: Any) -> Any:
+def in_fresh_process(function: Callable[..., Any], *arguments: Any) -> Any:
     with multiprocessing.get_context("spawn").Pool(1) as fresh:
         return fresh.apply(function, arguments)
 
@@ -71,7 +70,7 @@ def large_files() -> None:
             file.flush()
         for name in ("cka", "procrustes"):
             (limited, peak), (free, _) = (
-                _in_fresh_process(_compare_files, folder, name, m) for m in (True, False)
+                in_fresh_process(_compare_files, folder, name, m) for m in (True, False)
             )
             print(
                 f"| `{name}` | {limited:.1f} s | {peak / 1e6:.0f} MB | {free:.1f} s | "
@@ -91,47 +90,11 @@ def _searchlight_peak() -> tuple[float, float]:
 
 
 def large_searchlight() -> None:
-    seconds, peak = _in_fresh_process(_searchlight_peak)
+    seconds, peak = in_fresh_process(_searchlight_peak)
     print(
         f"\nA searchlight of {59**3:,} centres and 100 conditions: {seconds:.1f} s, "
         f"{peak / 1e6:.0f} MB"
     )
-
-
-def _one_size(name: str, rows: int) -> tuple[float, float]:
-    X, Y = activations(rows, 64, 2, np.float64)
-    with warnings.catch_warnings(action="ignore"):
-        similis.compare(X[:100], Y[:100], name)
-        times, peaks = zip(
-            *(watch(partial(similis.compare, X, Y, name)) for _ in range(3)), strict=True
-        )
-    return min(times), max(peaks)
-
-
-def growth() -> None:
-    """A family that is linear in the rows gets more of them, so that the clock can see it."""
-    print(
-        "\n| family | rows | time | grows | documented | peak | before "
-        "|\n|---|---|---|---|---|---|---|"
-    )
-    for family in similis.families():
-        name = family.examples[0]
-        few, many = (
-            similis.plan([np.empty((n, 64))], None, name)[0].operations for n in (10**4, 10**5)
-        )
-        power = round(np.log10(many / few))
-        rows = 20_000 if power == 1 else 1000
-        small, large = (_in_fresh_process(_one_size, name, n) for n in (rows, 10 * rows))
-        cells = [
-            f"`{family.name}`",
-            f"{10 * rows:,}",
-            f"{large[0]:.3f} s",
-            f"{large[0] / small[0]:.0f}×",
-            f"{10**power}×",
-            f"{large[1] / 1e6:.0f} MB",
-            f"{small[1] / 1e6:.0f} MB",
-        ]
-        print("|", " | ".join(cells), "|", flush=True)
 
 
 def _cluster_row(count: int, rows: int, columns: int, name: str) -> None:

@@ -34,12 +34,32 @@ void call_blas_module(const char* function) {
   if (interrupted) PyErr_SetInterrupt();
 }
 
+template <class Function>
+Function* function_at(nb::handle address) {
+  return reinterpret_cast<Function*>(PyLong_AsVoidPtr(address.ptr()));
+}
+
+/// It runs in the pool's threads around each routine, so it must not need the GIL.
+std::function<int(int)> find_own_limit(const nb::module_& blas) {
+  const nb::object addresses = blas.attr("per_thread_functions")();
+  auto* const swap_mkl = function_at<int(int)>(addresses[0]);
+  auto* const get_openmp = function_at<int()>(addresses[1]);
+  auto* const set_openmp = function_at<void(int)>(addresses[2]);
+  if (swap_mkl != nullptr) return swap_mkl;
+  if (get_openmp == nullptr || set_openmp == nullptr) return {};
+  return [get_openmp, set_openmp](int threads) {
+    const int previous = get_openmp();
+    set_openmp(threads);
+    return previous;
+  };
+}
+
 /// Importing SciPy takes longer than most kernel measures do, so it waits until it is needed. The
 /// GIL is the only lock, and an import may release it, so two threads may both fill a table.
 const BlasTable* load_table() {
   const nb::gil_scoped_acquire gil;
-  const auto capsules =
-      nb::cast<nb::dict>(nb::module_::import_("similis._blas").attr("routines")());
+  const auto blas = nb::module_::import_("similis._blas");
+  const auto capsules = nb::cast<nb::dict>(blas.attr("routines")());
   auto table = std::make_unique<BlasTable>();
 #define SIMILIS_FIND_ROUTINE(name) table->name = find_routine(capsules, #name);
   SIMILIS_BLAS_ROUTINES(SIMILIS_FIND_ROUTINE)
@@ -47,6 +67,7 @@ const BlasTable* load_table() {
     call_blas_module("hold_at_one_thread");
     return [] { call_blas_module("restore_threads"); };
   };
+  table->swap_own_limit = find_own_limit(blas);
   return table.release();
 }
 

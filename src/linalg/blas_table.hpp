@@ -20,6 +20,9 @@ struct BlasTable {
 
   /// Holds the library at one thread, and returns what undoes that.
   std::function<std::function<void()>()> hold_at_one_thread;
+  /// Sets the calling thread's limit and returns the one before. Empty unless the library keeps a
+  /// limit for each thread.
+  std::function<int(int)> swap_own_limit;
 };
 
 /// Defined by whoever links the core: system_blas.cpp for C++ programs, the bindings for Python.

@@ -42,6 +42,7 @@ const void* address_of(const T& value) {
 template <class... Arguments>
 void call_fortran(BlasTable::Routine routine, Arguments... arguments) {
   using Signature = void (*)(decltype(address_of(arguments))..., size_t, size_t, size_t, size_t);
+  const SerialRoutine serial;
   reinterpret_cast<Signature>(routine)(address_of(fortran_argument(arguments))..., 1, 1, 1, 1);
 }
 

@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 
+#include <atomic>
 #include <mutex>
 
 #include "linalg/blas_table.hpp"
@@ -13,7 +14,7 @@ constexpr double kSmallProduct = 1e5;
 
 struct Hold {
   std::mutex mutex;
-  int guards = 0;
+  std::atomic<int> guards = 0;
   std::function<void()> restore;
 };
 
@@ -41,6 +42,14 @@ SerialBlas::~SerialBlas() {
   Hold& hold = process_hold();
   const std::lock_guard lock(hold.mutex);
   if (--hold.guards == 0) hold.restore();
+}
+
+SerialRoutine::SerialRoutine()
+    : holding_(blas_table().swap_own_limit && process_hold().guards > 0),
+      previous_(holding_ ? blas_table().swap_own_limit(1) : 0) {}
+
+SerialRoutine::~SerialRoutine() {
+  if (holding_) blas_table().swap_own_limit(previous_);
 }
 
 }  // namespace similis

@@ -17,4 +17,18 @@ class SerialBlas {
   bool holding_;
 };
 
+/// Surrounds one BLAS routine. While any SerialBlas lives, it extends the hold to a library that
+/// keeps a limit for each thread, as MKL and an OpenBLAS built on OpenMP do.
+class SerialRoutine {
+ public:
+  SerialRoutine();
+  ~SerialRoutine();
+  SerialRoutine(const SerialRoutine&) = delete;
+  SerialRoutine& operator=(const SerialRoutine&) = delete;
+
+ private:
+  bool holding_;
+  int previous_;
+};
+
 }  // namespace similis

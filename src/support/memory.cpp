@@ -4,7 +4,7 @@
 
 #include <similis/options.hpp>
 
-#include "support/available_memory.hpp"
+#include "support/resources.hpp"
 #include "support/text.hpp"
 
 namespace similis {

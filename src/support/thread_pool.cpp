@@ -1,7 +1,6 @@
 #include "support/thread_pool.hpp"
 
 #include <pthread.h>
-#include <sched.h>
 
 #include <algorithm>
 #include <atomic>
@@ -12,6 +11,8 @@
 #include <thread>
 #include <utility>
 #include <vector>
+
+#include "support/resources.hpp"
 
 namespace similis {
 namespace {
@@ -128,14 +129,6 @@ Pool& pool() {
     return new Pool;
   }();
   return *current;
-}
-
-size_t usable_cores() {
-#ifdef __linux__
-  cpu_set_t mask;
-  if (sched_getaffinity(0, sizeof mask, &mask) == 0) return static_cast<size_t>(CPU_COUNT(&mask));
-#endif
-  return std::max(1U, std::thread::hardware_concurrency());
 }
 
 }  // namespace

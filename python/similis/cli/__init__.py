@@ -1,8 +1,11 @@
 """The command line. Each command has a file here and a line in `app`."""
 
+import contextlib
 import io
+import os
 import sys
 import warnings
+from collections.abc import Iterator
 from typing import Annotated
 
 import typer
@@ -56,12 +59,32 @@ def _options(
     """Compare representations, under names that say exactly which number is meant."""
 
 
+@contextlib.contextmanager
+def _standard_output() -> Iterator[None]:
+    """A failure to write it is an OSError here, and not a complaint of Python's as it exits."""
+    stream = sys.stdout
+    if stream is None:
+        raise OSError("standard output is closed")
+    if isinstance(stream, io.TextIOWrapper):
+        stream.reconfigure(errors="backslashreplace")
+    try:
+        yield
+    except SystemExit as stop:
+        if isinstance(cause := stop.__context__, BrokenPipeError):  # at which typer exits silently
+            raise OSError(f"{cause.filename or 'standard output'}: {cause.strerror}") from None
+        raise
+    finally:
+        try:
+            stream.flush()
+        except OSError as error:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+            raise OSError(f"standard output: {error.strerror}") from None
+
+
 def main() -> None:
     """Exits with 2 for bad input and with 1 for a run that failed."""
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        with warnings.catch_warnings():
+        with _standard_output(), warnings.catch_warnings():
             warnings.showwarning = _show_warning
             app(prog_name="similis")
     except (

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
+from similis.cli.command import App
 from similis.io.files import FIGURE_SUFFIXES, SCORES_SUFFIXES, check_target, extra
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object in place of text.")]
@@ -42,7 +43,7 @@ def connect(scheduler: str | None) -> Any:
 
 def new_app() -> typer.Typer:
     """Its help is plain text, since formatting it with rich takes longer than all the rest."""
-    return typer.Typer(
+    return App(
         no_args_is_help=True,
         add_completion=False,
         pretty_exceptions_enable=False,

@@ -1,12 +1,17 @@
 """What every reader and writer needs: a checked suffix, a named cause, and whole-file writes."""
 
 import contextlib
+import errno
 import importlib
 import os
 import secrets
+import shutil
+import tempfile
 from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any
+
+from similis.io.ledger import ClashError, check_output, enter_input
 
 PathLike = str | os.PathLike[str]
 
@@ -49,12 +54,24 @@ def check_format(version: float, newest: int) -> None:
         raise ValueError(f"its format {version:g} is newer than this similis reads; upgrade")
 
 
+def _is_stream(path: Path) -> bool:
+    """A device or a pipe, which can be written into but must not be replaced."""
+    return path.exists() and not path.is_file() and not path.is_dir()
+
+
 def check_folder(path: PathLike) -> None:
-    """That a file could be written here."""
-    if not Path(path).parent.is_dir():
-        raise FileNotFoundError(f"{path}: there is no folder {Path(path).parent}")
-    if Path(path).is_dir():
+    """That a file could be written here, and would destroy no input."""
+    given = Path(path)
+    if given.is_dir():
         raise IsADirectoryError(f"{path} is a folder")
+    check_output(given)
+    if _is_stream(given):
+        return
+    folder = (Path(os.path.realpath(given)) if given.is_symlink() else given).parent
+    if not folder.is_dir():
+        raise FileNotFoundError(f"{path}: there is no folder {folder}")
+    if not os.access(folder, os.W_OK | os.X_OK):
+        raise PermissionError(errno.EACCES, "its folder cannot be written to", os.fspath(path))
 
 
 def check_target(path: PathLike, known: Collection[str]) -> str:
@@ -65,10 +82,16 @@ def check_target(path: PathLike, known: Collection[str]) -> str:
 
 @contextlib.contextmanager
 def reading(name: object) -> Iterator[None]:
-    """Turns whatever a parser raises at a damaged file into a ValueError that names the file."""
+    """Turns whatever a parser raises at a damaged file into a ValueError that names the file.
+
+    A `name` that is a path is kept from being overwritten by the running command.
+    """
+    if isinstance(name, Path):
+        enter_input(name)
     try:
         yield
     except (
+        ClashError,
         MemoryError,
         FileNotFoundError,
         IsADirectoryError,
@@ -88,14 +111,10 @@ def is_leftover(path: Path) -> bool:
 
 
 @contextlib.contextmanager
-def replacing(path: PathLike) -> Iterator[Path]:
-    """A temporary path that takes the place of `path` only if the block succeeds."""
-    target = Path(path).resolve()
-    temporary = target.with_name(
-        f"{_TEMPORARY}{secrets.token_hex(8)}{''.join(target.suffixes[-2:])}"
-    )
+def _beside(target: Path, ending: str) -> Iterator[Path]:
+    temporary = target.with_name(f"{_TEMPORARY}{secrets.token_hex(8)}{ending}")
+    temporary.touch()  # shows the mode of a new file, which some writers would narrow
     try:
-        temporary.touch()  # shows the mode of a new file, which some writers would narrow
         mode = (target if target.exists() else temporary).stat().st_mode
         yield temporary
         with temporary.open("rb") as written:
@@ -104,3 +123,43 @@ def replacing(path: PathLike) -> Iterator[Path]:
         temporary.replace(target)
     finally:
         temporary.unlink(missing_ok=True)
+
+
+@contextlib.contextmanager
+def _poured_into(stream: Path, ending: str) -> Iterator[Path]:
+    with tempfile.TemporaryDirectory() as folder:
+        temporary = Path(folder, f"output{ending}")
+        yield temporary
+        with temporary.open("rb") as written, stream.open("wb") as sink:
+            shutil.copyfileobj(written, sink)
+
+
+@contextlib.contextmanager
+def replacing(path: PathLike) -> Iterator[Path]:
+    """A temporary path that takes the place of `path` only if the block succeeds.
+
+    Every output is written through this. A link keeps pointing to its file, which is replaced.
+
+    Raises:
+        OSError: It names `path`, whose old content is still there.
+    """
+    check_folder(path)
+    given = Path(path)
+    # Writers choose the format by the ending, which the file behind a link may lack.
+    ending = "".join(given.suffixes[-2:]) if given.suffix.lower() == ".gz" else given.suffix
+    writing = (
+        _poured_into(given, ending)
+        if _is_stream(given)
+        else _beside(Path(os.path.realpath(given)), ending)
+    )
+    try:
+        with writing as temporary:
+            yield temporary
+    except OSError as error:
+        raise OSError(error.errno, error.strerror or str(error), os.fspath(path)) from error
+
+
+def write_bytes(path: PathLike, content: bytes | memoryview) -> None:
+    """For what is made in memory, because its library would not survive a write that fails."""
+    with replacing(path) as temporary:
+        temporary.write_bytes(content)

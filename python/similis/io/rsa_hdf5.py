@@ -1,5 +1,6 @@
 """rsatoolbox's HDF5 layout: a dictionary is a group, and a value is stored by its type."""
 
+import io
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -8,7 +9,8 @@ import h5py
 import numpy as np
 
 from similis import _core
-from similis.io.files import PathLike, check_folder, replacing
+from similis.inputs.names import as_text
+from similis.io.files import PathLike, check_folder, write_bytes
 from similis.io.hdf5_links import local_child
 
 FORMAT_VERSION = 1
@@ -41,7 +43,7 @@ def _write(group: h5py.Group, key: str, value: Any) -> None:
     if value is None:
         group[key] = h5py.Empty("f")
     elif isinstance(value, str):
-        group.attrs[key] = str(value)
+        group.attrs[key] = as_text(str(value))
     elif isinstance(value, Mapping):
         inner = group.create_group(key)
         for name, item in value.items():
@@ -62,19 +64,22 @@ def _write_sequence(group: h5py.Group, key: str, values: Any) -> None:
         group[key] = array.astype("S")
     elif array is not None and array.size <= _MOST_STRINGS_IN_ATTRIBUTE:
         # rsatoolbox decodes datasets as ASCII, but attributes as UTF-8.
-        group.attrs.create(key, array.astype(object), dtype=h5py.string_dtype())
+        texts = np.vectorize(as_text, [object])(array.astype(object))
+        group.attrs.create(key, texts, dtype=h5py.string_dtype())
     else:
         _write(group, key, dict(enumerate(values)))
 
 
 def write_tree(path: PathLike, tree: Mapping[str, Any]) -> None:
     check_folder(path)
-    with replacing(path) as temporary, h5py.File(temporary, "w") as file:
+    image = io.BytesIO()  # HDF5 ends the process if it cannot flush a file
+    with h5py.File(image, "w") as file:
         file.attrs.update(
             zip(_STAMPS, (_RSATOOLBOX_LAYOUT, _core.version(), FORMAT_VERSION), strict=True)
         )
         for key, value in tree.items():
             _write(file, key, value)
+    write_bytes(path, image.getbuffer())
 
 
 def _plain(value: Any) -> Any:

@@ -1,12 +1,14 @@
 """What all figures share."""
 
+import io
 import math
 
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 
-from similis.io.files import FIGURE_SUFFIXES, PathLike, check_target, replacing
+from similis.inputs.names import as_text
+from similis.io.files import FIGURE_SUFFIXES, PathLike, check_target, write_bytes
 
 _LONGEST_LABEL = 32
 
@@ -29,7 +31,7 @@ def make_panels(
 
 def shorten(label: str) -> str:
     """The end of a label tells layers apart, so the middle goes."""
-    label = "".join(c if c.isprintable() else " " for c in label)
+    label = "".join(c if c.isprintable() else " " for c in as_text(label))
     return label if len(label) <= _LONGEST_LABEL else f"{label[:10]}…{label[11 - _LONGEST_LABEL :]}"
 
 
@@ -42,5 +44,6 @@ def label_ticks(axis: Axis, labels: list[str], most: int = 40) -> None:
 
 def save_figure(figure: Figure, path: PathLike) -> None:
     suffix = check_target(path, FIGURE_SUFFIXES)
-    with replacing(path) as temporary:
-        figure.savefig(temporary, format=suffix[1:], dpi=150, bbox_inches="tight")
+    picture = io.BytesIO()
+    figure.savefig(picture, format=suffix[1:], dpi=150, bbox_inches="tight")
+    write_bytes(path, picture.getbuffer())

@@ -7,7 +7,8 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from similis import _core
-from similis.io.files import PathLike, replacing
+from similis.inputs.names import as_text
+from similis.io.files import PathLike, write_bytes
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -70,5 +71,4 @@ def write_page(path: PathLike, title: str, parts: Iterable[Html]) -> None:
         tag("body", *body),
         lang="en",
     )
-    with replacing(path) as temporary:
-        temporary.write_text("<!doctype html>\n" + page, encoding="utf-8")
+    write_bytes(path, as_text("<!doctype html>\n" + page).encode())

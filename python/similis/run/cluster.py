@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, TypeVar
 
 from similis.inputs.input import Input
+from similis.results.warnings import warn
 from similis.run import user_functions
 from similis.run.job import Job, Outcome
 from similis.run.options import RunOptions
@@ -14,6 +15,8 @@ Key = TypeVar("Key")
 
 # Sent arrays die with their worker, and then have to be sent again.
 _MOST_ROUNDS = 5
+# Of a cluster that is only starting, nobody knows how large it will grow.
+_THREADS_TO_COME = 128
 
 
 @dataclasses.dataclass(frozen=True)
@@ -35,9 +38,24 @@ def _call(function: _Parcel, *shared: _Parcel) -> Any:
     return function.content(*(parcel.content for parcel in shared))
 
 
+def await_workers(client: Any) -> bool:
+    """Until there is one, however long it is queued. Says whether there was none at first."""
+    if client.nthreads():
+        return False
+    warn(
+        f"the cluster at {client.scheduler.address} has no workers yet; waiting for the first",
+        UserWarning,
+    )
+    client.submit(int, pure=False).result()  # an adaptive cluster starts none until it has a task
+    return True
+
+
 def count_tasks(client: Any) -> int:
-    """Into how many to cut some work, so that no thread idles for long at the end."""
-    return 2 * max(1, sum(client.nthreads().values()))
+    """Into how many to cut some work, so that no thread idles for long, nor one that comes late."""
+    least = _THREADS_TO_COME if await_workers(client) else 1
+    present = list(client.nthreads().values())
+    ordered = len(getattr(client.cluster, "plan", ())) * max(present, default=1)
+    return 2 * max(least, sum(present), ordered)
 
 
 def run_tasks(client: Any, tasks: Mapping[Key, Task]) -> Iterator[tuple[Key, Any]]:
@@ -46,6 +64,8 @@ def run_tasks(client: Any, tasks: Mapping[Key, Task]) -> Iterator[tuple[Key, Any
 
     pending = dict(tasks)
     for _ in range(_MOST_ROUNDS):
+        if pending:
+            await_workers(client)
         things = {id(thing): thing for task in pending.values() for thing in task.shared}
         sent = dict(
             zip(

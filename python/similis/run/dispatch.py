@@ -28,6 +28,8 @@ def run(
     job: Job, report: Report = None, client: Any = None, checkpoint: PathLike | None = None
 ) -> Outcome:
     if checkpoint is None and dask_arrays.can_reduce(job):
+        if client is not None:
+            cluster.await_workers(client)
         return dask_arrays.reduce_grid(job, client)
     stored = sum(given.source.place is not None for given in job.inputs)
     if client is None and checkpoint is None and stored <= 2 * LARGEST_SIDE:

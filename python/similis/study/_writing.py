@@ -8,7 +8,7 @@ import matplotlib
 from matplotlib.figure import Figure
 
 from similis import _core
-from similis.io.files import PathLike, replacing
+from similis.io.files import PathLike, write_bytes
 from similis.io.tables.writing import write_table
 from similis.present import pages
 from similis.present.pages import Html, tag
@@ -200,8 +200,7 @@ def write_study(folder: PathLike, ids: Iterable[str] | None = None, *, seed: int
     for number, title, draw, caption in _FIGURES:
         with matplotlib.rc_context({"text.parse_math": False}):  # ids are users' text
             png = pages.as_png(draw(study))
-        with replacing(folder / f"figure_{number}.png") as temporary:
-            temporary.write_bytes(png)
+        write_bytes(folder / f"figure_{number}.png", png)
         parts += [
             tag("h2", f"Figure {number}. {title}"),
             tag("p", caption),

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from similis.inputs.arrays import BFLOAT16
 from similis.inputs.labels import Labels, as_column
+from similis.inputs.names import as_text
 from similis.inputs.pieces import Pieces, tiles
 from similis.io.files import check_format, replacing
 from similis.io.formats.listing import Found, Listing, judge, natural_order
@@ -78,7 +79,10 @@ def save_layers(
     metadata = {
         "similis_format": str(FORMAT_VERSION),
         "layers": json.dumps(list(layers)),
-        "samples": json.dumps(samples),
-    }
+        "samples": json.dumps(list(map(as_text, samples))),
+    } | {key: as_text(value) for key, value in about.items()}
     with replacing(path) as temporary:
-        safetensors.numpy.save_file(dict(layers), temporary, metadata | about)
+        try:
+            safetensors.numpy.save_file(dict(layers), temporary, metadata)
+        except safetensors.SafetensorError as error:
+            raise OSError(str(error)) from error

@@ -45,7 +45,9 @@ def _read_workbook(path: Path, wanted: str | int | None) -> dict[str, Sheet]:
 
 def _read_parquet(path: Path) -> Table:
     parquet = extra("pyarrow.parquet", "parquet", f"reading {path}")
-    frame = parquet.read_table(path).to_pandas()
+    arrow = extra("pyarrow", "parquet", f"reading {path}")
+    # Only as bytes does Arrow take a name that is not UTF-8. A folder is a table in parts.
+    frame = parquet.read_table(path if path.is_dir() else arrow.OSFile(bytes(path))).to_pandas()
     has_keys = any(frame.index.names) or frame.index.dtype.kind not in "iu"
     levels = frame.index.nlevels * has_keys
     table = table_of(frame.reset_index(allow_duplicates=True) if has_keys else frame)

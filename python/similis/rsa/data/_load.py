@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
+from similis.inputs.names import as_text
 from similis.inputs.pieces import MemoryShare
 from similis.inputs.table import TableOptions
 from similis.io.arrays import list_arrays
@@ -32,7 +33,7 @@ def _saved_dataset(path: Path, is_hdf5: bool = False) -> Dataset | None:
 def load_datasets(source: str, options: TableOptions) -> list[Dataset]:
     """One for each matrix, each with a descriptor "name"."""
     if dataset := _saved_dataset(Path(source)):
-        dataset.descriptors = {"name": Path(source).stem} | dataset.descriptors
+        dataset.descriptors = {"name": as_text(Path(source).stem)} | dataset.descriptors
         return [dataset]
     inputs = list_arrays(source, options, as_datasets=True).stored
     matrices = {name: given for name, given in inputs.items() if len(given.source.shape) > 1}
@@ -42,7 +43,7 @@ def load_datasets(source: str, options: TableOptions) -> list[Dataset]:
         return [
             Dataset(
                 given.source.read(name, MemoryShare()),
-                {"name": name if len(matrices) > 1 else Path(source).stem},
+                {"name": name if len(matrices) > 1 else as_text(Path(source).stem)},
                 descriptors_of(given),
                 {"channel": names} if (names := getattr(given.source, "features", None)) else None,
             )
