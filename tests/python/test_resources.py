@@ -110,9 +110,7 @@ VOLUME = np.random.default_rng(0).normal(size=(5, 125)), np.ones((5, 5, 5)), ran
 MODELS = np.random.default_rng(1).random((2, 10))
 CALLS = {
     "grid": lambda client: similis.pairwise(LAYERS, client=client).values,
-    "permutations": lambda client: (
-        similis.permutation_test(*LAYERS[:2], precision="float64", client=client).null
-    ),
+    "permutations": lambda client: similis.permutation_test(*LAYERS[:2], client=client).null,
     "searchlight": lambda client: rsa.searchlight.score(
         *VOLUME, MODELS, labels=False, client=client
     ),
@@ -161,3 +159,10 @@ def test_workers_that_come_late_are_awaited_and_all_used(call, monkeypatch):
         starting.result()
     assert len(workers) == 2
     np.testing.assert_allclose(remote, call(None), atol=1e-12)
+
+
+def test_float64_keeps_its_digits_when_it_arrives_unaligned_or_swapped():
+    X, Y = related_pair(50, 5, 5)
+    unaligned = np.frombuffer(b".." + X.tobytes(), offset=2).reshape(X.shape)
+    for arrived in (unaligned, X.astype(">f8")):
+        assert similis.compare(arrived, Y) == similis.compare(X, Y)

@@ -88,7 +88,7 @@ def _convert(data: Any, name: str) -> NDArray[Any]:
         return array
     if array.dtype.name == "bfloat16":
         return array.view(BFLOAT16)
-    if array.dtype.name.startswith(("float8", "float6", "float4")):
+    if array.dtype.name.startswith(("float8_", "float6_", "float4_")):
         return array.astype(np.float32)
     if array.dtype.kind not in "biuf" and array.dtype != BFLOAT16:
         held = type(data).__name__ if array.ndim == 0 else f"an array of {array.dtype}"
