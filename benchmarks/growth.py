@@ -16,14 +16,20 @@ from scale import in_fresh_process, watch
 Run = Callable[[], Any]
 
 
+def _best_of_three(run: Run) -> tuple[float, float]:
+    """The least time and the highest peak. Nothing is repeated once a second has gone by."""
+    found = [watch(run)]
+    while len(found) < 3 and sum(seconds for seconds, _ in found) < 1:
+        found.append(watch(run))
+    times, peaks = zip(*found, strict=True)
+    return min(times), max(peaks)
+
+
 def _one_size(name: str, rows: int) -> tuple[float, float]:
     X, Y = activations(rows, 64, 2, np.float64)
     with warnings.catch_warnings(action="ignore"):
         similis.compare(X[:100], Y[:100], name)
-        times, peaks = zip(
-            *(watch(partial(similis.compare, X, Y, name)) for _ in range(3)), strict=True
-        )
-    return min(times), max(peaks)
+        return _best_of_three(partial(similis.compare, X, Y, name))
 
 
 def _families() -> None:
@@ -77,11 +83,8 @@ _FACTOR = 4
 
 
 def _time_case(prepare: Callable[[int], Run], size: int) -> tuple[float, float]:
-    """The best of two, unless the first takes long."""
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
-        run = prepare(size)
-        first = watch(run)
-        return first if first[0] > 1 else (min(first[0], watch(run)[0]), first[1])
+        return _best_of_three(prepare(size))
 
 
 def sizes(shrink: int = 1) -> None:

@@ -2,6 +2,7 @@
 
 import itertools
 import tempfile
+import warnings
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -31,7 +32,7 @@ def _frame(rows: int, columns: int) -> pd.DataFrame:
 
 
 def csv_table(rows: int = 10_000, columns: int = 500) -> Iterator[Workload]:
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
         path = Path(folder, "table.csv")
         _frame(rows, columns).to_csv(path)
         yield Workload(
@@ -119,7 +120,7 @@ CASES: dict[str, tuple[int, Callable[[int], Run]]] = {
     "Parquet, columns": (1000, lambda n: _table("a.parquet", pd.DataFrame.to_parquet, 16, n)),
     **{f"{suffix}, rows": (25_000, partial(_arrays, suffix, 1)) for suffix in _ARRAY_WRITERS},
     **{
-        f"{suffix}, arrays": (50 if suffix == ".zarr" else 400, partial(_arrays, suffix, rows=8))
+        f"{suffix}, arrays": (50 if suffix == ".zarr" else 200, partial(_arrays, suffix, rows=8))
         for suffix in _ARRAY_WRITERS
         if suffix != ".npy"
     },

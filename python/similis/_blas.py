@@ -41,7 +41,7 @@ def per_thread_functions() -> list[int]:
         "omp_set_num_threads": openmp,
     }
     return [
-        ctypes.cast(getattr(found[0], name, None) if found else None, ctypes.c_void_p).value or 0
+        ctypes.cast(getattr(found[0], name, 0) if found else 0, ctypes.c_void_p).value or 0
         for name, found in wanted.items()
     ]
 

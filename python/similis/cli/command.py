@@ -52,4 +52,5 @@ class Command(TyperCommand):
 
 class App(typer.Typer):
     def command(self, *arguments: Any, **keywords: Any) -> Any:
-        return super().command(*arguments, **keywords | {"cls": Command})
+        keywords["cls"] = Command
+        return super().command(*arguments, **keywords)
