@@ -18,9 +18,11 @@ rdm::Comparison compare_rdms(const Matrix& first, const Matrix& second, std::str
 
 rdm::Estimate estimate_rdm(const Matrix& measurements, std::string_view method,
                            const rdm::Design& design, const std::vector<Matrix>& noise,
-                           std::pair<double, double> prior, bool remove_mean, bool unbalanced,
-                           bool equal_weights, const Options& options) {
-  rdm::EstimationSettings settings{{}, prior.first, prior.second, remove_mean, equal_weights};
+                           const std::string& noise_method, std::pair<double, double> prior,
+                           bool remove_mean, bool unbalanced, bool equal_weights,
+                           const Options& options) {
+  rdm::EstimationSettings settings{{},          prior.first,   prior.second,
+                                   remove_mean, equal_weights, noise_method};
   for (const Matrix& precision : noise) settings.noise.push_back(view_of(precision));
   return released(options, [&](const Options& polling) {
     return (unbalanced ? rdm::estimate_unbalanced : rdm::estimate)(view_of(measurements), method,
@@ -69,7 +71,8 @@ void bind_rdm(nb::module_& module) {
   module.def("compare_rdms", compare_rdms, "first"_a, "second"_a, "method"_a, "sigma_k"_a.none(),
              "drop_missing"_a, "options"_a);
   module.def("estimate_rdm", estimate_rdm, "measurements"_a, "method"_a, "design"_a, "noise"_a,
-             "prior"_a, "remove_mean"_a, "unbalanced"_a, "equal_weights"_a, "options"_a);
+             "noise_method"_a, "prior"_a, "remove_mean"_a, "unbalanced"_a, "equal_weights"_a,
+             "options"_a);
   module.def("estimate_noise", estimate_noise, "measurements"_a, "method"_a, "conditions"_a,
              "dof"_a.none(), "invert"_a);
   module.def("rank_rdms", rank_rdms, "stack"_a);

@@ -82,6 +82,9 @@ struct EstimationSettings {
   double prior_weight = 0.1;
   bool remove_mean = false;    ///< `estimate` only
   bool equal_weights = false;  ///< `estimate_unbalanced` only: ignore how many channels are shared
+  /// In place of `noise`, a method of `NoiseSettings` to estimate it from the measurements. Each
+  /// test fold then gets the precision of the other folds, which keeps crossnobis unbiased.
+  std::string noise_method = {};
 };
 
 struct Estimate {

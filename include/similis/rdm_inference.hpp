@@ -19,7 +19,7 @@ struct Ceiling {
 
 /// The range in which the true model would score.
 /// `groups` has a label for each RDM, or is empty. Both are NaN for the Bures methods and for
-/// euclidean, under which no RDM is known to score best.
+/// euclidean, under which no RDM is known to score best. With one group, the lower is NaN.
 Ceiling noise_ceiling(const MatrixView& data, std::string_view method = "cosine",
                       const std::vector<std::size_t>& groups = {},
                       const ComparisonSettings& settings = {});
@@ -57,7 +57,7 @@ struct EvaluationSettings {
   std::size_t draws = 1000;
   std::uint64_t seed = 0;
   /// A label for each RDM, and for each condition. Those of one label are drawn, and held out,
-  /// together.
+  /// together. Without a bootstrap, a subject's score is the mean over the RDMs of its label.
   std::vector<std::size_t> subject_groups = {};
   std::vector<std::size_t> condition_groups = {};
   /// Models are fitted on the other folds and scored on each in turn. 1 is no split.
@@ -82,7 +82,7 @@ struct Evaluation {
   /// A column for each model, and a row for each draw or, without a bootstrap or folds, each
   /// subject.
   Table scores;
-  Table ceilings;  ///< lower and upper, in a row for each draw or in one row
+  Table ceilings;  ///< lower and upper, in one row or one for each draw; NaN if it has one subject
   std::vector<double> means;
   /// The variance of each model's mean.
   std::vector<double> variances;

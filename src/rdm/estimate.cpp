@@ -1,7 +1,7 @@
 // RDMs from complete, balanced measurements.
 #include "linalg/lapack.hpp"
 #include "rdm/condensed.hpp"
-#include "rdm/observations.hpp"
+#include "rdm/noise.hpp"
 #include "simd/dispatch.hpp"
 #include "support/text.hpp"
 
@@ -26,8 +26,7 @@ Grouping balanced_folds(const Design& design, const Grouping& conditions,
              " needs as many rows of each condition, but they have from ", fewest, " to ", most,
              remedy);
     }
-    std::vector<size_t> seen(conditions.sizes.size());
-    for (const size_t condition : conditions.of_row) labels.push_back(seen[condition]++);
+    labels = count_repeats(conditions);
   }
   Grouping folds(std::move(labels), conditions.of_row.size(), "folds");
   if (folds.sizes.size() < 2) refuse(estimator.name, " needs at least 2 folds, but there is 1");
@@ -99,7 +98,11 @@ class BalancedEstimate {
         context_(context),
         values_(read_finite(measurements, "the measurements", false, context)),
         conditions_(design.conditions, values_.rows(), "conditions"),
-        prior_(read_prior(settings)) {
+        prior_(read_prior(settings)),
+        noise_method_(settings.noise_method) {
+    check_noise_method(estimator, settings);
+    // Rows without their means would have a singular covariance.
+    if (!noise_method_.empty()) measured_ = values_.copy(context);
     if (estimator.kind == Estimator::Kind::product) {
       remove_offset(values_);
       if (settings.remove_mean) remove_row_means(values_);
@@ -124,7 +127,12 @@ class BalancedEstimate {
     }
     const Matrix patterns = group_means(values_, conditions_, context_);
     const auto input = std::make_shared<CachedMatrix>(input_over(patterns.view()));
-    if (estimator_.kind == Estimator::Kind::correlation) {
+    if (!noise_method_.empty()) {
+      add_products(
+          weigh(patterns, estimate_precision(measured_.view(), {noise_method_, conditions_.of_row},
+                                             context_)),
+          patterns, 1, result.entries);
+    } else if (estimator_.kind == Estimator::Kind::correlation) {
       const UnitRows unit = unit_rows(input, true, context_);
       std::ranges::copy(cosine_distances(unit, context_).entries, result.entries.begin());
       result.flat_conditions = unit.flat;
@@ -141,6 +149,10 @@ class BalancedEstimate {
   }
 
  private:
+  [[nodiscard]] Matrix weigh(const Matrix& patterns, const Matrix& precision) const {
+    return NoisePrecision(precision.view(), patterns.columns(), context_).apply(patterns, context_);
+  }
+
   void add_products(const Matrix& a, const Matrix& b, double share,
                     std::span<double> entries) const {
     const auto add = [&](const Matrix& left, const Matrix& right) {
@@ -165,10 +177,13 @@ class BalancedEstimate {
     for (size_t fold = 0; fold < folds.sizes.size(); ++fold) {
       if (noise_.size() > 1) {
         by_fold.push_back(patterns(fold, true));
-      } else {
-        add_products(patterns(fold, false), patterns(fold, true), 1 / real(folds.sizes.size()),
-                     entries);
+        continue;
       }
+      Matrix training = patterns(fold, false);
+      if (!noise_method_.empty())
+        training = weigh(training, training_precision(measured_, conditions_, folds, fold,
+                                                      noise_method_, context_));
+      add_products(training, patterns(fold, true), 1 / real(folds.sizes.size()), entries);
     }
     if (noise_.size() > 1) add_with_fold_noise(by_fold, noise_, entries, context_);
   }
@@ -178,6 +193,8 @@ class BalancedEstimate {
   Matrix values_;
   Grouping conditions_;
   PoissonPrior prior_;
+  std::string noise_method_;
+  Matrix measured_;  ///< the values as given, if the noise is estimated from them
   std::optional<Grouping> folds_;
   std::vector<NoisePrecision> noise_;
 };

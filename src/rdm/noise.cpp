@@ -1,10 +1,12 @@
 // The covariance of the noise between channels, and its inverse.
+#include "rdm/noise.hpp"
+
 #include <cmath>
+#include <map>
 
 #include "linalg/lapack.hpp"
 #include "naming/suggestions.hpp"
 #include "rdm/condensed.hpp"
-#include "rdm/observations.hpp"
 #include "representation/scaled_reader.hpp"
 #include "support/text.hpp"
 
@@ -122,6 +124,59 @@ Table to_table(const Matrix& matrix) {
 
 }  // namespace
 
+void check_noise_method(const Estimator& estimator, const EstimationSettings& settings) {
+  if (settings.noise_method.empty()) return;
+  find_named(kNoiseMethods, settings.noise_method, "way to estimate noise");
+  if (!estimator.takes_noise)
+    refuse("noise is estimated for mahalanobis and crossnobis, not for ", estimator.name);
+  if (!settings.noise.empty()) refuse("give a noise precision or a way to estimate it, not both");
+}
+
+Matrix estimate_precision(const MatrixView& measurements, const NoiseSettings& settings,
+                          const Context& context) {
+  Matrix covariance = estimate_covariance(measurements, settings, context);
+  const bool diagonal = covariance.rows() == 1;
+  for (size_t j = 0; j < covariance.columns(); ++j) {
+    if (covariance(diagonal ? 0 : j, j) <= 0)
+      refuse("the noise covariance is singular: channel ", j,
+             " never varies within a condition, in the ", measurements.rows,
+             " rows that estimate it");
+    if (diagonal) covariance(0, j) = 1 / covariance(0, j);
+  }
+  if (diagonal) return covariance;
+  std::optional<Matrix> precision = invert_positive_definite(std::move(covariance));
+  if (!precision) {
+    refuse("the ", settings.method, " covariance of ", measurements.columns, " channels from ",
+           measurements.rows, " rows is singular; use more rows, or ",
+           settings.method == "full" ? "shrinkage_diag" : "diag");
+  }
+  return std::move(*precision);
+}
+
+Matrix training_precision(const Matrix& values, const Grouping& conditions, const Grouping& folds,
+                          size_t fold, const std::string& method, const Context& context) {
+  NoiseSettings settings{method};
+  std::vector<size_t> rows;
+  std::map<size_t, size_t> numbers;  // a condition may be in the test fold alone
+  for (size_t row = 0; row < values.rows(); ++row) {
+    if (folds.of_row[row] == fold) continue;
+    rows.push_back(row);
+    settings.conditions.push_back(
+        numbers.emplace(conditions.of_row[row], numbers.size()).first->second);
+  }
+  if (rows.size() == numbers.size()) {
+    refuse(
+        "noise is estimated without the test fold, but no condition is repeated in the rest; that "
+        "needs at least 3 folds, or repeats within each of 2, and there are ",
+        folds.sizes.size(),
+        ". Leave the noise out, or pass a precision from independent residuals "
+        "(prec_from_residuals)");
+  }
+  const Matrix training = Matrix::of(rows.size(), values.columns(), context,
+                                     [&](size_t i, size_t j) { return values(rows[i], j); });
+  return estimate_precision(training.view(), settings, context);
+}
+
 Table noise_covariance(const MatrixView& measurements, const NoiseSettings& settings,
                        const Options& options) {
   return run_estimator(measurements, options, [&](const Context& context) {
@@ -132,21 +187,7 @@ Table noise_covariance(const MatrixView& measurements, const NoiseSettings& sett
 Table noise_precision(const MatrixView& measurements, const NoiseSettings& settings,
                       const Options& options) {
   return run_estimator(measurements, options, [&](const Context& context) {
-    Matrix covariance = estimate_covariance(measurements, settings, context);
-    const bool diagonal = covariance.rows() == 1;
-    for (size_t j = 0; j < covariance.columns(); ++j) {
-      if (covariance(diagonal ? 0 : j, j) <= 0)
-        refuse("the noise covariance is singular: channel ", j, " never varies");
-      if (diagonal) covariance(0, j) = 1 / covariance(0, j);
-    }
-    if (diagonal) return to_table(covariance);
-    const std::optional<Matrix> precision = invert_positive_definite(std::move(covariance));
-    if (!precision) {
-      refuse("the ", settings.method, " covariance of ", measurements.columns, " channels from ",
-             measurements.rows, " rows is singular; use more rows, or ",
-             settings.method == "full" ? "shrinkage_diag" : "diag");
-    }
-    return to_table(*precision);
+    return to_table(estimate_precision(measurements, settings, context));
   });
 }
 

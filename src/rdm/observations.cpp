@@ -53,6 +53,14 @@ Grouping::Grouping(std::vector<size_t> labels, size_t rows, const char* what)
   if (std::ranges::count(sizes, 0) > 0) refuse(what, " must be numbered from 0 without gaps");
 }
 
+std::vector<size_t> count_repeats(const Grouping& groups) {
+  std::vector<size_t> seen(groups.sizes.size());
+  std::vector<size_t> repeats;
+  repeats.reserve(groups.of_row.size());
+  for (const size_t group : groups.of_row) repeats.push_back(seen[group]++);
+  return repeats;
+}
+
 void remove_offset(Matrix& values) {
   for (size_t i = values.rows(); i-- > 0;) {
     for (size_t j = 0; j < values.columns(); ++j) values(i, j) -= values(0, j);

@@ -33,6 +33,9 @@ struct Grouping {
   std::vector<size_t> sizes;
 };
 
+/// For each row, how many rows of its group come before it.
+std::vector<size_t> count_repeats(const Grouping& groups);
+
 /// The mean row of each group, over the rows that `wanted` accepts. Equal rows give that row
 /// exactly.
 template <class Wanted>

@@ -7,7 +7,7 @@
 
 #include "linalg/lapack.hpp"
 #include "rdm/condensed.hpp"
-#include "rdm/observations.hpp"
+#include "rdm/noise.hpp"
 #include "simd/dispatch.hpp"
 #include "support/text.hpp"
 
@@ -171,13 +171,113 @@ Estimate average_similarities(const MatrixView& measurements, const Estimator& e
   return result;
 }
 
+/// Products of test and training patterns for one pair of conditions.
+struct Products {
+  double sum = 0;
+  double share = 0;  ///< how many times the distance `sum` is expected to be
+  double folds = 0;
+
+  void add(double product, double expected) {
+    sum += product;
+    share += expected;
+    ++folds;
+  }
+};
+
+struct PairProducts {
+  Products both;  ///< from the test folds that hold both conditions
+  Products first;
+  Products second;
+
+  /// NaN unless each condition has been tested.
+  [[nodiscard]] double distance() const {
+    if (both.folds > 0) return both.sum / both.share;
+    return (first.sum / first.folds + second.sum / second.folds) /
+           (first.share / first.folds + second.share / second.folds);
+  }
+};
+
+/// Each fold has a precision of its own, so an offset would not cancel between the means of row
+/// products. Only differences are multiplied: that of the training means, by that of the test
+/// means. A condition that is tested without the other is measured from the mean of the training
+/// rows of both, whose noise is uncorrelated with that of their difference.
+std::vector<double> with_training_noise(Matrix values, const Grouping& conditions,
+                                        const Grouping& folds, const std::string& method,
+                                        const Context& context) {
+  const size_t n = conditions.sizes.size();
+  const size_t p = values.columns();
+  remove_offset(values);
+  Buffer<PairProducts> pairs(context.budget(), count_pairs(n), PairProducts{});
+  for (size_t fold = 0; fold < folds.sizes.size(); ++fold) {
+    const auto means = [&](bool inside) {
+      return group_means(values, conditions, context,
+                         [&](size_t row) { return (folds.of_row[row] == fold) == inside; });
+    };
+    std::vector<size_t> trained = conditions.sizes;
+    for (size_t row = 0; row < values.rows(); ++row) {
+      if (folds.of_row[row] == fold) --trained[conditions.of_row[row]];
+    }
+    const Matrix precision = training_precision(values, conditions, folds, fold, method, context);
+    const Matrix training = means(false);
+    const Matrix weighted = NoisePrecision(precision.view(), p, context).apply(training, context);
+    const Matrix across = multiply(means(true), transposed(weighted), context);
+    const Matrix within = multiply(training, transposed(weighted), context);
+    for_each_pair(n, [&](size_t position, size_t i, size_t j) {
+      if (trained[i] == 0 || trained[j] == 0) return;
+      const auto along = [&](const Matrix& products, size_t k) {
+        return (products(k, i) - products(k, j)) / real(p);
+      };
+      const bool tests_i = trained[i] < conditions.sizes[i];
+      const bool tests_j = trained[j] < conditions.sizes[j];
+      const double share = real(trained[i]) / real(trained[i] + trained[j]);
+      const double centre = share * along(within, i) + (1 - share) * along(within, j);
+      if (tests_i && tests_j) pairs[position].both.add(along(across, i) - along(across, j), 1);
+      if (tests_i) pairs[position].first.add(along(across, i) - centre, 1 - share);
+      if (tests_j) pairs[position].second.add(centre - along(across, j), share);
+    });
+    context.advance(1 / real(folds.sizes.size()));
+  }
+  std::vector<double> entries(pairs.size());
+  std::ranges::transform(pairs, entries.begin(), &PairProducts::distance);
+  return entries;
+}
+
+Estimate with_estimated_noise(const MatrixView& measurements, const Estimator& estimator,
+                              const Design& design, EstimationSettings settings,
+                              const Context& context) {
+  Matrix values = read_finite(measurements, "the measurements", true, context);
+  if (std::ranges::any_of(values, [](double x) { return std::isnan(x); })) {
+    refuse_as(ErrorKind::missing_values,
+              "noise cannot be estimated from measurements that hold NaN; drop those rows or "
+              "channels, leave the noise out, or pass a precision from independent residuals");
+  }
+  const Grouping conditions(design.conditions, values.rows(), "conditions");
+  if (estimator.cross_validated || !design.folds.empty()) {
+    // A fold for each row, the usual default, would take a precision for each row.
+    const Grouping folds(design.folds.empty() ? count_repeats(conditions) : design.folds,
+                         values.rows(), "folds");
+    return {
+        with_training_noise(std::move(values), conditions, folds, settings.noise_method, context),
+        estimator.measure,
+        {}};
+  }
+  const Matrix precision =
+      estimate_precision(measurements, {settings.noise_method, conditions.of_row}, context);
+  settings.noise = {precision.view()};
+  return average_similarities(measurements, estimator, design, settings, context);
+}
+
 }  // namespace
 
 Estimate estimate_unbalanced(const MatrixView& measurements, std::string_view method,
                              const Design& design, const EstimationSettings& settings,
                              const Options& options) {
   return run_estimator(measurements, options, [&](const Context& context) {
-    return average_similarities(measurements, find_estimator(method), design, settings, context);
+    const Estimator& estimator = find_estimator(method);
+    check_noise_method(estimator, settings);
+    return settings.noise_method.empty()
+               ? average_similarities(measurements, estimator, design, settings, context)
+               : with_estimated_noise(measurements, estimator, design, settings, context);
   });
 }
 

@@ -108,9 +108,13 @@ class Evaluator {
     std::vector<std::vector<double>> columns;
     for (size_t m = 0; m < models_.size(); ++m)
       columns.push_back(whole_->subjects.scores(predict(m, fitted_[m], *whole_, context), context));
-    Table table{subjects_.all.size(), models_.size() + 2, {}};
-    for (size_t s = 0; s < table.rows; ++s) {
-      for (const auto& column : columns) table.values.push_back(column[s]);
+    Table table{subjects_.groups.size(), models_.size() + 2, {}};
+    for (const auto& group : subjects_.groups) {
+      for (const auto& column : columns) {
+        double sum = 0;
+        for (const size_t s : group) sum += column[s];
+        table.values.push_back(sum / real(group.size()));
+      }
       table.values.insert(table.values.end(), {ceiling_.lower, ceiling_.upper});
     }
     return summarise_subjects(table);
@@ -123,6 +127,10 @@ class Evaluator {
     const size_t dual_draws = over == Over::dual ? draws : 0;
     Bootstrap result{blank(draws), blank(dual_draws),       blank(dual_draws),
                      over,         subjects_.groups.size(), conditions_.groups.size()};
+    if (over != Over::conditions) {
+      result.scores_vary = result.subjects > subjects_.folds;
+      result.ceilings_vary = result.subjects > 2 || !settings_.resample_ceiling;
+    }
     const Context each = context.split(draws).serial();
     context.for_each(draws, [&](size_t draw, size_t) {
       Random random(settings_.seed, draw);
@@ -237,10 +245,11 @@ class Evaluator {
                 test->subjects.mean_score(predict(m, theta, *test, context), tested, context));
           }
         }
-        const Ceiling ceiling =
-            settings_.resample_ceiling
-                ? test->subjects.ceiling(subjects, tested, subjects_.groups, context)
-                : ceiling_;
+        Ceiling ceiling = settings_.resample_ceiling
+                              ? test->subjects.ceiling(subjects, tested, subjects_.groups, context)
+                              : ceiling_;
+        // Copies of one subject agree perfectly, which says nothing of how well several do.
+        if (std::isnan(ceiling.lower) && subjects_.groups.size() > 1) ceiling.upper = kNaN;
         scores.insert(scores.end(), {ceiling.lower, ceiling.upper});
         add_scaled(scores, 1 / real(subjects_.folds * conditions_.folds), means);
       }

@@ -107,8 +107,11 @@ Ceiling Subjects::ceiling(const Counts& all, const Counts& tested,
     Counts own(data_.size());
     for (const size_t s : group) own[s] = tested[s];
     sums.upper += mean_score(best, own, context);
-    sums.lower +=
-        trained ? mean_score(*trained, own, context) : mean_score(pool_without(own), own, context);
+    if (trained) {
+      sums.lower += mean_score(*trained, own, context);
+    } else {
+      sums.lower += own == all ? kNaN : mean_score(pool_without(own), own, context);
+    }
     ++count;
   }
   return {sums.lower / count, sums.upper / count};

@@ -46,7 +46,7 @@ class Subjects {
 
   /// The noise ceiling, averaged over the groups in `tested`. The upper bound scores the pool of
   /// `all`. The lower bound scores the pool of the untested subjects or, if every subject is
-  /// tested, the pool of the other groups.
+  /// tested, the pool of the other groups. It is NaN if there is no other.
   [[nodiscard]] Ceiling ceiling(const Counts& all, const Counts& tested,
                                 const std::vector<std::vector<size_t>>& groups,
                                 const Context& context) const;

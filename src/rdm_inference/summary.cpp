@@ -120,14 +120,19 @@ Evaluation summarise_bootstrap(const Bootstrap& bootstrap) {
                        : over == Over::conditions ? conditions
                                                   : std::min(subjects, conditions);
   const Table table = mean_over_splits(bootstrap.drawn);
+  const size_t models = table.columns - 2;
+  const auto varies = [&](const Contrast& contrast) {
+    return bootstrap.scores_vary &&
+           (bootstrap.ceilings_vary || contrast.minus.value_or(0) < models);
+  };
   Evaluation result = summarise(table, units - 1, [&](const Contrast& contrast) {
+    if (!varies(contrast)) return kNaN;
     const double both = variance_over_draws(bootstrap.drawn, contrast);
     if (over != Over::dual) return both * units / (units - 1);
     const double s = variance_over_draws(bootstrap.subjects_only, contrast);
     const double c = variance_over_draws(bootstrap.conditions_only, contrast);
     return std::min(std::max({a * s + b * c - a * b * (both - s - c), a * s, b * c}), both);
   });
-  const size_t models = table.columns - 2;
   for (size_t m = 0; m < models; ++m) {
     const double kept = Moments(Contrast{m}.of(table)).count;
     if (kept > 0 || models == 1)
@@ -135,6 +140,7 @@ Evaluation summarise_bootstrap(const Bootstrap& bootstrap) {
   }
   const auto tally = [&](const Contrast& contrast) {
     std::array<double, 3> below_equal_above{};
+    if (!varies(contrast)) return below_equal_above;
     for (const double value : contrast.of(table)) {
       if (!std::isnan(value)) ++below_equal_above.at(value < 0 ? 0 : value == 0 ? 1 : 2);
     }

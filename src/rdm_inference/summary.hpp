@@ -16,6 +16,10 @@ struct Bootstrap {
   EvaluationSettings::Over over;
   size_t subjects;
   size_t conditions;
+  /// False if only a draw of every subject has a value. The draws that are left then hide the
+  /// variance between subjects, so there is no variance and no test.
+  bool scores_vary = true;
+  bool ceilings_vary = true;
 };
 
 /// Takes a table like those of `Drawn`, with a row for each subject. With one row, there is no

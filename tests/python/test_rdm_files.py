@@ -224,8 +224,7 @@ def test_calc_then_compare(cli):
     assert status == 0
     assert "IT: crossnobis, per channel (lower is closer)" in out
     dataset = rsa.data.Dataset(it, obs_descriptors=labels)
-    noise = rsa.data.prec_from_measurements(dataset, "stim")
-    expected = rsa.rdm.calc_rdm(dataset, "crossnobis", "stim", noise, "run")
+    expected = rsa.rdm.calc_rdm(dataset, "crossnobis", "stim", "shrinkage_diag", "run")
     np.testing.assert_array_equal(
         rsa.rdm.load_rdm("r.hdf5")[1].dissimilarities, expected.dissimilarities
     )

@@ -20,7 +20,7 @@ from similis.io.files import HDF5_SUFFIXES, check_target
 from similis.io.labels import CONDITIONS, read_columns
 from similis.io.scores import json_numbers
 from similis.present.terminal import print_table, tell
-from similis.rsa.data import Dataset, prec_from_measurements
+from similis.rsa.data import Dataset
 from similis.rsa.data._load import load_datasets
 from similis.rsa.rdm import RDMs, calc_rdm, calc_rdm_unbalanced
 from similis.rsa.rdm._rdms import display_names
@@ -58,7 +58,10 @@ def calc(
     sheet: SheetFlag = None,
     noise: Annotated[
         str | None,
-        typer.Option(help="Estimate the precision: diag, shrinkage_diag, shrinkage_eye or full."),
+        typer.Option(
+            help="Estimate the precision: diag, shrinkage_diag, shrinkage_eye or full. "
+            "For crossnobis, each test fold is left out of its estimate."
+        ),
     ] = None,
     unbalanced: Annotated[
         bool, typer.Option("--unbalanced", help="Allow empty cells and NaN.")
@@ -87,14 +90,9 @@ def calc(
     if events is not None:
         for dataset in datasets:
             _add_events(dataset, events)
-    precisions = None
-    if noise is not None and descriptor is not None:
-        precisions = prec_from_measurements(
-            datasets, descriptor, None, noise, as_vector=noise == "diag"
-        )
     with warnings.catch_warnings(record=True, action="always") as caught:
         estimate = calc_rdm_unbalanced if unbalanced else calc_rdm
-        rdms = estimate(datasets, method, descriptor, precisions, cv_descriptor)
+        rdms = estimate(datasets, method, descriptor, noise, cv_descriptor)
     if out is not None:
         rdms.save(out, overwrite=True)
     if plot is not None:

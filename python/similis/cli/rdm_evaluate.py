@@ -1,6 +1,7 @@
 """similis rdm evaluate"""
 
 import itertools
+import warnings
 from json import dumps
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -19,11 +20,19 @@ from similis.cli.rdm_inputs import (
 )
 from similis.cli.table_flags import ColumnsFlag, HeaderFlag, LabelsFlag, SheetFlag, table_keywords
 from similis.io.files import check_target
+from similis.io.labels import read_labels
 from similis.io.scores import json_numbers
 from similis.io.tables.writing import write_table
-from similis.present.terminal import print_table, printable
+from similis.present.terminal import print_table, printable, tell
+from similis.results.phrases import quote_some
+from similis.results.scores import summarise
+from similis.results.warnings import ScoreWarning
 from similis.rsa import inference
 from similis.rsa.inference._evaluate import as_models
+from similis.rsa.inference._subjects import names_descriptor
+from similis.rsa.rdm import RDMs
+
+_SUBJECT_HEADINGS = ("participant id", "subject", "subjects", "subj", "sub", "participant")
 
 _BOOTSTRAPS: dict[str, Any] = {
     "subjects": inference.eval_bootstrap_rdm,
@@ -45,7 +54,11 @@ def evaluate(
     ] = None,
     draws: Annotated[int, typer.Option(min=2, help="Of the bootstrap.")] = 1000,
     rdm_descriptor: Annotated[
-        str, typer.Option(help="What names the subject of each RDM, for a bootstrap.")
+        str,
+        typer.Option(
+            help="The subject of each RDM, if some have several: a descriptor; a field of it, as "
+            "name:2 for 'hIT | BE | Session: 1'; a list, as a,a,b,b; or a FILE or FILE:COLUMN."
+        ),
     ] = "index",
     seed: Seed = 0,
     sigma_k: SigmaPath = None,
@@ -63,27 +76,23 @@ def evaluate(
     check_outputs(None, plot)
     if out is not None:
         check_target(out, [".csv"])
-    if bootstrap is None and rdm_descriptor != "index":
-        raise ValueError(
-            "--rdm-descriptor needs --bootstrap; the t-tests take each RDM as a subject"
-        )
     stacks = list(map(read_rdms, (models, data), table_keywords(2, labels, header, columns, sheet)))
     listed = as_models(stacks[0])
     for model in listed:
         model.name = printable(model.name)
     settings: dict[str, Any] = {
         "method": method,
+        "rdm_descriptor": _subjects(stacks[1], rdm_descriptor),
         "seed": seed,
         "drop_missing": drop_missing,
         "threads": threads,
         "sigma_k": sigma_k and read_covariance(sigma_k),
     }
-    if bootstrap is None:
-        result = inference.eval_fixed(listed, stacks[1], **settings)
-    else:
-        result = _BOOTSTRAPS[bootstrap](
-            listed, stacks[1], N=draws, rdm_descriptor=rdm_descriptor, **settings
-        )
+    with warnings.catch_warnings(action="ignore", category=ScoreWarning):  # told as remarks
+        if bootstrap is None:
+            result = inference.eval_fixed(listed, stacks[1], **settings)
+        else:
+            result = _BOOTSTRAPS[bootstrap](listed, stacks[1], N=draws, **settings)
     names = [model.name for model in listed]
     pairwise, zero, noise = result.test_all()
     figures = {
@@ -116,10 +125,28 @@ def evaluate(
                 about
                 | {"models": names, "dof": result.dof, "dropped": result.dropped}
                 | {k: json_numbers(a) for k, a in arrays.items()}
+                | {"undefined": [remark._asdict() for remark in result.undefined]}
+                | {"cautions": [remark._asdict() for remark in result.cautions]}
             )
         )
-        return
-    print(result)
-    if len(names) > 1:
-        print()
-        print_table("p of each difference, not corrected", pairwise, names, names)
+    else:
+        print(result.summary(remarks=False))
+        if len(names) > 1:
+            print()
+            print_table("p of each difference, not corrected", pairwise, names, names)
+    for kind, remarks in (("undefined", result.undefined), ("caution", result.cautions)):
+        for line in summarise(remarks):
+            tell(kind, line)
+
+
+def _subjects(rdms: RDMs, given: str) -> Any:
+    if names_descriptor(rdms.rdm_descriptors, given):
+        return given
+    if len(labels := [label.strip() for label in given.split(",")]) > 1 and all(labels):
+        return labels
+    if not any(Path(path).is_file() for path in (given, given.rpartition(":")[0])):
+        raise ValueError(
+            f"--rdm-descriptor {given!r} is no file, no list with commas and no descriptor; "
+            f"the descriptors are {quote_some(rdms.rdm_descriptors, 12)}"
+        )
+    return read_labels(given, rdms.n_rdm, _SUBJECT_HEADINGS)

@@ -12,6 +12,7 @@ from similis.inputs.labels import samples_of
 from similis.inputs.matching import pair, say_notes
 from similis.inputs.squares import as_square
 from similis.rsa._descriptors import as_float64, matching
+from similis.rsa._estimated import fit_key, note
 from similis.rsa.rdm._conditions import PLAIN_CONDITIONS, as_sigma, as_stack, conditions_of
 from similis.rsa.rdm._rdms import RDMs, altered, as_rdms
 
@@ -100,6 +101,7 @@ def _fit(
     by: str | None,
     ridge: float,
     sigma_k: Any,
+    normalize: bool = False,
 ) -> Vector:
     basis, (vectors, conditions) = altered(model.rdm_obj), as_stack(data, "data")
     if pattern_idx is not None:
@@ -112,11 +114,12 @@ def _fit(
         basis.reorder(found.positions)
     used = [] if pattern_idx is None else matching(basis.pattern_descriptors, by, pattern_idx)
     sigma = as_sigma(sigma_k, conditions)
-    return _core.fit((basis.dissimilarities, fit, ridge), vectors, method, used, sigma)
-
-
-def _unit(theta: Vector, normalize: bool) -> Vector:
-    return np.asarray(theta / np.linalg.norm(theta)) if normalize and theta.any() else theta
+    weights = _core.fit((basis.dissimilarities, fit, ridge), vectors, method, used, sigma)
+    if normalize and weights.any():
+        weights = np.asarray(weights / np.linalg.norm(weights))
+    theta = weights.argmax() if fit == _core.Fit.select else weights
+    note(fit_key(theta, model.rdm_obj.dissimilarities, vectors))
+    return weights
 
 
 def fit_regress(
@@ -135,17 +138,15 @@ def fit_regress(
         pattern_idx, pattern_descriptor: Fit only on the conditions with these values.
         normalize: Scale the weights to unit length.
     """
-    return _unit(
-        _fit(
-            model,
-            _core.Fit.weights,
-            data,
-            method,
-            pattern_idx,
-            pattern_descriptor,
-            ridge_weight,
-            sigma_k,
-        ),
+    return _fit(
+        model,
+        _core.Fit.weights,
+        data,
+        method,
+        pattern_idx,
+        pattern_descriptor,
+        ridge_weight,
+        sigma_k,
         normalize,
     )
 
@@ -161,17 +162,15 @@ def fit_regress_nn(
     normalize: bool = True,
 ) -> Vector:
     """As `fit_regress`, with no negative weight."""
-    return _unit(
-        _fit(
-            model,
-            _core.Fit.nonnegative,
-            data,
-            method,
-            pattern_idx,
-            pattern_descriptor,
-            ridge_weight,
-            sigma_k,
-        ),
+    return _fit(
+        model,
+        _core.Fit.nonnegative,
+        data,
+        method,
+        pattern_idx,
+        pattern_descriptor,
+        ridge_weight,
+        sigma_k,
         normalize,
     )
 

@@ -4,6 +4,9 @@
 defaults to the number of rows less the number of conditions. A list of inputs gives a list, with
 one `dof` for all or one each. With `as_vector`, "diag" returns only the diagonal, which `calc_rdm`
 takes as it is, so that no channels × channels matrix is formed.
+
+For crossnobis, a precision must not come from the rows that it is tested on. Take it from
+independent residuals, or give `calc_rdm` the name of the method as `noise`.
 """
 
 from typing import Any
@@ -13,6 +16,7 @@ import numpy as np
 from similis import _core
 from similis.inputs.arrays import as_array
 from similis.rsa._descriptors import group_numbers, groups_of, is_collection
+from similis.rsa._estimated import note, precision_key
 from similis.rsa.data._dataset import as_dataset
 
 
@@ -41,6 +45,8 @@ def _estimate(
     result = _core.estimate_noise(
         values, method, conditions, None if dof is None else float(dof), invert
     )
+    if invert and conditions:
+        note(precision_key(result, values, max(conditions) + 1))
     if method != "diag":
         return result
     return result[0] if as_vector else np.diag(result[0])

@@ -1,17 +1,17 @@
 """Scoring models, with variances from subjects or from a bootstrap."""
 
-import warnings
 from collections.abc import Sequence
-from typing import Any, Literal, TypedDict, Unpack
+from typing import Any, Literal, NamedTuple, TypedDict, Unpack
 
 import numpy as np
 from numpy.typing import NDArray
 
 from similis import _core
 from similis.inputs.matching import Side
-from similis.results.warnings import UndefinedWarning
 from similis.rsa._descriptors import numbers_of
+from similis.rsa.inference._remarks import Plan, add_remarks, fitted_to
 from similis.rsa.inference._result import Result
+from similis.rsa.inference._subjects import subject_numbers, unused_grouping
 from similis.rsa.model import CoreModel, ModelFixed, fixed_at, to_be_fitted
 from similis.rsa.rdm._conditions import CONDITIONS, Stack, as_sigma, conditions_of, in_order
 from similis.rsa.rdm._rdms import as_rdms, display_names
@@ -43,6 +43,12 @@ class Extras(TypedDict, total=False):
     condition_draws: Any
 
 
+class _Models(NamedTuple):
+    listed: list[Any]
+    for_core: list[CoreModel]
+    thetas: list[Any]
+
+
 def as_models(models: Any) -> list[Any]:
     """One model or several. `RDMs`, or an array, give a fixed model each."""
     if hasattr(models, "predict"):
@@ -63,15 +69,24 @@ def _each(given: Any, models: list[Any], name: str) -> list[Any]:
     return list(given)
 
 
-def _with_parameters(models: Any, theta: Any) -> tuple[list[Any], list[CoreModel]]:
+def _with_parameters(models: Any, theta: Any) -> _Models:
     listed = as_models(models)
-    return listed, list(map(fixed_at, listed, _each(theta, listed, "theta")))
+    thetas = _each(theta, listed, "theta")
+    return _Models(listed, list(map(fixed_at, listed, thetas)), thetas)
 
 
-def _stacks(models: tuple[list[Any], list[CoreModel]], by: str | bool | None) -> list[Stack]:
+def own_data_fits(models: Any, theta: Any, data: NDArray[Any]) -> list[str]:
+    """The names of the models whose `theta` was fitted to these RDMs."""
+    if theta is None:
+        return []
+    listed = as_models(models)
+    return fitted_to(data, listed, _each(theta, listed, "theta"))
+
+
+def _stacks(models: _Models, by: str | bool | None) -> list[Stack]:
     return [
         Stack(rdms, conditions_of(getattr(model, "rdm_obj", None), f"the model {model.name!r}", by))
-        for model, (rdms, *_) in zip(*models, strict=True)
+        for model, (rdms, *_) in zip(models.listed, models.for_core, strict=True)
     ]
 
 
@@ -88,21 +103,22 @@ def predictions_of(
     return np.concatenate(in_order(conditions, predicted_stacks(models, theta, by), terms))
 
 
-def _with_fitters(models: Any, fitter: Any) -> tuple[list[Any], list[CoreModel]]:
+def _with_fitters(models: Any, fitter: Any) -> _Models:
     listed = as_models(models)
-    return listed, list(map(to_be_fitted, listed, _each(fitter, listed, "fitter")))
+    fitters = _each(fitter, listed, "fitter")
+    return _Models(listed, list(map(to_be_fitted, listed, fitters)), [None] * len(listed))
 
 
 def _evaluate(
     cv_method: str,
     over: _core.Over,
-    models: tuple[list[Any], list[CoreModel]],
+    models: _Models,
     data: Any,
     method: str,
     extras: Extras,
     *,
     N: int = 0,
-    by: tuple[str, str] = ("index", "index"),
+    by: tuple[Any, str] = ("index", "index"),
     folds: tuple[int, int, int] = (1, 1, 1),
     boot_noise_ceil: bool = True,
 ) -> Result:
@@ -112,11 +128,12 @@ def _evaluate(
     k_rdm, k_pattern, n_cv = map(check_count, folds, ("k_rdm", "k_pattern", "n_cv"))
     given: tuple[Any, Any] = (extras.get("subject_draws", []), extras.get("condition_draws", []))
     subject_draws, condition_draws = (np.asarray(draws).tolist() for draws in given)
+    subjects = subject_numbers(rdms.rdm_descriptors, by[0])
     settings = _core.EvaluationSettings(
         over,
         check_count(N, "N"),
         check_count(extras.get("seed", 0), "seed"),
-        numbers_of(rdms.rdm_descriptors, by[0]),
+        subjects,
         numbers_of(rdms.pattern_descriptors, by[1]),
         k_rdm,
         k_pattern,
@@ -130,7 +147,7 @@ def _evaluate(
     ordered = in_order(conditions, _stacks(models, labels), may_drop=drop_missing)
     with reporter(extras.get("progress")) as report:
         found = _core.evaluate(
-            [(basis, *old[1:]) for basis, old in zip(ordered, models[1], strict=True)],
+            [(basis, *old[1:]) for basis, old in zip(ordered, models.for_core, strict=True)],
             rdms.dissimilarities,
             method,
             settings,
@@ -139,29 +156,48 @@ def _evaluate(
             make_options(extras.get("threads")),
             report,
         )
-    result = Result(found, models[0], _core.describe_method(method).name, cv_method)
-    if undefined := [
-        m.name for m, mean in zip(result.models, result.get_means(), strict=True) if np.isnan(mean)
-    ]:
-        warnings.warn(
-            f"{method} is undefined for the models {undefined}", UndefinedWarning, stacklevel=3
-        )
+    result = Result(found, models.listed, _core.describe_method(method).name, cv_method)
+    fitted = [
+        str(model.name)
+        for model, (basis, fit, _) in zip(models.listed, models.for_core, strict=True)
+        if fit != _core.Fit.none and (fit != _core.Fit.select or len(basis) > 1)
+    ]
+    is_ungrouped = isinstance(by[0], str | None) and by[0] in ("index", None)
+    add_remarks(
+        result,
+        Plan(over, max(subjects) + 1, k_rdm, k_pattern, fitted),
+        fitted_to(rdms.dissimilarities, models.listed, models.thetas),
+        unused_grouping(rdms.rdm_descriptors) if is_ungrouped else None,
+    )
     return result
 
 
 def eval_fixed(
-    models: Any, data: Any, theta: Any = None, method: str = "cosine", **extras: Unpack[Extras]
+    models: Any,
+    data: Any,
+    theta: Any = None,
+    method: str = "cosine",
+    rdm_descriptor: Any = "index",
+    **extras: Unpack[Extras],
 ) -> Result:
     """Score each model on each subject. The tests generalise to new subjects only.
 
     Args:
         models: One model or a list; or `RDMs`, each of which is a fixed model.
         data: An RDM for each subject.
-        theta: The parameters of each model.
+        theta: The parameters of each model, which must not have been fitted to this data.
+        rdm_descriptor: The subject of each RDM: a descriptor, a field of its values ("name:2" is
+            BE in "hIT | BE | Session: 1"), or a list of labels. A subject's scores are averaged.
         extras: `seed`, `sigma_k`, `labels`, `drop_missing`, `threads` and `progress`.
     """
     return _evaluate(
-        "fixed", _core.Over.nothing, _with_parameters(models, theta), data, method, extras
+        "fixed",
+        _core.Over.nothing,
+        _with_parameters(models, theta),
+        data,
+        method,
+        extras,
+        by=(rdm_descriptor, "index"),
     )
 
 
@@ -172,7 +208,7 @@ def eval_bootstrap(
     method: str = "cosine",
     N: int = 1000,
     pattern_descriptor: str = "index",
-    rdm_descriptor: str = "index",
+    rdm_descriptor: Any = "index",
     boot_noise_ceil: bool = True,
     **extras: Unpack[Extras],
 ) -> Result:
@@ -180,7 +216,8 @@ def eval_bootstrap(
 
     Args:
         N: The number of draws.
-        pattern_descriptor, rdm_descriptor: Those with one value are drawn together.
+        pattern_descriptor, rdm_descriptor: Those with one value are drawn together. The second
+            is as in `eval_fixed`.
         boot_noise_ceil: Whether each draw has its own noise ceiling.
     """
     return _evaluate(
@@ -203,7 +240,7 @@ def eval_bootstrap_pattern(
     method: str = "cosine",
     N: int = 1000,
     pattern_descriptor: str = "index",
-    rdm_descriptor: str = "index",
+    rdm_descriptor: Any = "index",
     boot_noise_ceil: bool = True,
     **extras: Unpack[Extras],
 ) -> Result:
@@ -227,7 +264,7 @@ def eval_bootstrap_rdm(
     theta: Any = None,
     method: str = "cosine",
     N: int = 1000,
-    rdm_descriptor: str = "index",
+    rdm_descriptor: Any = "index",
     boot_noise_ceil: bool = True,
     **extras: Unpack[Extras],
 ) -> Result:
@@ -255,7 +292,7 @@ def eval_dual_bootstrap(
     N: int = 1000,
     n_cv: int = 2,
     pattern_descriptor: str = "index",
-    rdm_descriptor: str = "index",
+    rdm_descriptor: Any = "index",
     **extras: Unpack[Extras],
 ) -> Result:
     """Resample subjects and conditions, with the variance corrected (Schütt et al., 2023).
@@ -264,6 +301,7 @@ def eval_dual_bootstrap(
         fitter: `fit_regress`, `fit_regress_nn` or `fit_select`, for all models or for each. It may
             be a `functools.partial` with `ridge_weight`.
         k_pattern, k_rdm: Folds of conditions and of subjects. Models are fitted on the others.
+            Without folds, a model that has parameters is scored on its own data, with a warning.
         n_cv: How often each draw is split into folds.
     """
     return _evaluate(
@@ -289,7 +327,7 @@ def bootstrap_crossval(
     N: int = 1000,
     n_cv: int = 2,
     pattern_descriptor: str = "index",
-    rdm_descriptor: str = "index",
+    rdm_descriptor: Any = "index",
     boot_type: Literal["both", "pattern", "rdm"] = "both",
     **extras: Unpack[Extras],
 ) -> Result:
@@ -318,7 +356,7 @@ def eval_crossval(
     k_rdm: int = 2,
     n_cv: int = 2,
     pattern_descriptor: str = "index",
-    rdm_descriptor: str = "index",
+    rdm_descriptor: Any = "index",
     **extras: Unpack[Extras],
 ) -> Result:
     """Cross-validated scores alone. Folds are not independent, so there is no variance."""

@@ -7,7 +7,9 @@ from numpy.typing import NDArray
 
 from similis import _core
 from similis.inputs.groups import in_order_of, number_labels
-from similis.rsa.inference._evaluate import predictions_of
+from similis.results.warnings import ScoreWarning, warn
+from similis.rsa.inference._evaluate import own_data_fits, predictions_of
+from similis.rsa.inference._remarks import own_data_reason
 from similis.rsa.rdm._conditions import as_sigma, as_stack
 from similis.run.options import RunOptions, check_count
 
@@ -57,4 +59,6 @@ def permutation_test(
         orders,
         RunOptions(threads).with_groups(groups).for_core(),
     )
+    if names := own_data_fits(models, theta, vectors):
+        warn(own_data_reason(names), ScoreWarning)
     return ConditionTest(found.observed, found.null, found.p_values, found.exact)

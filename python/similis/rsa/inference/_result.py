@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from similis import _core
+from similis.results.scores import Remark, summarise
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -26,6 +27,8 @@ class Result:
         model_var, diff_var: The variance of each mean, and of each difference of two.
         noise_ceil_var: Of each mean's difference from the lower and the upper ceiling.
         dropped: The draws without a value, as when they hold fewer than 3 distinct conditions.
+        undefined, cautions: Why a figure is NaN, and where one misleads; a remark for each cause.
+            Its `row` names the models that it concerns, and is empty if it concerns all.
     """
 
     def __init__(
@@ -50,6 +53,12 @@ class Result:
             "bootstrap" if self.is_bootstrap else "ranksum": found.other_tests,
         }
         self._tests = {kind: (t.pairwise(), t.zero(), t.noise()) for kind, t in kinds.items()}
+        self.undefined: list[Remark] = []
+        self.cautions: list[Remark] = []
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """An older pickle has no remarks."""
+        self.__dict__.update({"undefined": [], "cautions": []} | state)
 
     def get_means(self) -> Array:
         return self._means
@@ -100,7 +109,7 @@ class Result:
         """Against the lower ceiling; two-sided, except under "bootstrap"."""
         return self.test_all(test_type)[2]
 
-    def summary(self, test_type: str = "t-test") -> str:
+    def summary(self, test_type: str = "t-test", *, remarks: bool = True) -> str:
         _, zero, noise = self.test_all(test_type)
         direction = _core.describe_method(self.method).direction
         names = [str(model.name) for model in self.models]
@@ -113,9 +122,10 @@ class Result:
             *(f"{n:{width}}  {m:8.4f}  {s:8.4f}  {z:8.2g}  {c:9.2g}" for n, m, s, z, c in columns),
             f"noise ceiling: {lower:.4f} to {upper:.4f}",
         ]
-        return "\n".join(
-            lines + [f"{self.dropped} degenerate draws were dropped"] * (self.dropped > 0)
-        )
+        if remarks:
+            for kind, listed in (("undefined", self.undefined), ("caution", self.cautions)):
+                lines += [f"{kind}: {line}" for line in summarise(listed, len(listed))]
+        return "\n".join(lines)
 
     def __repr__(self) -> str:
         return self.summary()

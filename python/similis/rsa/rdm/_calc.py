@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 
 from similis import _core
 from similis.inputs.arrays import as_array
-from similis.results.warnings import UndefinedWarning
+from similis.results.warnings import ScoreWarning, UndefinedWarning, warn
 from similis.rsa._descriptors import group_numbers, groups_of, same, sorted_groups, take
+from similis.rsa._estimated import is_noted, precision_key
 from similis.rsa.data._dataset import Dataset, as_dataset
 from similis.rsa.rdm._combine import join
 from similis.rsa.rdm._rdms import RDMs, check_alike
@@ -31,7 +32,7 @@ class _Recipe:
 
 def _precisions(noise: Any) -> list[NDArray[Any]]:
     """No precision, one, or one for each fold; a vector is a diagonal."""
-    if noise is None:
+    if noise is None or isinstance(noise, str):
         return []
     if isinstance(noise, Mapping):
         noise = [noise[fold] for fold in sorted(noise)]
@@ -46,6 +47,16 @@ def _is_list_of_arrays(noise: Any) -> bool:
     return isinstance(noise, list | tuple) and all(getattr(n, "ndim", 0) > 0 for n in noise)
 
 
+def _warn_of_own_noise(dataset: Dataset, precisions: list[NDArray[Any]], conditions: int) -> None:
+    if any(is_noted(precision_key(p, dataset.measurements, conditions)) for p in precisions):
+        warn(
+            "this precision was estimated from the very measurements that are cross-validated, "
+            "which biases every distance upwards; pass noise='shrinkage_diag', or the name of "
+            "another method, to estimate it without each test fold",
+            ScoreWarning,
+        )
+
+
 def _estimate_one(dataset: Dataset, noise: Any, recipe: _Recipe) -> RDMs:
     observations = dataset.obs_descriptors
     group = groups_of if recipe.unbalanced else sorted_groups
@@ -54,17 +65,25 @@ def _estimate_one(dataset: Dataset, noise: Any, recipe: _Recipe) -> RDMs:
     design = _core.Design(
         group_numbers(conditions), group_numbers(folds), [*map(str, conditions)], [*map(str, folds)]
     )
+    if isinstance(noise, str) and not noise:
+        raise ValueError("noise must be a precision or the name of a method, but it is empty")
+    precisions = _precisions(noise)
     found = _core.estimate_rdm(
         dataset.measurements,
         recipe.method,
         design,
-        _precisions(noise),
+        precisions,
+        noise if isinstance(noise, str) else "",
         recipe.prior,
         recipe.remove_mean,
         recipe.unbalanced,
         recipe.equal_weights,
         make_options(),
     )
+    if recipe.method == "crossnobis" or (
+        recipe.method == "mahalanobis" and recipe.unbalanced and folds
+    ):
+        _warn_of_own_noise(dataset, precisions, len(conditions))
     if flat := found.flat_conditions:
         labels = list(conditions)
         names = ", ".join(f"condition {labels[k]!r}" if labels else f"row {k}" for k in flat[:10])
@@ -131,7 +150,9 @@ def calc_rdm(
             or poisson_cv.
         descriptor: The observation descriptor that names the conditions. None: each row is one.
         noise: The noise precision, or its diagonal. A list has one for each fold of crossnobis, or
-            for each dataset of a list.
+            for each dataset of a list. "diag", "shrinkage_diag", "shrinkage_eye" or "full"
+            estimates it from each dataset; for crossnobis without the test fold, which needs 3
+            folds, or repeats within each of 2.
         cv_descriptor: Names the folds. None: a condition's k-th row is in fold k.
         prior_lambda, prior_weight: The prior rate and its weight, for the Poisson methods.
         remove_mean: First subtract from each row its mean over channels.
@@ -157,6 +178,9 @@ def calc_rdm_unbalanced(
     Conditions keep their order of first appearance. Pairs of rows in one fold are left out; without
     `cv_descriptor`, crossnobis and poisson_cv take each row as a fold. A pair is weighted by the
     "number" of channels that both rows have, or all are "equal".
+
+    A `noise` that is the name of a method allows no NaN. It takes the folds and the formula of
+    `calc_rdm`, over the folds that can test each pair.
     """
     if weighting not in ("number", "equal"):
         raise ValueError(f"weighting must be 'number' or 'equal', not {weighting!r}")
