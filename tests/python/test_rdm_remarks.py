@@ -121,6 +121,26 @@ def test_a_descriptor_that_repeats_earns_a_caution(descriptors, advice):
     assert (f"rdm_descriptor={advice!r}" in reasons(result.cautions)) == (advice is not None)
 
 
+@pytest.mark.parametrize(
+    ("evaluate", "enough", "reason"),
+    [
+        (inference.eval_fixed, 6, "cannot reach p = 0.05"),
+        (inference.eval_bootstrap_rdm, 20, "too confident"),
+        (inference.eval_dual_bootstrap, 20, "conservative"),
+    ],
+)
+def test_few_subjects_earn_a_caution(evaluate, enough, reason):
+    assert reason in evaluate(*stacks(enough - 1)).summary()
+    assert reason not in evaluate(*stacks(enough)).summary()
+
+
+def test_a_model_above_the_lower_ceiling_is_not_taken_for_a_poor_one():
+    models, data = stacks(3)
+    result = inference.eval_fixed([models[0] - models[1], models.sum(axis=0)], data, method="corr")
+    assert (result.test_noise() < 0.05).all()
+    assert [r.row for r in result.cautions if "above the lower" in r.reason] == ["1"]
+
+
 def test_an_undefined_model_is_named():
     models, data = stacks()
     listed = [rsa.model.ModelFixed("good", models[0]), rsa.model.ModelFixed("flat", np.ones(66))]
@@ -135,8 +155,8 @@ def test_the_command_groups_sessions(cli, bootstrap):
     np.save("models.npy", models)
     rsa.rdm.RDMs(vectors, rdm_descriptors={"name": NAMES}).save("data.hdf5")
     Path("people.txt").write_text("\n".join(PEOPLE))
-    lines = sorted(f"{name},{who}" for name, who in zip(NAMES, PEOPLE, strict=True))
-    Path("people.csv").write_text("\n".join(["name,subject", *lines]))
+    lines = sorted(f"{name}\t{who}" for name, who in zip(NAMES, PEOPLE, strict=True))
+    Path("people.tsv").write_text("\n".join(["name\tsubject", *lines]))
     command = ["rdm", "evaluate", "models.npy", "data.hdf5", *bootstrap]
     _, out, err = cli(*command, "--json")
     assert json.loads(out)["dof"] == 7
@@ -144,7 +164,7 @@ def test_the_command_groups_sessions(cli, bootstrap):
     assert err.count("--rdm-descriptor name:2") == 1
     found = [
         json.loads(cli(*command, "--json", "--rdm-descriptor", by)[1])
-        for by in ("name:2", ",".join(PEOPLE), "people.txt", "people.csv", "people.csv:subject")
+        for by in ("name:2", ",".join(PEOPLE), "people.txt", "people.tsv", "people.tsv:subject")
     ]
     assert found[0]["dof"] == 3
     assert all(other == found[0] for other in found)
@@ -156,3 +176,5 @@ def test_the_command_groups_sessions(cli, bootstrap):
 def test_the_92_images(real_data):
     models, data = (rsa.rdm.load_rdm(real_data / f"92_{n}RDMs.mat") for n in ("model", "brain"))
     assert inference.eval_fixed(models, data, rdm_descriptor="name:2").dof == 3
+    result = inference.eval_bootstrap_rdm(models, data, method="rho-a", rdm_descriptor="name:2")
+    assert result.test_noise()[5] == pytest.approx(0.015, abs=0.003)  # 0.083 with lone subjects

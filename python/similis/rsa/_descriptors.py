@@ -43,6 +43,8 @@ def take(descriptors: Descriptors, positions: Positions) -> Descriptors:
 
 
 def _hashable(value: Any) -> Any:
+    if type(value) in (int, str):  # most labels; is_collection is slow
+        return value
     if is_collection(value):
         return tuple(map(_hashable, value))
     return value.item() if isinstance(value, np.generic | np.ndarray) else value

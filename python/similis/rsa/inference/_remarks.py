@@ -13,8 +13,9 @@ from similis.results.warnings import ScoreWarning, UndefinedWarning, warn
 from similis.rsa._estimated import fit_key, is_noted
 from similis.rsa.inference._result import Result
 
-# Below this, the rates of docs/inference.md for 4 subjects are the better guide.
+# The bootstraps' rates are measured as far from nominal with 4 subjects, and near it with 20.
 _FEW_SUBJECTS = 20
+_LEAST_FOR_RANKS = 6  # the least p of a signed-rank test of n is 2 / 2ⁿ
 
 
 class Plan(NamedTuple):
@@ -97,11 +98,16 @@ def _lost_draws(result: Result, plan: Plan) -> Iterator[str]:
 
 
 def _miscalibrated(result: Result, plan: Plan) -> Iterator[str]:
+    count = f"with {plan.subjects} subjects"
     if plan.over == _core.Over.subjects and plan.subjects < _FEW_SUBJECTS:
         yield (
-            f"with {plan.subjects} subjects, the tests and intervals that count draws "
-            "(test_type='bootstrap') are too confident; the t-tests, the default, allow for that"
+            f"{count}, the tests and intervals that count draws (test_type='bootstrap') are too "
+            "confident; the t-tests, the default, allow for that"
         )
+    elif plan.draws_subjects and plan.draws_conditions and plan.subjects < _FEW_SUBJECTS:
+        yield f"{count}, resampling them and the conditions is conservative, and can miss an effect"
+    elif not result.is_bootstrap and 0 < result.dof < _LEAST_FOR_RANKS - 1:
+        yield f"{count}, test_type='ranksum' cannot reach p = 0.05; the t-tests, the default, can"
 
 
 def _cautions(result: Result, plan: Plan) -> Iterator[tuple[list[str], str]]:

@@ -72,7 +72,9 @@ class Result:
 
     def get_mean_ceiling(self) -> Array:
         """The lower and the upper, as means over any draws."""
-        draws = np.ma.masked_invalid(self.noise_ceiling.reshape(2, -1))
+        if self.noise_ceiling.ndim == 1:
+            return self.noise_ceiling.copy()
+        draws = np.ma.masked_invalid(self.noise_ceiling)
         return np.asarray(draws.mean(axis=1).filled(np.nan))
 
     def get_ci(self, ci_percent: float = 0.95, test_type: str = "t-test") -> Array:

@@ -94,7 +94,8 @@ def _estimate_one(dataset: Dataset, noise: Any, recipe: _Recipe) -> RDMs:
         constant = {
             key: values
             for key, values in observations.items()
-            if all(
+            if key == recipe.descriptor
+            or all(
                 same(values[rows[0]], values[row])
                 for rows in conditions.values()
                 for row in rows[1:]
