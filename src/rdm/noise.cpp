@@ -5,6 +5,7 @@
 #include <map>
 
 #include "linalg/lapack.hpp"
+#include "linalg/serial_blas.hpp"
 #include "naming/suggestions.hpp"
 #include "rdm/condensed.hpp"
 #include "representation/scaled_reader.hpp"
@@ -144,6 +145,9 @@ Matrix estimate_precision(const MatrixView& measurements, const NoiseSettings& s
     if (diagonal) covariance(0, j) = 1 / covariance(0, j);
   }
   if (diagonal) return covariance;
+  // OpenBLAS threads even a small inverse, which then mostly waits.
+  constexpr size_t kMostSerialChannels = 128;
+  const SerialBlas serial(covariance.rows() <= kMostSerialChannels ? kInfinity : 0);
   std::optional<Matrix> precision = invert_positive_definite(std::move(covariance));
   if (!precision) {
     refuse("the ", settings.method, " covariance of ", measurements.columns, " channels from ",

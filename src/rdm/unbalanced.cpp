@@ -172,7 +172,7 @@ Estimate average_similarities(const MatrixView& measurements, const Estimator& e
 }
 
 /// Products of test and training patterns for one pair of conditions.
-struct Products {
+struct FoldSums {
   double sum = 0;
   double share = 0;  ///< how many times the distance `sum` is expected to be
   double folds = 0;
@@ -184,10 +184,10 @@ struct Products {
   }
 };
 
-struct PairProducts {
-  Products both;  ///< from the test folds that hold both conditions
-  Products first;
-  Products second;
+struct ContrastSums {
+  FoldSums both;  ///< from the test folds that hold both conditions
+  FoldSums first;
+  FoldSums second;
 
   /// NaN unless each condition has been tested.
   [[nodiscard]] double distance() const {
@@ -207,7 +207,7 @@ std::vector<double> with_training_noise(Matrix values, const Grouping& condition
   const size_t n = conditions.sizes.size();
   const size_t p = values.columns();
   remove_offset(values);
-  Buffer<PairProducts> pairs(context.budget(), count_pairs(n), PairProducts{});
+  Buffer<ContrastSums> pairs(context.budget(), count_pairs(n), ContrastSums{});
   for (size_t fold = 0; fold < folds.sizes.size(); ++fold) {
     const auto means = [&](bool inside) {
       return group_means(values, conditions, context,
@@ -238,7 +238,7 @@ std::vector<double> with_training_noise(Matrix values, const Grouping& condition
     context.advance(1 / real(folds.sizes.size()));
   }
   std::vector<double> entries(pairs.size());
-  std::ranges::transform(pairs, entries.begin(), &PairProducts::distance);
+  std::ranges::transform(pairs, entries.begin(), &ContrastSums::distance);
   return entries;
 }
 
