@@ -236,6 +236,7 @@ GROUP_FILES = {
     "plain.txt": "".join(f"{run}\n" for run in RUNS),
     "words.txt": "".join(f"day {run}, morning\n" for run in RUNS),
     "headed.csv": "Pilot\n\nscan\n" + "".join(f"{run}\n" for run in RUNS),
+    "bars.csv": "name,run\n" + "".join(f"IT | {k} | x,r{run}\n" for k, run in enumerate(RUNS)),
     "pandas.csv": pd.Series(RUNS, name="run").to_csv(),
     "table.csv": TABLE.iloc[MIXED].to_csv(index=False),
     "more.tsv": pd.concat([TABLE, TABLE[:1].assign(stimulus="z")]).to_csv(sep="\t", index=False),

@@ -19,7 +19,7 @@ from similis.inputs.labels import (
     labels_among,
     ranked,
 )
-from similis.inputs.names import as_text
+from similis.inputs.names import readable_name
 from similis.inputs.pieces import MemoryShare
 from similis.inputs.table import TableOptions
 from similis.results.warnings import InputWarning, warn
@@ -121,7 +121,7 @@ def as_inputs(data: Any) -> list[Input]:
         raise ValueError("two layers have labels that are the same as text")
     if not named:
         raise ValueError("there is nothing to compare: a set of inputs is empty")
-    return [as_input(item, as_text(str(name))) for name, item in named]
+    return [as_input(item, readable_name(str(name))) for name, item in named]
 
 
 def as_matrix(data: Any, name: str) -> NDArray[Any]:

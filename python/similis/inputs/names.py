@@ -5,7 +5,7 @@ import re
 _UNDECODED_BYTE = re.compile("[\udc80-\udcff]")
 
 
-def as_text(name: str) -> str:
+def readable_name(name: str) -> str:
     """With a byte that is not UTF-8 spelled out, as \\xe9. Libraries refuse it otherwise.
 
     Guessing its encoding instead could give two files one name.

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from similis.inputs.names import as_text
+from similis.inputs.names import readable_name
 from similis.inputs.table import TableOptions
 from similis.io.formats import READERS, format_of, list_file
 from similis.io.formats.listing import Entry, Found, natural_order
@@ -56,9 +56,9 @@ def _list_files(
     stems = [path.relative_to(base).with_suffix("") for path in paths]
     uses = collections.Counter(stems)
     for path, stem in zip(paths, stems, strict=True):
-        label = as_text(str(stem if uses[stem] == 1 else path.relative_to(base)))
+        label = readable_name(str(stem if uses[stem] == 1 else path.relative_to(base)))
         if named_by_file and format_of(path) not in READERS:
-            yield as_text(path.name), Listed(path, "", "it is no file of arrays")
+            yield readable_name(path.name), Listed(path, "", "it is no file of arrays")
             continue
         listing = list_file(path, options)
         arrays = [key for key, entry in listing.items() if isinstance(entry, Found)]
@@ -82,7 +82,7 @@ def list_source(source: str, options: TableOptions) -> tuple[dict[str, Listed], 
 
 def select(entries: dict[str, Listed], pattern: str, source: str) -> dict[str, Listed]:
     """`pattern` is a name, a group or a glob."""
-    pattern = as_text(pattern)
+    pattern = readable_name(pattern)
 
     def fits(name: str) -> bool:
         return (

@@ -9,7 +9,7 @@ import h5py
 import numpy as np
 
 from similis import _core
-from similis.inputs.names import as_text
+from similis.inputs.names import readable_name
 from similis.io.files import PathLike, check_folder, write_bytes
 from similis.io.hdf5_links import local_child
 
@@ -43,7 +43,7 @@ def _write(group: h5py.Group, key: str, value: Any) -> None:
     if value is None:
         group[key] = h5py.Empty("f")
     elif isinstance(value, str):
-        group.attrs[key] = as_text(str(value))
+        group.attrs[key] = readable_name(str(value))
     elif isinstance(value, Mapping):
         inner = group.create_group(key)
         for name, item in value.items():
@@ -64,7 +64,7 @@ def _write_sequence(group: h5py.Group, key: str, values: Any) -> None:
         group[key] = array.astype("S")
     elif array is not None and array.size <= _MOST_STRINGS_IN_ATTRIBUTE:
         # rsatoolbox decodes datasets as ASCII, but attributes as UTF-8.
-        texts = np.vectorize(as_text, [object])(array.astype(object))
+        texts = np.vectorize(readable_name, [object])(array.astype(object))
         group.attrs.create(key, texts, dtype=h5py.string_dtype())
     else:
         _write(group, key, dict(enumerate(values)))

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 
-from similis.inputs.names import as_text
+from similis.inputs.names import readable_name
 from similis.io.files import FIGURE_SUFFIXES, PathLike, check_target, write_bytes
 
 _LONGEST_LABEL = 32
@@ -31,7 +31,7 @@ def make_panels(
 
 def shorten(label: str) -> str:
     """The end of a label tells layers apart, so the middle goes."""
-    label = "".join(c if c.isprintable() else " " for c in as_text(label))
+    label = "".join(c if c.isprintable() else " " for c in readable_name(label))
     return label if len(label) <= _LONGEST_LABEL else f"{label[:10]}…{label[11 - _LONGEST_LABEL :]}"
 
 

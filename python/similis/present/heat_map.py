@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
-from similis.inputs.names import as_text
+from similis.inputs.names import readable_name
 from similis.io.files import PathLike
 from similis.present.figures import label_ticks, make_panels, save_figure
 from similis.results.scores import Scores
@@ -75,8 +75,8 @@ def draw_scores(
             closer=scores.directions[name],
             marked=scores.significant()[k] if scores.permutations else None,
         )
-        axes.set_ylabel(as_text(row_title), parse_math=False)
-        axes.set_xlabel(as_text(column_title), parse_math=False)
+        axes.set_ylabel(readable_name(row_title), parse_math=False)
+        axes.set_xlabel(readable_name(column_title), parse_math=False)
     return figure
 
 

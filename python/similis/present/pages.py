@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from similis import _core
-from similis.inputs.names import as_text
+from similis.inputs.names import readable_name
 from similis.io.files import PathLike, write_bytes
 
 if TYPE_CHECKING:
@@ -71,4 +71,4 @@ def write_page(path: PathLike, title: str, parts: Iterable[Html]) -> None:
         tag("body", *body),
         lang="en",
     )
-    write_bytes(path, as_text("<!doctype html>\n" + page).encode())
+    write_bytes(path, readable_name("<!doctype html>\n" + page).encode())

@@ -7,12 +7,12 @@ from collections.abc import Iterable, Iterator
 
 from rich.cells import cell_len
 
-from similis.inputs.names import as_text
+from similis.inputs.names import readable_name
 
 
 def printable(text: str) -> str:
     """Labels come from files, and must not be able to steer the terminal."""
-    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in as_text(text))
+    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in readable_name(text))
 
 
 def tell(kind: str, message: str) -> None:

@@ -3,7 +3,7 @@
 import importlib
 from pathlib import Path
 
-from similis.inputs.names import as_text
+from similis.inputs.names import readable_name
 from similis.inputs.table import TableOptions
 from similis.io.files import TABLE_SUFFIXES, reading, suffix_among
 from similis.io.formats.listing import Listing
@@ -39,4 +39,4 @@ def list_file(path: Path, options: TableOptions, suffix: str | None = None) -> L
     reader = getattr(importlib.import_module(f"{__name__}.{module}"), function)
     with reading(path):
         listing: Listing = reader(path, options) if suffix in TABLE_SUFFIXES else reader(path)
-    return {as_text(name): entry for name, entry in listing.items()}
+    return {readable_name(name): entry for name, entry in listing.items()}

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from similis.inputs.arrays import BFLOAT16
 from similis.inputs.labels import Labels, as_column
-from similis.inputs.names import as_text
+from similis.inputs.names import readable_name
 from similis.inputs.pieces import Pieces, tiles
 from similis.io.files import check_format, replacing
 from similis.io.formats.listing import Found, Listing, judge, natural_order
@@ -79,8 +79,8 @@ def save_layers(
     metadata = {
         "similis_format": str(FORMAT_VERSION),
         "layers": json.dumps(list(layers)),
-        "samples": json.dumps(list(map(as_text, samples))),
-    } | {key: as_text(value) for key, value in about.items()}
+        "samples": json.dumps(list(map(readable_name, samples))),
+    } | {key: readable_name(value) for key, value in about.items()}
     with replacing(path) as temporary:
         try:
             safetensors.numpy.save_file(dict(layers), temporary, metadata)

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from similis.inputs.names import as_text
+from similis.inputs.names import readable_name
 from similis.io.files import extra
 from similis.io.formats.listing import Entry, Listing, Text, items_of, judge, walk
 
@@ -69,7 +69,7 @@ def list_torch(path: Path) -> Listing:
         is_zip = start.startswith(_ZIP_SIGNATURE)
         stream.seek(0)
         # PyTorch maps only a zip archive, and only under a name in UTF-8.
-        is_mapped = is_zip and as_text(str(path)) == str(path)
+        is_mapped = is_zip and readable_name(str(path)) == str(path)
         try:
             with warnings.catch_warnings(action="ignore"):  # it has doubts about protocol 3
                 content = torch.load(

@@ -57,6 +57,10 @@ def _find_delimiter(lines: list[bytes], candidates: str) -> str:
     """
     sample = _lower_end(list(filter(_is_filled, lines[-100:])) or list(filter(_is_filled, lines)))
     texts = [line[:_SAMPLED_BYTES].decode(errors="replace") for line in sample]
+    top = next(filter(_is_filled, lines), b"").decode(errors="replace")
+    has_commas_throughout = {line.count(b",") for line in sample} == {top.count(",")} != {0}
+    if has_commas_throughout and "|" not in top:  # so the bars lie within labels
+        candidates = candidates.replace("|", "")
 
     def share_of_numbers(delimiter: str) -> float:
         split = [_split(text, delimiter) for text in texts]

@@ -3,7 +3,7 @@
 import csv
 from collections.abc import Iterable
 
-from similis.inputs.names import as_text
+from similis.inputs.names import readable_name
 from similis.io.files import PathLike, replacing
 
 # A spreadsheet would run a cell that starts with one of these; a quote in front makes it text.
@@ -11,7 +11,7 @@ _ACTIVE = ("=", "+", "-", "@", "\t", "\r", " ", "'")
 
 
 def as_text_cell(text: str) -> str:
-    return as_text("'" + text if text.startswith(_ACTIVE) else text)
+    return readable_name("'" + text if text.startswith(_ACTIVE) else text)
 
 
 def from_text_cell(cell: str) -> str:

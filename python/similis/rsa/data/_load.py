@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from similis.inputs.labels import twins_note
-from similis.inputs.names import as_text
+from similis.inputs.names import readable_name
 from similis.inputs.pieces import MemoryShare
 from similis.inputs.table import TableOptions
 from similis.io.arrays import list_arrays, say_notes
@@ -34,7 +34,7 @@ def _saved_dataset(path: Path, is_hdf5: bool = False) -> Dataset | None:
 def load_datasets(source: str, options: TableOptions) -> list[Dataset]:
     """One for each matrix, each with a descriptor "name"."""
     if dataset := _saved_dataset(Path(source)):
-        dataset.descriptors = {"name": as_text(Path(source).stem)} | dataset.descriptors
+        dataset.descriptors = {"name": readable_name(Path(source).stem)} | dataset.descriptors
         return [dataset]
     inputs = list_arrays(source, options, as_datasets=True).stored
     matrices = {name: given for name, given in inputs.items() if len(given.source.shape) > 1}
@@ -47,7 +47,7 @@ def load_datasets(source: str, options: TableOptions) -> list[Dataset]:
         return [
             Dataset(
                 given.source.read(name, MemoryShare()),
-                {"name": name if len(matrices) > 1 else as_text(Path(source).stem)},
+                {"name": name if len(matrices) > 1 else readable_name(Path(source).stem)},
                 descriptors_of(given),
                 {"channel": given.features} if given.features else None,
             )

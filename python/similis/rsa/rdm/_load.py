@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from similis.inputs.labels import samples_of
-from similis.inputs.names import as_text
+from similis.inputs.names import readable_name
 from similis.inputs.squares import in_row_order, split_square
 from similis.inputs.table import TableOptions
 from similis.io.arrays import say_notes
@@ -32,7 +32,7 @@ def _from_table(path: Path, options: TableOptions) -> RDMs:
     table, notes = read_table(path, options, above_square), list[str]()
     if sides := find_sides(table, options):
         notes += table.notes
-        rdms = from_pairs(table, sides, options, as_text(path.stem), notes)
+        rdms = from_pairs(table, sides, options, readable_name(path.stem), notes)
     else:
         samples = split_square(table, options)
         values, labellings = in_row_order(samples, notes)
@@ -41,7 +41,9 @@ def _from_table(path: Path, options: TableOptions) -> RDMs:
         if values.shape[0] != values.shape[1] or values.size == 1:
             rdms = build(vectors, labels if len(vectors) == len(values) else None)
         else:
-            rdms = build(vectors, [as_text(path.stem)], None if options.labels is False else labels)
+            rdms = build(
+                vectors, [readable_name(path.stem)], None if options.labels is False else labels
+            )
     say_notes((path, note) for note in notes)
     return rdms
 
