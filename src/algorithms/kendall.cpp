@@ -6,22 +6,23 @@
 
 namespace similis {
 
-Ordering::Ordering(std::span<const double> values, const Context& context)
+Ordering::Ordering(std::span<const double> values, const Context& context, Rounding rounding)
     : order_(context.budget(), values.size()), positions_(context.budget(), values.size()) {
   const auto narrow = [](size_t value) { return static_cast<std::uint32_t>(value); };
   size_t repeats = 0;
-  Sorter(values.size(), context).rank(values, [&](size_t index, size_t position, Range group) {
-    order_[position] = narrow(index);
-    positions_[index] = narrow(position);
-    if (group.size == 1) return;
-    if (groups_.size() == 0) groups_ = {context.budget(), values.size()};
-    groups_[position] = {narrow(group.begin), narrow(group.end())};
-    positions_[index] |= simd::kTied;
-    if (position + 1 == group.end()) return;
-    order_[position] |= simd::kTied;
-    tied_pairs_ += group.end() - position - 1;
-    ++repeats;
-  });
+  Sorter(values.size(), context, rounding)
+      .rank(values, [&](size_t index, size_t position, Range group) {
+        order_[position] = narrow(index);
+        positions_[index] = narrow(position);
+        if (group.size == 1) return;
+        if (groups_.size() == 0) groups_ = {context.budget(), values.size()};
+        groups_[position] = {narrow(group.begin), narrow(group.end())};
+        positions_[index] |= simd::kTied;
+        if (position + 1 == group.end()) return;
+        order_[position] |= simd::kTied;
+        tied_pairs_ += group.end() - position - 1;
+        ++repeats;
+      });
   distinct_ = values.size() - repeats;
 }
 

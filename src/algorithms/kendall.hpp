@@ -11,7 +11,7 @@ enum class Tau { a, b, c };
 /// A vector's order, in the form that simd::Loops::concordance reads.
 class Ordering {
  public:
-  Ordering(std::span<const double> values, const Context& context);
+  Ordering(std::span<const double> values, const Context& context, Rounding rounding = {});
 
   [[nodiscard]] bool is_constant() const { return distinct_ < 2; }
 

@@ -59,9 +59,31 @@ void sort_by_all_digits(Items items, std::uint64_t* spare, const Context& contex
   }
 }
 
+/// Joins the ties among the values that are not NaN, and returns whether there are any.
+bool join_finite(std::span<double> values, Rounding rounding, const Context& context) {
+  const auto is_finite = [](double value) { return std::isfinite(value); };
+  Buffer<double> copy(context.budget(), values.size());
+  const std::span finite(copy.begin(), std::ranges::copy_if(values, copy.begin(), is_finite).out);
+  bool has_tie = false;
+  double first = 0;
+  Sorter(finite.size(), context, rounding)
+      .rank(finite, [&](size_t index, size_t position, Range group) {
+        if (group.size == 1) return;
+        has_tie = true;
+        if (position == group.begin) first = finite[index];
+        finite[index] = first;
+      });
+  size_t next = 0;
+  for (size_t i = 0; i < values.size() && has_tie; ++i) {
+    if (is_finite(values[i])) values[i] = finite[next++];
+  }
+  return has_tie;
+}
+
 }  // namespace
 
-Sorter::Sorter(size_t size, const Context& context) : context_(context) {
+Sorter::Sorter(size_t size, const Context& context, Rounding rounding)
+    : context_(context), rounding_(rounding) {
   if (size > INT32_MAX)
     refuse("at most ", INT32_MAX, " values can be ranked, but there are ", size);
   items_ = {context.budget(), size};
@@ -70,6 +92,7 @@ Sorter::Sorter(size_t size, const Context& context) : context_(context) {
 
 const Sorter::Item* Sorter::sort(std::span<const double> values) {
   for (size_t i = 0; i < values.size(); ++i) items_[i] = i;
+  key_reach_ = 0;
   sort_items(values.data(), {0, values.size()}, 0);
   return items_.data();
 }
@@ -96,6 +119,12 @@ void Sorter::sort_items(const double* values, Range range, unsigned depth) {
   const size_t keys = size_t{1} << (kLowBits + (long_keys ? kTopBits : 0));
   const double scale = real(keys - 2) / (bounds.greatest - bounds.least);
   if (!std::isnormal(scale)) return sort_items(values, range, kMostRounds);
+  // Unequal values that tie are found by their first keys, so those must outlast further rounds.
+  const bool keeps_keys = depth == 0 && !rounding_.is_exact();
+  if (keeps_keys) {
+    const double widest = rounding_.at(std::max(-bounds.least, bounds.greatest));
+    key_reach_ = 1 + static_cast<std::uint32_t>(std::min(widest * scale, real(keys)));
+  }
   const auto key_of = [&](double x) {
     return static_cast<Item>(static_cast<std::int32_t>((x - bounds.least) * scale)) << 32U;
   };
@@ -113,7 +142,9 @@ void Sorter::sort_items(const double* values, Range range, unsigned depth) {
     if (key(items[i]) != key(items[i - 1])) continue;
     const size_t begin = i - 1;
     while (i < range.size && key(items[i]) == key(items[begin])) ++i;
+    const Item shared_key = Item{key(items[begin])} << 32U;
     sort_items(values, {range.begin + begin, i - begin}, depth + 1);
+    for (size_t k = begin; k < i && keeps_keys; ++k) items[k] = shared_key | index(items[k]);
   }
 }
 
@@ -122,6 +153,19 @@ void Sorter::centred_ranks(std::span<const double> values, std::int32_t* out) {
     out[index] =
         static_cast<std::int32_t>(static_cast<std::ptrdiff_t>(group.begin + group.end()) - size);
   });
+}
+
+void join_ties(std::span<double> values, Rounding rounding, const Context& context) {
+  // Continuous data have no ties, and sorting would double their cost. Where the first few rows of
+  // an RDM show none, the whole has too few to move a rank correlation.
+  constexpr size_t kLeastSample = 1024;
+  const size_t sample = std::max(kLeastSample, values.size() / 16);
+  if (sample < values.size()) {
+    Buffer<double> head(context.budget(), sample);
+    std::ranges::copy(values.first(sample), head.begin());
+    if (!join_finite(head, rounding, context)) return;
+  }
+  join_finite(values, rounding, context);
 }
 
 }  // namespace similis

@@ -51,6 +51,12 @@ class Shortlists {
     return list;
   }
 
+  /// Empties the row's list, to take offers again.
+  void reopen(size_t row) {
+    std::fill_n(&heaps_[row * size_], size_, Candidate<T>{kLowest, UINT32_MAX});
+    floors_[row] = kLowest;
+  }
+
  private:
   static constexpr T kLowest = -std::numeric_limits<T>::infinity();
 

@@ -5,6 +5,7 @@
 
 #include "rdm/condensed.hpp"
 #include "representation/prep.hpp"
+#include "representation/row_rounding.hpp"
 #include "representation/tile_reader.hpp"
 #include "support/text.hpp"
 
@@ -26,6 +27,15 @@ double spread_of(const Matrix& matrix, const Context& context) {
   return input_over(matrix.view()).get(SummariseColumns{}, context)->spread;
 }
 
+/// What an RDM's rounding leaves in a sum in which its entries may cancel, even to 0.
+Rounding rounding_as_term(const Dissimilarities& rdm) {
+  double least = kInfinity;
+  for (const double entry : rdm.entries) least = entry > 0 ? std::min(least, entry) : least;
+  return {
+      .absolute = least < kInfinity ? std::min(rdm.rounding.at(least), rdm.rounding.cancelled) : 0,
+      .cancelled = 4 * rdm.rounding.cancelled};
+}
+
 }  // namespace
 
 Dissimilarities squared_distances(const CachedMatrix& input, const Context& context) {
@@ -36,6 +46,7 @@ Dissimilarities squared_distances(const CachedMatrix& input, const Context& cont
   const Storage storage = Gram<double>::storage_for_one_pass(input, context);
   const Gram<double> gram(transient, {Origin::first_row}, storage, context.step(0));
   rdm.unit = 1 / gram.scale() / gram.scale();
+  rdm.rounding = distance_rounding(input, gram.diagonal(), context);
   const Tiling tiling(n, kTileSide);
   const Context pass = context.with_scratch(TileReader<double>::bytes_per_thread(gram, tiling));
   TileReader<double> reader(gram, tiling, true, pass);
@@ -57,6 +68,11 @@ UnitRows unit_rows(const CachedMatrixPtr& input, bool centred, const Context& co
   for (size_t i = 0; i < norms->size(); ++i) {
     if ((*norms)[i] == 0) unit.flat.push_back(i);
   }
+  if (centred) {
+    const auto summary = input->get(SummariseColumns{}, context);
+    if (summary->spread > 0)
+      unit.offset = std::min(summary->magnitude / summary->spread, 1 / kLastDigit);
+  }
   return unit;
 }
 
@@ -64,6 +80,8 @@ Dissimilarities cosine_distances(const UnitRows& unit, const Context& context) {
   constexpr double kRounding = 1e-28;  // parallel rows need not be scaled to the very same bits
   Dissimilarities rdm = squared_distances(*unit.rows, context);
   const double factor = std::exchange(rdm.unit, 1) / 2;
+  rdm.rounding = rdm.rounding.times(factor);
+  rdm.rounding.per_root *= unit.offset;
   for (double& entry : rdm.entries)
     entry = entry * factor < kRounding ? 0 : std::min(entry * factor, 2.0);
   const size_t n = unit.rows->rows();
@@ -75,11 +93,12 @@ Dissimilarities cosine_distances(const UnitRows& unit, const Context& context) {
   return rdm;
 }
 
-void add_difference_products(const Matrix& a, const Matrix& b, double weight,
-                             std::span<double> entries, const Context& context) {
+Rounding add_difference_products(const Matrix& a, const Matrix& b, double weight,
+                                 std::span<double> entries, const Context& context) {
   // a·b = (‖a + b‖² − ‖a − b‖²)/4, which is accurate once a and b have the same size.
   const double a_scale = unit_scale(spread_of(a, context));
   const double b_scale = unit_scale(spread_of(b, context));
+  Rounding rounding;
   for (const double sign : {1.0, -1.0}) {
     const Matrix mixed = Matrix::of(a.rows(), a.columns(), context, [&](size_t i, size_t j) {
       return (a(i, j) - a(0, j)) * a_scale + sign * (b(i, j) - b(0, j)) * b_scale;
@@ -87,7 +106,9 @@ void add_difference_products(const Matrix& a, const Matrix& b, double weight,
     const Dissimilarities part = squared_distances(input_over(mixed.view()), context.step(0.5));
     const double factor = sign * weight * part.unit / 4 / a_scale / b_scale;
     for (size_t k = 0; k < entries.size(); ++k) entries[k] += factor * part.entries[k];
+    rounding += rounding_as_term(part).times(std::abs(factor));
   }
+  return rounding;
 }
 
 Matrix poisson_rates(const Matrix& counts, PoissonPrior prior, bool logarithm,

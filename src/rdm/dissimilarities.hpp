@@ -2,6 +2,7 @@
 // from every other row.
 #pragma once
 
+#include "algorithms/rounding.hpp"
 #include "linalg/matrix.hpp"
 #include "representation/cached_matrix.hpp"
 
@@ -11,6 +12,7 @@ namespace similis::rdm {
 struct Dissimilarities {
   Buffer<double> entries;
   double unit = 1;
+  Rounding rounding = {};  ///< of the entries
 };
 
 /// The squared distances are exact for integers. A precomputed RDM is returned as it is.
@@ -20,15 +22,17 @@ Dissimilarities squared_distances(const CachedMatrix& input, const Context& cont
 struct UnitRows {
   CachedMatrixPtr rows;
   std::vector<size_t> flat;  ///< the rows that have no direction, and stay 0
+  double offset = 1;  ///< how many times larger than their spread the rows were before centring
 };
 UnitRows unit_rows(const CachedMatrixPtr& input, bool centred, const Context& context);
 
 /// One minus the cosine; NaN in the pairs of a flat row.
 Dissimilarities cosine_distances(const UnitRows& unit, const Context& context);
 
-/// Adds weight · (aᵢ − aⱼ)·(bᵢ − bⱼ) to the entry of each pair.
-void add_difference_products(const Matrix& a, const Matrix& b, double weight,
-                             std::span<double> entries, const Context& context);
+/// Adds weight · (aᵢ − aⱼ)·(bᵢ − bⱼ) to the entry of each pair. Returns the rounding of those
+/// terms.
+Rounding add_difference_products(const Matrix& a, const Matrix& b, double weight,
+                                 std::span<double> entries, const Context& context);
 
 struct PoissonPrior {
   double lambda = 1;

@@ -1,4 +1,5 @@
 // RDMs from complete, balanced measurements.
+#include "algorithms/ranking.hpp"
 #include "linalg/lapack.hpp"
 #include "rdm/condensed.hpp"
 #include "rdm/observations.hpp"
@@ -52,10 +53,10 @@ Matrix invert_noise(Matrix matrix) {
 }
 
 /// Each pair of folds uses the inverse of the mean of their covariances, which stays diagonal if
-/// all are.
-void add_with_fold_noise(const std::vector<Matrix>& patterns,
-                         const std::vector<NoisePrecision>& noise, std::span<double> entries,
-                         const Context& context) {
+/// all are. Returns the rounding, as add_difference_products does.
+Rounding add_with_fold_noise(const std::vector<Matrix>& patterns,
+                             const std::vector<NoisePrecision>& noise, std::span<double> entries,
+                             const Context& context) {
   const size_t p = patterns.front().columns();
   const bool diagonal = std::ranges::all_of(noise, &NoisePrecision::is_diagonal);
   const size_t rows = diagonal ? 1 : p;
@@ -74,13 +75,16 @@ void add_with_fold_noise(const std::vector<Matrix>& patterns,
         rows, p, context, [&](size_t i, size_t j) { return precision.at(diagonal ? j : i, j); })));
   }
   const double pairs = real(count_pairs(patterns.size()));
+  Rounding rounding;
   for_each_pair(patterns.size(), [&](size_t, size_t f, size_t g) {
     const Matrix pooled = invert(Matrix::of(rows, p, context, [&](size_t i, size_t j) {
       return (covariances[f](i, j) + covariances[g](i, j)) / 2;
     }));
-    add_difference_products(NoisePrecision(pooled.view(), p, context).apply(patterns[f], context),
-                            patterns[g], 1 / (pairs * real(p)), entries, context.step(1 / pairs));
+    rounding += add_difference_products(
+        NoisePrecision(pooled.view(), p, context).apply(patterns[f], context), patterns[g],
+        1 / (pairs * real(p)), entries, context.step(1 / pairs));
   });
+  return rounding;
 }
 
 void remove_row_means(Matrix& values) {
@@ -118,59 +122,62 @@ class BalancedEstimate {
   [[nodiscard]] Estimate run() const {
     Estimate result{
         std::vector<double>(count_pairs(conditions_.sizes.size())), estimator_.measure, {}};
-    if (folds_) {
-      cross_validate(*folds_, result.entries);
-      return result;
-    }
+    const Rounding rounding =
+        folds_ ? cross_validate(*folds_, result.entries) : compare_means(result);
+    join_ties(result.entries, rounding, context_);
+    return result;
+  }
+
+ private:
+  Rounding compare_means(Estimate& result) const {
     const Matrix patterns = group_means(values_, conditions_, context_);
     const auto input = std::make_shared<CachedMatrix>(input_over(patterns.view()));
     if (estimator_.kind == Estimator::Kind::correlation) {
       const UnitRows unit = unit_rows(input, true, context_);
-      std::ranges::copy(cosine_distances(unit, context_).entries, result.entries.begin());
+      const Dissimilarities distances = cosine_distances(unit, context_);
+      std::ranges::copy(distances.entries, result.entries.begin());
       result.flat_conditions = unit.flat;
-    } else if (estimator_.kind == Estimator::Kind::product && noise_.empty()) {
+      return distances.rounding;
+    }
+    if (estimator_.kind == Estimator::Kind::product && noise_.empty()) {
       const Dissimilarities squares = squared_distances(*input, context_);
       std::ranges::transform(squares.entries, result.entries.begin(), [&](double square) {
         return square * squares.unit / real(values_.columns());
       });
       result.measure = find_estimator("euclidean").measure;
-    } else {
-      add_products(patterns, patterns, 1, result.entries);
+      return squares.rounding.times(squares.unit / real(values_.columns()));
     }
-    return result;
+    return add_products(patterns, patterns, 1, result.entries);
   }
 
- private:
-  void add_products(const Matrix& a, const Matrix& b, double share,
-                    std::span<double> entries) const {
+  Rounding add_products(const Matrix& a, const Matrix& b, double share,
+                        std::span<double> entries) const {
     const auto add = [&](const Matrix& left, const Matrix& right) {
-      add_difference_products(left, right, share / real(values_.columns()), entries,
-                              context_.step(share));
+      return add_difference_products(left, right, share / real(values_.columns()), entries,
+                                     context_.step(share));
     };
-    if (estimator_.kind == Estimator::Kind::poisson) {
-      add(poisson_rates(a, prior_, false, context_), poisson_rates(b, prior_, true, context_));
-    } else if (noise_.empty()) {
-      add(a, b);
-    } else {
-      add(noise_.front().apply(a, context_), b);
-    }
+    if (estimator_.kind == Estimator::Kind::poisson)
+      return add(poisson_rates(a, prior_, false, context_),
+                 poisson_rates(b, prior_, true, context_));
+    return noise_.empty() ? add(a, b) : add(noise_.front().apply(a, context_), b);
   }
 
-  void cross_validate(const Grouping& folds, std::span<double> entries) const {
+  Rounding cross_validate(const Grouping& folds, std::span<double> entries) const {
     const auto patterns = [&](size_t fold, bool inside) {
       return group_means(values_, conditions_, context_,
                          [&](size_t row) { return (folds.of_row[row] == fold) == inside; });
     };
     std::vector<Matrix> by_fold;
+    Rounding rounding;
     for (size_t fold = 0; fold < folds.sizes.size(); ++fold) {
       if (noise_.size() > 1) {
         by_fold.push_back(patterns(fold, true));
       } else {
-        add_products(patterns(fold, false), patterns(fold, true), 1 / real(folds.sizes.size()),
-                     entries);
+        rounding += add_products(patterns(fold, false), patterns(fold, true),
+                                 1 / real(folds.sizes.size()), entries);
       }
     }
-    if (noise_.size() > 1) add_with_fold_noise(by_fold, noise_, entries, context_);
+    return noise_.size() > 1 ? add_with_fold_noise(by_fold, noise_, entries, context_) : rounding;
   }
 
   const Estimator& estimator_;

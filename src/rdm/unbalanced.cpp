@@ -5,6 +5,7 @@
 // that both rows have. What else a pair needs is corrected over the few channels that only one has.
 #include <cmath>
 
+#include "algorithms/ranking.hpp"
 #include "linalg/lapack.hpp"
 #include "rdm/condensed.hpp"
 #include "rdm/observations.hpp"
@@ -83,6 +84,13 @@ class RowSimilarity {
            missing_[a].size() < left_.columns();
   }
 
+  /// The size of the terms that cancel within a Poisson similarity.
+  [[nodiscard]] double cancelled() const {
+    if (kind_ != Estimator::Kind::poisson) return 0;
+    const auto [least, greatest] = std::ranges::minmax(selves_);
+    return std::max(-least, greatest) / real(left_.columns());
+  }
+
  private:
   struct Moments {
     double sum;
@@ -135,6 +143,7 @@ Estimate average_similarities(const MatrixView& measurements, const Estimator& e
                               const Context& context) {
   Matrix values = read_finite(measurements, "the measurements", true, context);
   const Range rows{0, values.rows()};
+  const size_t terms = values.columns() + rows.size;
   const Grouping conditions(design.conditions, rows.size, "conditions");
   const Grouping folds(design.folds, rows.size, "folds");
   const bool cross_validated = estimator.cross_validated || !design.folds.empty();
@@ -168,6 +177,16 @@ Estimate average_similarities(const MatrixView& measurements, const Estimator& e
   for_each_pair(n, [&](size_t position, size_t i, size_t j) {
     result.entries[position] = (mean(i, i) - mean(i, j)) + (mean(j, j) - mean(j, i));
   });
+  double least = kInfinity;
+  double largest = similarity.cancelled();
+  for (size_t i = 0; i < n; ++i) {
+    for (size_t j = 0; j < n; ++j) largest = std::fmax(largest, std::abs(mean(i, j)));
+    if (mean(i, i) != 0) least = std::fmin(least, std::abs(mean(i, i)));
+  }
+  const double share = 4 * sum_rounding(terms);
+  join_ties(result.entries,
+            {.absolute = least < kInfinity ? share * least : 0, .cancelled = share * largest},
+            context);
   return result;
 }
 

@@ -4,9 +4,10 @@
 #include "representation/neighbours.hpp"
 
 #include <cmath>
+#include <utility>
 
-#include "algorithms/shortlists.hpp"
-#include "representation/prep.hpp"
+#include "algorithms/best_lists.hpp"
+#include "representation/row_rounding.hpp"
 #include "representation/tile_reader.hpp"
 
 namespace similis {
@@ -14,21 +15,39 @@ namespace {
 
 constexpr size_t kSpareCandidates = 4;
 
-/// Orders as the cosine does, and keeps the ties of integers exact.
-double signed_squared_cosine(double product, double first_norm, double second_norm) {
-  return product * std::abs(product) / (first_norm * second_norm);
-}
+/// Rows of length 1. The nearest by cosine are the nearest of these by distance, which unlike a
+/// cosine near 1 keeps its digits.
+class Directions final : public BlockReader {
+ public:
+  Directions(const CachedMatrix& input, const Context& context)
+      : BlockReader(input.rows(), input.columns()),
+        scaled_(input, Origin::zero, context),
+        factors_(nonzero_row_norms(input, context)->copy(context.budget())) {
+    for (double& factor : factors_) factor = 1 / std::sqrt(factor);
+  }
+
+  void read(Block block, double* out, size_t stride) const override {
+    scaled_.read(block, out, stride);
+    for (size_t i = 0; i < block.rows.size; ++i, out += stride) {
+      const double factor = factors_[block.rows.begin + i];
+      for (size_t j = 0; j < block.columns.size; ++j) out[j] *= factor;
+    }
+  }
+
+ private:
+  ScaledReader scaled_;
+  Buffer<double> factors_;
+};
 
 /// Offers every entry of the tiles that touch a wanted strip of rows.
-template <class T>
-Shortlists<T> shortlist(const Gram<T>& gram, Nearness nearness, size_t size,
-                        const std::vector<bool>& wanted, const Context& outer) {
+template <class T, class Lists>
+void offer_tiles(const Gram<T>& gram, Nearness nearness, const std::vector<bool>& wanted,
+                 Lists& lists, const Context& outer) {
   const Tiling tiling(gram.input().rows(), kTileSide);
   const size_t strips = tiling.strips();
   const bool distances = nearness == Nearness::euclidean;
   const T sign = distances ? -1 : 1;
   const Context context = outer.with_scratch(2 * TileReader<T>::bytes_per_thread(gram, tiling));
-  Shortlists<T> lists(gram.input().rows(), size, context);
   TileReader<T> reader(gram, tiling, distances, context);
   Scratch<std::uint32_t> found(context, tiling.area() + 1);
   std::vector<std::mutex> locks(strips);
@@ -37,7 +56,7 @@ Shortlists<T> shortlist(const Gram<T>& gram, Nearness nearness, size_t size,
     T* keys = reader.read(tile, slot);
     if (nearness == Nearness::cosine) {
       for_each_entry(tile, keys, [norms = gram.diagonal()](size_t i, size_t j, T& key) {
-        key = static_cast<T>(signed_squared_cosine(key, norms[i], norms[j]));
+        key = static_cast<T>(key / std::sqrt(norms[i] * norms[j]));
       });
     }
     const std::lock_guard first(locks[a]);
@@ -64,22 +83,19 @@ Shortlists<T> shortlist(const Gram<T>& gram, Nearness nearness, size_t size,
     }
     context.advance(1 / real(strips));
   });
-  return lists;
 }
 
-template <class T>
-bool has_tie(std::span<const Candidate<T>> sorted) {
-  return std::ranges::adjacent_find(sorted, {}, &Candidate<T>::key) != sorted.end();
-}
-
-/// The nearness of two rows, in float64.
+/// The nearness of two rows, in float64. For the cosine, the input holds their directions.
 class RowJudge {
  public:
-  RowJudge(const CachedMatrix& input, Nearness nearness, const Context& context)
-      : nearness_(nearness),
-        scaled_(input, nearness == Nearness::euclidean ? Origin::mean : Origin::zero, context),
+  RowJudge(const CachedMatrix& input, Nearness nearness, const ProductRounding& product_rounding,
+           const Context& context)
+      : distances_(nearness != Nearness::inner_product),
+        scaled_(input, distances_ ? Origin::mean : Origin::zero, context),
         // Centring would round the very digits in which two close rows differ.
-        reader_(nearness == Nearness::euclidean ? *input.reader() : scaled_),
+        reader_(distances_ ? *input.reader() : scaled_),
+        difference_rounding_(difference_rounding(input, context)),
+        product_rounding_(product_rounding),
         rows_(2, input.columns(), context) {}
 
   void reorder(size_t row, std::span<Candidate<float>> close) {
@@ -88,8 +104,9 @@ class RowJudge {
     for (const Candidate<float>& candidate : close)
       exact_.push_back({key(own, read(candidate.index, 1)), candidate.index});
     std::ranges::sort(exact_, [](const auto& a, const auto& b) { return a.beats(b); });
+    if (order_ties(exact_, distances_ ? difference_rounding_ : product_rounding_(row)).found)
+      met_tie = true;
     for (size_t k = 0; k < close.size(); ++k) close[k].index = exact_[k].index;
-    met_tie = met_tie || has_tie<double>(exact_);
   }
 
   bool met_tie = false;
@@ -101,14 +118,15 @@ class RowJudge {
   }
 
   [[nodiscard]] double key(std::span<const double> a, std::span<const double> b) const {
-    if (nearness_ == Nearness::inner_product) return dot(a, b);
-    if (nearness_ == Nearness::cosine) return signed_squared_cosine(dot(a, b), 1, squared_norm(b));
+    if (!distances_) return dot(a, b);
     return -simd::loops().squared_difference(a.data(), b.data(), 1, scaled_.scale(), a.size());
   }
 
-  Nearness nearness_;
+  bool distances_;
   ScaledReader scaled_;
   const BlockReader& reader_;
+  Rounding difference_rounding_;
+  const ProductRounding& product_rounding_;
   Matrix rows_;
   std::vector<Candidate<double>> exact_;
 };
@@ -125,26 +143,26 @@ bool settle(size_t row, std::span<Candidate<float>> list, size_t count, double e
 }
 
 template <class T>
-void record_list(std::span<Candidate<T>> list, size_t row, Neighbours& result) {
+void record_list(std::span<const Candidate<T>> list, size_t row, Neighbours& result) {
   for (size_t k = 0; k < result.count; ++k) result.lists[row * result.count + k] = list[k].index;
+}
+
+bool has_any(const std::vector<bool>& strips) {
+  return std::find(strips.begin(), strips.end(), true) != strips.end();
 }
 
 /// Returns which strips of rows are still in doubt.
 std::vector<bool> search_in_float32(const CachedMatrix& input, Nearness nearness,
                                     Neighbours& result, const Context& context) {
   const bool distances = nearness == Nearness::euclidean;
-  const CachedMatrixPtr points = nearness == Nearness::cosine
-                                     ? apply_prep(unowned(input), "unit_rows", context)
-                                     : unowned(input);
-  const CachedMatrix transient =
-      points->over(points->reader());  // the lists are what is worth keeping
-  const Gram<float> gram(transient, {distances ? Origin::mean : Origin::zero},
+  const Gram<float> gram(input, {distances ? Origin::mean : Origin::zero},
                          Gram<float>::storage_for_one_pass(input, context), context.step(0));
   const Range rows{0, input.rows()};
   const size_t strips = rows.pieces(kTileSide);
-  Shortlists<float> lists =
-      shortlist(gram, distances ? nearness : Nearness::inner_product,
-                result.count + kSpareCandidates, std::vector(strips, true), context);
+  Shortlists<float> lists(input.rows(), result.count + kSpareCandidates, context);
+  offer_tiles(gram, distances ? nearness : Nearness::inner_product, std::vector(strips, true),
+              lists, context);
+  const ProductRounding product_rounding(input, gram.diagonal(), context);
   // An entry is a sum of runs of 128 products, of numbers that were rounded once themselves.
   const double p = real(input.columns());
   const double relative = (std::min(p, 128.0) + p / 128 + 8) * 0x1p-24;
@@ -153,7 +171,7 @@ std::vector<bool> search_in_float32(const CachedMatrix& input, Nearness nearness
   std::vector<char> doubtful(strips);
   std::atomic<bool> tied = false;
   context.for_each(strips, [&](size_t strip, size_t) {
-    RowJudge judge(input, nearness, context);
+    RowJudge judge(input, nearness, product_rounding, context);
     const Range own = rows.piece(strip, kTileSide);
     for (size_t i = own.begin; i < own.end() && doubtful[strip] == 0; ++i) {
       const std::span<Candidate<float>> list = lists.close(i);
@@ -161,7 +179,7 @@ std::vector<bool> search_in_float32(const CachedMatrix& input, Nearness nearness
       // A row at a squared distance Q has a squared norm of at most 2(norm + Q).
       const double size = distances ? 3 * norm - 2 * list.back().key : std::sqrt(norm * longest);
       doubtful[strip] = settle(i, list, result.count, relative * size + underflow, judge) ? 0 : 1;
-      record_list(list, i, result);
+      record_list<float>(list, i, result);
     }
     if (judge.met_tie) tied = true;
   });
@@ -169,21 +187,32 @@ std::vector<bool> search_in_float32(const CachedMatrix& input, Nearness nearness
   return {doubtful.begin(), doubtful.end()};
 }
 
-void search_in_float64(const CachedMatrix& input, Nearness nearness,
-                       const std::vector<bool>& wanted, Neighbours& result,
-                       const Context& context) {
-  const CachedMatrix transient = input.over(input.reader());
-  const Gram<double> gram(transient,
-                          {nearness == Nearness::euclidean ? Origin::first_row : Origin::zero},
+void search_in_float64(const CachedMatrix& input, Nearness nearness, std::vector<bool> wanted,
+                       Neighbours& result, const Context& context) {
+  const bool normalised = nearness == Nearness::cosine && input.kind() == Kind::features;
+  if (normalised || input.kind() == Kind::rdm) nearness = Nearness::euclidean;
+  const bool distances = nearness == Nearness::euclidean;
+  const Gram<double> gram(input, {distances ? Origin::first_row : Origin::zero},
                           Gram<double>::storage_for_one_pass(input, context), context.step(0));
-  if (nearness == Nearness::cosine) require_directions(gram.diagonal(), input);
-  Shortlists<double> lists =
-      shortlist(gram, nearness, std::min(result.count + 1, input.rows() - 1), wanted, context);
-  for (size_t i = 0; i < input.rows(); ++i) {
-    if (!wanted[i / kTileSide]) continue;
-    const std::span<Candidate<double>> list = lists.close(i);
-    record_list(list, i, result);
-    result.tied = result.tied || has_tie<double>(list);
+  auto rounding = rounding_of_rows(gram, distances, context);
+  if (nearness == Nearness::cosine) {  // of a precomputed kernel
+    require_directions(gram.diagonal(), input);
+    rounding = [](size_t) { return Rounding{.relative = 8 * kLastDigit}; };
+  }
+  BestLists lists(input.rows(), result.count, rounding, context);
+  for (double share = 1; has_any(wanted); share = 0) {
+    offer_tiles(gram, nearness, wanted, lists, context.step(share));
+    const std::vector<bool> offered = std::exchange(wanted, std::vector(wanted.size(), false));
+    for (size_t i = 0; i < input.rows(); ++i) {
+      if (!offered[i / kTileSide] || lists.is_closed(i)) continue;
+      const BestLists::List list = lists.close(i);
+      result.tied = result.tied || list.has_tie;
+      if (lists.is_closed(i)) {
+        record_list(list.best_first, i, result);
+      } else {
+        wanted[i / kTileSide] = true;
+      }
+    }
   }
 }
 
@@ -198,14 +227,14 @@ Neighbours FindNeighbours::compute(const CachedMatrix& input, const Context& con
   std::vector<bool> doubtful(divide_up(n, kTileSide), true);
   const bool starts_in_float32 = input.kind() == Kind::features && n > kTileSide && 8 * count < n &&
                                  context.options().precision != Precision::float64;
-  if (starts_in_float32) {
-    if (nearness == Nearness::cosine) nonzero_row_norms(input, context);
-    doubtful = search_in_float32(input, nearness, result, context);
-  }
-  if (std::find(doubtful.begin(), doubtful.end(), true) != doubtful.end()) {
-    search_in_float64(input, input.kind() == Kind::rdm ? Nearness::euclidean : nearness, doubtful,
-                      result, context.step(starts_in_float32 ? 0 : 1));
-  }
+  const bool normalises = nearness == Nearness::cosine && input.kind() == Kind::features;
+  // Its cache is its own, since only the lists are worth keeping.
+  const CachedMatrix points =
+      input.over(normalises ? std::make_shared<Directions>(input, context) : input.reader());
+  if (starts_in_float32)
+    doubtful = search_in_float32(points.over(points.reader()), nearness, result, context);
+  if (has_any(doubtful))
+    search_in_float64(points, nearness, doubtful, result, context.step(starts_in_float32 ? 0 : 1));
   return result;
 }
 

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <functional>
 
+#include "algorithms/ranking.hpp"
 #include "linalg/serial_blas.hpp"
 #include "rdm/condensed.hpp"
 #include "rdm/observations.hpp"
@@ -43,8 +44,9 @@ class SphereEstimator {
 
   [[nodiscard]] size_t conditions() const { return grouping_.sizes.size(); }
 
-  void run(const std::vector<size_t>& voxels, Buffer<double>& scratch, double* entries,
-           const Context& context) const {
+  /// `keeps_ties` is for RDMs that may be ranked.
+  void run(const std::vector<size_t>& voxels, bool keeps_ties, Buffer<double>& scratch,
+           double* entries, const Context& context) const {
     if (!has_means()) return run_in_general(voxels, entries);
     const size_t side = means_.columns();
     const size_t depth = voxels.size();
@@ -72,6 +74,14 @@ class SphereEstimator {
       for (size_t j = i + 1; j < n && !correlates(); ++j)
         out[j] = std::max(selves[i] + selves[j] - 2 * row[j], 0.0) * share;
     }
+    if (!keeps_ties ||
+        std::ranges::none_of(voxels, [&](size_t voxel) { return repeats_[places_[voxel]] != 0; }))
+      return;
+    const double error = 4 * sum_rounding(depth);
+    join_ties({entries, count_pairs(n)},
+              correlates() ? Rounding{.absolute = error}
+                           : Rounding{.cancelled = error * std::ranges::max(selves) * share},
+              context);
   }
 
  private:
@@ -97,11 +107,23 @@ class SphereEstimator {
     }
   }
 
+  /// Ties come from sparse or discrete data, whose voxels repeat values. Other spheres need no
+  /// sort.
+  static bool repeats_a_value(std::span<const double> means) {
+    constexpr size_t kProbes = 4;
+    for (size_t i = 0; i < std::min(kProbes, means.size()); ++i) {
+      const auto copies = std::ranges::count(means, means[i]);
+      if (copies > 1) return copies < std::ssize(means);
+    }
+    return false;
+  }
+
   void average(const Context& context) {
     size_t used = 0;
     for (size_t& place : places_) place = place == kUnused ? kUnused : used++;
     context.require(real(used * round_up(conditions(), kPanel) * sizeof(double)));
     means_ = Matrix(used, round_up(conditions(), kPanel), context);
+    repeats_.resize(used);
     const Range all{0, places_.size()};
     context.for_each(all.pieces(kBlockColumns), [&](size_t piece, size_t) {
       const Range voxels = all.piece(piece, kBlockColumns);
@@ -113,8 +135,9 @@ class SphereEstimator {
       if (!correlates()) remove_offset(means);
       for (size_t j = 0; j < voxels.size; ++j) {
         const size_t place = places_[voxels.begin + j];
-        for (size_t i = 0; i < conditions() && place != kUnused; ++i)
-          means_(place, i) = means(i, j);
+        if (place == kUnused) continue;
+        for (size_t i = 0; i < conditions(); ++i) means_(place, i) = means(i, j);
+        repeats_[place] = repeats_a_value(means_.row(place).first(conditions())) ? 1 : 0;
       }
     });
   }
@@ -135,12 +158,13 @@ class SphereEstimator {
   Grouping grouping_;
   std::vector<size_t> places_;  ///< of each voxel among the rows of `means_`
   Matrix means_;
+  std::vector<char> repeats_;  ///< for each row of `means_`
 };
 
 /// Calls take(sphere, entries) from several threads.
 template <class Take>
 void for_each_sphere(const SphereEstimator& estimator, size_t spheres, const ListVoxels& list,
-                     const Context& context, const Take& take) {
+                     bool keeps_ties, const Context& context, const Take& take) {
   const SerialBlas serial(kInfinity);
   const Range all{0, spheres};
   context.for_each(all.pieces(kCentresPerTask), [&](size_t task, size_t) {
@@ -151,7 +175,7 @@ void for_each_sphere(const SphereEstimator& estimator, size_t spheres, const Lis
       context.checkpoint();
       list(sphere, voxels);
       Buffer<double> entries(context.budget(), count_pairs(estimator.conditions()));
-      estimator.run(voxels, scratch, entries.data(), context);
+      estimator.run(voxels, keeps_ties, scratch, entries.data(), context);
       take(sphere, std::move(entries));
     }
     context.advance(real(some.size) / real(spheres));
@@ -171,7 +195,7 @@ Table sphere_rdms(const MatrixView& measurements, const std::vector<std::vector<
   const size_t size = count_pairs(estimator.conditions());
   context.require(real(spheres.size()) * real(size * sizeof(double)));
   Table rdms{spheres.size(), size, std::vector<double>(spheres.size() * size)};
-  for_each_sphere(estimator, spheres.size(), list, context,
+  for_each_sphere(estimator, spheres.size(), list, true, context,
                   [&](size_t sphere, const Buffer<double>& entries) {
                     std::ranges::copy(entries, &rdms.values[sphere * size]);
                   });
@@ -206,7 +230,8 @@ Table searchlight_scores(const MatrixView& measurements, const Searchlight& sear
   Table scores{models.rows, centres.size(), std::vector(models.rows * centres.size(), kNaN)};
   const Context alone = context.serial();
   for_each_sphere(
-      estimator, centres.size(), list, context, [&](size_t sphere, Buffer<double> entries) {
+      estimator, centres.size(), list, problem.method.uses_ranks(), context,
+      [&](size_t sphere, Buffer<double> entries) {
         if (!problem.observed.empty()) entries = selection.take(entries, alone);
         if (!std::isfinite(sum_of(entries))) return;
         const Prepared rdm = scorer.prepare(std::move(entries), Scorer::Role::data, alone);

@@ -29,9 +29,9 @@ Dissimilarities poisson_rdm(const CachedMatrix& input, rdm::PoissonPrior prior,
   try {
     const Matrix rates = rdm::poisson_rates(counts, prior, false, context);
     result.unit = std::ranges::max(rates);
-    rdm::add_difference_products(rates, rdm::poisson_rates(counts, prior, true, context),
-                                 1 / (result.unit * real(input.columns())), result.entries,
-                                 context);
+    result.rounding = rdm::add_difference_products(
+        rates, rdm::poisson_rates(counts, prior, true, context),
+        1 / (result.unit * real(input.columns())), result.entries, context);
   } catch (const Undefined& undefined) {
     throw Undefined(undefined.what(), &input);
   }
@@ -107,19 +107,22 @@ Dissimilarities RdmChoice::compute(const CachedMatrix& input, const Context& con
   } else if (type == Type::euclidean) {
     for (double& entry : result.entries) entry = std::sqrt(entry);
     result.unit = std::sqrt(result.unit);
+    result.rounding = {};  // ranks are taken of the squares
   } else if (type == Type::gaussian) {
     const double mean = 2 * simd::loops().sum(result.entries.data(), result.entries.size()) /
                         real(input.rows() * input.rows());
     if (mean == 0) throw Undefined("all its rows are equal, so the Gaussian has no width", &input);
     for (double& entry : result.entries) entry = -std::expm1(-entry / mean);
     result.unit = 1;
+    result.rounding = {};
   }
   return result;
 }
 
 Dissimilarities RdmChoice::reorder(const std::shared_ptr<const Dissimilarities>& original,
                                    const CachedMatrix& shuffled, const Context& context) {
-  Dissimilarities result{{context.budget(), original->entries.size()}, original->unit};
+  Dissimilarities result{
+      {context.budget(), original->entries.size()}, original->unit, original->rounding};
   rdm::reorder_conditions(original->entries.data(), *shuffled.order(), result.entries.data());
   return result;
 }

@@ -24,7 +24,7 @@ struct RankRdm {
                                              const Context& context) const {
     const auto rdm = input.get(choice, context);
     Buffer<std::int32_t> ranks(context.budget(), rdm->entries.size());
-    Sorter(ranks.size(), context).centred_ranks(rdm->entries, ranks.data());
+    Sorter(ranks.size(), context, rdm->rounding).centred_ranks(rdm->entries, ranks.data());
     return ranks;
   }
   [[nodiscard]] static Buffer<std::int32_t> reorder(
@@ -40,7 +40,8 @@ struct RankRdm {
 struct OrderRdm {
   RdmChoice choice;
   [[nodiscard]] Ordering compute(const CachedMatrix& input, const Context& context) const {
-    return {input.get(choice, context)->entries, context};
+    const auto rdm = input.get(choice, context);
+    return {rdm->entries, context, rdm->rounding};
   }
   bool operator==(const OrderRdm&) const = default;
 };

@@ -1,8 +1,10 @@
 // HSIC of kernel matrices that keep only the largest entries of each row.
 #include <numeric>
 
+#include "algorithms/best_lists.hpp"
 #include "kernels/kernel_map.hpp"
 #include "measures/family.hpp"
+#include "representation/row_rounding.hpp"
 #include "representation/tile_reader.hpp"
 
 namespace similis {
@@ -28,20 +30,20 @@ struct SparseKernel {
   }
 };
 
-bool outranks(const KeptEntry& a, const KeptEntry& b) {
-  return a.value > b.value || (a.value == b.value && a.index < b.index);
-}
-
-/// Offers the next entry of a row to the heap of its best, which has the worst of them on top.
-void offer(std::span<KeptEntry> best, KeptEntry entry) {
-  if (entry.index < best.size()) {
-    best[entry.index] = entry;
-    if (entry.index + 1 == best.size()) std::ranges::make_heap(best, outranks);
-  } else if (entry.value > best.front().value) {
-    std::ranges::pop_heap(best, outranks);
-    best.back() = entry;
-    std::ranges::push_heap(best, outranks);
+/// Fills a row with the kernel's values for its best keys, which are `sign` times products or
+/// squared distances.
+void keep(std::span<const Candidate<double>> best, double sign, const simd::EntryMap& map,
+          std::span<KeptEntry> row) {
+  alignas(64) std::array<double, kTileSide> values{};
+  const Range all{0, best.size()};
+  for (size_t piece = 0; piece < all.pieces(kTileSide); ++piece) {
+    const Range part = all.piece(piece, kTileSide);
+    for (size_t j = 0; j < part.size; ++j) values[j] = sign * best[part.begin + j].key;
+    map_tile({{0, 1}, part, kTileSide, false}, map, values.data());
+    for (size_t j = 0; j < part.size; ++j)
+      row[part.begin + j] = {values[j], best[part.begin + j].index};
   }
+  std::ranges::sort(row, {}, &KeptEntry::index);
 }
 
 struct Sparsify {
@@ -88,19 +90,28 @@ struct Sparsify {
     };
     const Context context = outer.with_scratch(TileReader<double>::bytes_per_thread(gram, tiling));
     TileReader<double> reader(gram, tiling, kernel.uses_distances(), context);
+    // Chosen before the kernel's curve, which could round distinct entries to one value.
+    const double sign = kernel.uses_distances() ? -1 : 1;
+    BestLists lists(input.rows(), sparse.kept,
+                    rounding_of_rows(gram, kernel.uses_distances(), outer), outer);
     context.for_each(tiling.strips(), [&](size_t strip, size_t slot) {
-      for (size_t across = 0; across < tiling.strips(); ++across) {
-        context.checkpoint();
-        const Tile tile = tiling.whole_tile(strip, across);
-        double* values = reader.read(tile, slot);
-        map_tile(tile, map.entries, values);
-        for_each_entry(tile, values, [&](size_t i, size_t j, double value) {
-          offer(row(i), {value, j});
-        });
-      }
       const Range rows = tiling.whole_tile(strip, 0).rows;
-      for (size_t i = rows.begin; i < rows.end(); ++i)
-        std::ranges::sort(row(i), {}, &KeptEntry::index);
+      for (size_t open = rows.size; open > 0;) {
+        for (size_t across = 0; across < tiling.strips(); ++across) {
+          context.checkpoint();
+          const Tile tile = tiling.whole_tile(strip, across);
+          for_each_entry(tile, reader.read(tile, slot), [&](size_t i, size_t j, double value) {
+            lists.offer(i, {sign * value, static_cast<std::uint32_t>(j)});
+          });
+        }
+        for (size_t i = rows.begin; i < rows.end(); ++i) {
+          if (lists.is_closed(i)) continue;
+          const BestLists::List list = lists.close(i);
+          if (!lists.is_closed(i)) continue;
+          keep(list.best_first, sign, map.entries, row(i));
+          --open;
+        }
+      }
       context.advance(1 / real(tiling.strips()));
     });
   }

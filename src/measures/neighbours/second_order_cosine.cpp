@@ -1,6 +1,7 @@
 // Whether each row has the same cosines with its neighbours in both inputs.
 #include <cmath>
 
+#include "algorithms/rounding.hpp"
 #include "measures/neighbours/neighbour_measure.hpp"
 
 namespace similis {
@@ -25,7 +26,7 @@ class CosineProfile {
       profile_.push_back(!distances_ ? cosine : 1 - cosine < kRounding ? 0 : 1 - cosine);
     }
     const double length = std::sqrt(squared_norm(profile_));
-    if (length == 0) {
+    if (length <= (distances_ ? 0 : sum_rounding(input_.columns()))) {
       throw Undefined(concat("row ", row, " is ", distances_ ? "parallel" : "orthogonal",
                              " to all its neighbours"),
                       &input_);

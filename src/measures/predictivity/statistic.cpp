@@ -47,9 +47,9 @@ Ordering order_row_correlations(Matrix rows, std::span<const double> origin, con
   if (!unit.flat.empty())
     throw Undefined(
         concat("a ", whose, " row is constant, so it has no correlation with the others"));
-  rdm::Dissimilarities rdm = rdm::cosine_distances(unit, context);
-  for (double& entry : rdm.entries) entry = std::nearbyint((1 - entry) * 1e12);  // keeps exact ties
-  Ordering ordering(rdm.entries, context);
+  const rdm::Dissimilarities rdm = rdm::cosine_distances(unit, context);
+  // The definition keeps 12 decimals, which also covers the rounding of a fit.
+  Ordering ordering(rdm.entries, context, {.absolute = 1e-12});
   if (ordering.is_constant())
     throw Undefined(concat("all correlations between ", whose, " rows are equal"));
   return ordering;
