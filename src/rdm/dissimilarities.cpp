@@ -36,6 +36,15 @@ Rounding rounding_as_term(const Dissimilarities& rdm) {
       .cancelled = 4 * rdm.rounding.cancelled};
 }
 
+/// Centring a constant RDM would leave only its rounding to be scored.
+void level_if_constant(Dissimilarities& rdm) {
+  if (rdm.entries.size() == 0) return;
+  const double first = rdm.entries[0];
+  if (std::ranges::all_of(rdm.entries,
+                          [&](double entry) { return rdm.rounding.ties(first, entry); }))
+    std::ranges::fill(rdm.entries, first);
+}
+
 }  // namespace
 
 Dissimilarities squared_distances(const CachedMatrix& input, const Context& context) {
@@ -57,6 +66,7 @@ Dissimilarities squared_distances(const CachedMatrix& input, const Context& cont
     });
     pass.advance(1 / real(tiling.count()));
   });
+  level_if_constant(rdm);
   return rdm;
 }
 
@@ -120,6 +130,18 @@ Matrix poisson_rates(const Matrix& counts, PoissonPrior prior, bool logarithm,
                              " gives ", rate));
     }
     return logarithm ? std::log(rate) : rate;
+  });
+}
+
+Matrix poisson_changes(const Matrix& counts, PoissonPrior prior, bool logarithm,
+                       const Context& context) {
+  const Matrix rates = poisson_rates(counts, prior, false, context);
+  return Matrix::of(counts.rows(), counts.columns(), context, [&](size_t i, size_t j) {
+    const double change = (counts(i, j) - counts(0, j)) / (1 + prior.weight);
+    if (!logarithm) return change;
+    if (std::abs(change) < rates(0, j) / 64) return std::log1p(change / rates(0, j));
+    const double ratio = rates(i, j) / rates(0, j);
+    return std::isnormal(ratio) ? std::log(ratio) : std::log(rates(i, j)) - std::log(rates(0, j));
   });
 }
 

@@ -46,4 +46,8 @@ struct PoissonPrior {
 Matrix poisson_rates(const Matrix& counts, PoissonPrior prior, bool logarithm,
                      const Context& context);
 
+/// The same less their first row, which keeps the digits of counts that are small beside the prior.
+Matrix poisson_changes(const Matrix& counts, PoissonPrior prior, bool logarithm,
+                       const Context& context);
+
 }  // namespace similis::rdm

@@ -157,8 +157,8 @@ class BalancedEstimate {
                                      context_.step(share));
     };
     if (estimator_.kind == Estimator::Kind::poisson)
-      return add(poisson_rates(a, prior_, false, context_),
-                 poisson_rates(b, prior_, true, context_));
+      return add(poisson_changes(a, prior_, false, context_),
+                 poisson_changes(b, prior_, true, context_));
     return noise_.empty() ? add(a, b) : add(noise_.front().apply(a, context_), b);
   }
 

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "algorithms/rounding.hpp"
 #include "naming/suggestions.hpp"
 #include "representation/scaled_reader.hpp"
 
@@ -155,7 +156,12 @@ constexpr std::array<PrepStep, 7> kSteps = {{
 struct ApplyStep {
   size_t step;
   [[nodiscard]] CachedMatrix compute(const CachedMatrix& input, const Context& context) const {
-    return input.over(kSteps.at(step).apply(input, context));
+    CachedMatrix output = input.over(kSteps.at(step).apply(input, context));
+    if (kSteps.at(step).apply != unit_rows) return output;
+    // If all rows were parallel, only rounding parts them now, and measures would score that.
+    const auto summary = output.get(SummariseColumns{}, context);
+    if (summary->spread > sum_rounding(output.columns()) * summary->magnitude) return output;
+    return output.pick(std::vector<size_t>(output.rows(), 0));
   }
   [[nodiscard]] CachedMatrix reorder(CachedMatrixPtr original, const CachedMatrix& shuffled,
                                      const Context& context) const {

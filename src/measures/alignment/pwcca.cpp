@@ -1,6 +1,7 @@
 // Canonical correlations, weighted by how much of X each one accounts for.
 #include <cmath>
 
+#include "algorithms/rounding.hpp"
 #include "linalg/svd.hpp"
 #include "measures/alignment/canonical.hpp"
 
@@ -40,6 +41,24 @@ Matrix unwhitened_projections(const Subspace& x, const Matrix& left, const Matri
       context);
 }
 
+/// Equal correlations leave their variates open, and rounding would choose them. The principal axes
+/// of X among them depend on the data alone.
+void settle_tied_variates(Svd& svd, const Matrix& loadings, const Context& context) {
+  constexpr Rounding kRounding{.absolute = 1e-9};  // bases from a Gram matrix keep about 10 digits
+  const size_t count = svd.values.size();
+  const size_t rank = svd.left.rows();
+  for (size_t begin = 0, end = 1; begin < count; begin = end++) {
+    while (end < count && kRounding.ties(svd.values[begin], svd.values[end])) ++end;
+    const size_t size = end - begin;
+    if (size == 1 || size == count) continue;  // if all are equal, the weights do not matter
+    const Matrix tied =
+        Matrix::of(rank, size, context, [&](size_t k, size_t i) { return svd.left(k, begin + i); });
+    const Matrix axes = multiply(
+        tied, decompose(multiply(transposed(tied), loadings, context), context).left, context);
+    for (size_t k = 0; k < rank; ++k) std::ranges::copy(axes.row(k), &svd.left(k, begin));
+  }
+}
+
 class Pwcca final : public CanonicalMeasure {
  public:
   explicit Pwcca(const ParsedName& parsed)
@@ -57,8 +76,9 @@ class Pwcca final : public CanonicalMeasure {
  private:
   [[nodiscard]] Weighted weigh(const Subspace& x, const Matrix& product, bool squared,
                                const Context& context) const override {
-    const Svd svd = decompose(product, context);
+    Svd svd = decompose(product, context);
     const auto loadings = x.input->get(Loadings{Origin::mean}, context);
+    settle_tied_variates(svd, *loadings, context);
     const Matrix projections = unwhitened_ ? unwhitened_projections(x, svd.left, *loadings, context)
                                            : multiply(transposed(svd.left), *loadings, context);
     Weighted sum{0, std::vector<double>(svd.values.size())};

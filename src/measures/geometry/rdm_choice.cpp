@@ -22,16 +22,22 @@ rdm::UnitRows directions(const CachedMatrix& input, bool centred, const Context&
       &input);
 }
 
+double largest_of(const Matrix& matrix) {
+  const auto [least, greatest] = simd::loops().bounds(matrix.begin(), matrix.size());
+  return std::max(-least, greatest);
+}
+
 Dissimilarities poisson_rdm(const CachedMatrix& input, rdm::PoissonPrior prior,
                             const Context& context) {
   const Matrix counts = read_matrix(*input.reader(), context);
   Dissimilarities result{{context.budget(), rdm::count_pairs(input.rows()), 0.0}};
   try {
-    const Matrix rates = rdm::poisson_rates(counts, prior, false, context);
-    result.unit = std::ranges::max(rates);
+    const Matrix rates = rdm::poisson_changes(counts, prior, false, context);
+    const Matrix logarithms = rdm::poisson_changes(counts, prior, true, context);
+    const double unit = largest_of(rates) * largest_of(logarithms);
+    result.unit = std::isnormal(unit) ? unit : 1;
     result.rounding = rdm::add_difference_products(
-        rates, rdm::poisson_rates(counts, prior, true, context),
-        1 / (result.unit * real(input.columns())), result.entries, context);
+        rates, logarithms, 1 / result.unit / real(input.columns()), result.entries, context);
   } catch (const Undefined& undefined) {
     throw Undefined(undefined.what(), &input);
   }
