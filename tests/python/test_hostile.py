@@ -8,6 +8,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import similis
+from test_properties import NAMES as VARIANTS
+from test_properties import TYING, differing, ignoring, related, scores_of
 
 pytestmark = pytest.mark.filterwarnings(
     "ignore::similis.ScoreWarning", "ignore::similis.InputWarning"
@@ -29,11 +31,11 @@ SPOILERS = {
 
 
 @st.composite
-def pairs(draw):
+def pairs(draw, spoilers=tuple(SPOILERS)):
     rows = draw(st.sampled_from([1, 2, 3, 4, 5, 11, 12, 17]))
     rng = np.random.default_rng(draw(st.integers(0, 9)))
     return [
-        SPOILERS[draw(st.sampled_from(list(SPOILERS)))](
+        SPOILERS[draw(st.sampled_from(spoilers))](
             rng.normal(size=(rows, draw(st.sampled_from([1, 2, 5, 40]))))
         )
         for _ in "XY"
@@ -69,6 +71,85 @@ def test_each_test_and_interval_is_sound_or_has_a_reason(pair):
         found = similis.interval(*pair, resamples=5)
         assert not found.low > found.score
         assert not found.high < found.score
+
+
+@settings(max_examples=150)
+@given(
+    pairs([kind for kind in SPOILERS if kind not in ("huge", "tiny", "offset")]),
+    st.sampled_from([1e150, 1e-150]),
+)
+def test_a_degenerate_input_has_the_same_score_or_none_at_any_scale(pair, scale):
+    X, Y = pair
+    names = [d.name for d in DESCRIPTIONS if "scale" in d.invariances and "-reverse" not in d.name]
+    assert not differing(names, scores_of(X * scale, Y, names), scores_of(X, Y, names))
+
+
+ORDINARY = {
+    "tall": related(lambda Z: Z + 1, (40, 7)),
+    "wide": related(lambda Z: Z + 1, (14, 30)),
+    "sparse": related(TYING["sparse"], (30, 12)),
+    "counts": related(TYING["counts"], (30, 12)),
+}
+each_ordinary_pair = pytest.mark.parametrize(("X", "Y"), ORDINARY.values(), ids=ORDINARY)
+
+
+@each_ordinary_pair
+@pytest.mark.parametrize("scale", [1e150, 1e-150])
+def test_a_measure_that_ignores_scale_ignores_any(X, Y, scale):
+    names = ignoring("scale")
+    assert not differing(names, scores_of(X * scale, Y, names), scores_of(X, Y, names))
+
+
+@each_ordinary_pair
+@pytest.mark.parametrize("scale", [1e150, 1e-150, 1e70, 1e-70])
+def test_a_score_that_grows_as_a_power_of_the_scale_does_so_while_float64_holds_it(X, Y, scale):
+    plain, less, more = (scores_of(X * c, Y * c, VARIANTS) for c in (1, 1 / 64, 64))
+    found = scores_of(X * scale, Y * scale, VARIANTS)
+    checked = 0
+    for power in (0, 1, 2, 4):
+        if power * abs(np.log10(scale)) > 300:
+            continue
+        follows = abs(plain) > 1e-6
+        for values, factor in ((less, 64.0**-power), (more, 64.0**power)):
+            follows &= np.isclose(values / factor, plain, rtol=1e-12, atol=0)
+        names = np.array(VARIANTS)[follows]
+        assert not differing(names, found[follows] / scale**power, plain[follows]), power
+        checked += len(names)
+    assert checked > len(VARIANTS) / 2
+
+
+@each_ordinary_pair
+@pytest.mark.parametrize("scale", [1e150, 1e-150])
+def test_scale_alone_leaves_no_score_undefined(X, Y, scale):
+    X, Y = abs(X), abs(Y)  # Poisson rates must be positive
+    plain, more, found = (scores_of(X * c, Y * c, VARIANTS) for c in (1, 64, scale))
+    overflows = (abs(more) > 64**3 * abs(plain)) & (scale > 1)
+    lost = np.array(VARIANTS)[np.isnan(found) & ~np.isnan(plain) & ~overflows]
+    # A fixed penalty shrinks all predicted rows to the mean, and their correlations then tie.
+    assert set(lost) <= ({"ridge-rdm_kendall"} if scale < 1 else set())
+
+
+def test_the_poisson_rdm_of_tiny_counts_is_the_squared_euclidean_one():
+    X, Y = ORDINARY["counts"]
+    assert similis.compare(
+        X * 1e-150, Y * 1e-12, "rsa-rdm=poisson-compare=pearson"
+    ) == pytest.approx(
+        similis.compare(X, Y, "rsa-rdm=squared_euclidean-compare=pearson"), abs=1e-10
+    )
+
+
+@each_ordinary_pair
+def test_a_measure_that_ignores_translation_ignores_a_large_one(X, Y):
+    names = ignoring("translation")
+    shifted = X + 1e9
+    assert not differing(names, scores_of(shifted, Y, names), scores_of(shifted - 1e9, Y, names))
+
+
+@each_ordinary_pair
+def test_duplicated_columns_are_a_rotation_of_longer_ones(X, Y):
+    names = ignoring("rotation")
+    longer = np.hstack([X * np.sqrt(2), 0 * X])
+    assert not differing(names, scores_of(np.hstack([X, X]), Y, names), scores_of(longer, Y, names))
 
 
 @pytest.mark.parametrize("shape", [(0, 3), (4, 0), (0, 0), (0, 2, 2)])

@@ -1,6 +1,7 @@
 """What each declaration claims, checked on its examples under every scoring and preparation."""
 
 import itertools
+import re
 
 import numpy as np
 import pytest
@@ -25,7 +26,8 @@ def variants(family):
     return sorted(names)
 
 
-MEASURES = [similis.describe(name) for family in similis.families() for name in variants(family)]
+NAMES = list(dict.fromkeys(name for family in similis.families() for name in variants(family)))
+MEASURES = [similis.describe(name) for name in NAMES]
 
 CHANGES = {
     "translation": lambda X, rng: X + rng.normal(size=X.shape[1]),
@@ -36,9 +38,8 @@ CHANGES = {
 }
 
 
-# Between these, some but not all canonical correlations are 1, which leaves pwcca's weights open.
 SHAPES = st.one_of(
-    st.tuples(st.integers(30, 40), st.integers(11, 14)),
+    st.tuples(st.integers(20, 40), st.integers(11, 14)),
     st.tuples(st.integers(12, 20), st.just(50)),
     st.just((12, 12)),
 )
@@ -84,6 +85,69 @@ def test_declared_properties(measure, seed, shape):
             *[CHANGES[invariance](inputs[0], rng), inputs[1]][order], measure.name
         )
         assert value == pytest.approx(table[(0, 1)[order]], abs=tolerance), invariance
+
+
+def with_a_unit_on(X):
+    """No row is zero, so that cosines exist."""
+    return X + np.eye(X.shape[1])[np.arange(len(X)) % X.shape[1]]
+
+
+TYING = {
+    "sparse": lambda Z: np.maximum(Z - 1.2, 0) + with_a_unit_on(0 * Z) * abs(Z),
+    "counts": lambda Z: with_a_unit_on(abs(Z).round()),
+    "integers": np.round,
+    "binary": lambda Z: (Z > 0.3) * 1.0,
+    "repeated": lambda Z: abs(Z)[np.arange(len(Z)) // 2],
+}
+TYING_SHAPES = [(34, 12), (16, 50)]
+
+
+def related(make, shape):
+    signal, noise = np.random.default_rng(1).normal(size=(2, *shape))
+    return make(signal), make(signal + noise / 2)
+
+
+def scores_of(X, Y, names):
+    return similis.pairwise([X], [Y], names).values.ravel()
+
+
+def differing(names, found, expected, tolerance=1e-8):
+    agree = np.isclose(found, expected, rtol=tolerance, atol=tolerance, equal_nan=True)
+    return [f"{names[i]}: {found[i]} for {expected[i]}" for i in np.flatnonzero(~agree)]
+
+
+def ignoring(invariance):
+    """The names whose score stays when the first input changes in this way."""
+    return [m.name for m in MEASURES if invariance in m.invariances and "-reverse" not in m.name]
+
+
+@pytest.mark.parametrize("shape", TYING_SHAPES, ids=str)
+@pytest.mark.parametrize("kind", TYING)
+@pytest.mark.parametrize("invariance", CHANGES)
+def test_invariances_hold_where_values_tie(invariance, kind, shape):
+    X, Y = related(TYING[kind], shape)
+    names = ignoring(invariance)
+    if invariance == "column order":  # by its definition, the first of equally good units predicts
+        names = [name for name in names if not name.startswith("best_unit")]
+    changed = CHANGES[invariance](X, np.random.default_rng(0))
+    assert not differing(names, scores_of(changed, Y, names), scores_of(X, Y, names))
+
+
+# Folds, batches, random probes and triangles go by position, and transposed rows are columns.
+READS_POSITIONS = re.compile("cv=|batch=|probes=|entries=|prep=transpose")
+# By their definitions, the lower index wins a tie for a place in a list.
+PICKS_NEIGHBOURS = re.compile("knn|jaccard|rank_similarity|second_order|imd|sparse_hsic")
+
+
+@pytest.mark.parametrize("shape", TYING_SHAPES, ids=str)
+@pytest.mark.parametrize("kind", ["continuous", *TYING])
+def test_the_order_of_rows_does_not_matter(kind, shape):
+    X, Y = related(TYING.get(kind, abs), shape)
+    names = [name for name in NAMES if not READS_POSITIONS.search(name)]
+    if kind != "continuous":
+        names = [name for name in names if not PICKS_NEIGHBOURS.search(name)]
+    order = np.random.default_rng(0).permutation(len(X))
+    assert not differing(names, scores_of(X[order], Y[order], names), scores_of(X, Y, names))
 
 
 @pytest.mark.parametrize("family", similis.families(), ids=lambda family: family.name)
