@@ -14,21 +14,6 @@ Ties order_ties(std::span<Candidate<double>> sorted, const Rounding& rounding) {
   return ties;
 }
 
-void BestLists::admit(size_t row, Candidate<double> candidate) {
-  Row& state = rows_[row];
-  if (candidate.key < state.last_key && state.last_key < kInfinity &&
-      state.rounding.ties(state.last_key, candidate.key)) {
-    candidate.key = state.last_key;
-  }
-  const double before = lists_.floors()[row];
-  lists_.offer(row, candidate);
-  const double worst = lists_.floors()[row];
-  const double dropped = std::min(candidate.key, before);
-  state.best_dropped = std::max(state.best_dropped, dropped);
-  if (dropped < worst) state.best_beaten = std::max(state.best_beaten, dropped);
-  if (worst > before) floors_[row] = worst - 2 * state.rounding.at(worst);
-}
-
 BestLists::List BestLists::close(size_t row) {
   Row& state = rows_[row];
   const std::span<Candidate<double>> list = lists_.close(row);
@@ -38,7 +23,7 @@ BestLists::List BestLists::close(size_t row) {
   const bool is_split = worst != last_key || state.rounding.ties(last_key, state.best_beaten);
   if (ties_beyond && is_split && state.last_key == kInfinity) {
     state.last_key = last_key;
-    floors_[row] = last_key - 2 * state.rounding.at(last_key);
+    floors_[row] = last_key - 2 * state.rounding.at_most(last_key);
     lists_.reopen(row);
     return {{}, true};
   }

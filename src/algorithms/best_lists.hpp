@@ -30,7 +30,19 @@ class BestLists {
   [[nodiscard]] const double* floors() const { return floors_.data(); }
 
   void offer(size_t row, Candidate<double> candidate) {
-    if (candidate.key >= floors_[row]) admit(row, candidate);
+    if (candidate.key < floors_[row]) return;
+    Row& state = rows_[row];
+    if (state.last_key < kInfinity && candidate.key < state.last_key &&
+        state.rounding.ties(state.last_key, candidate.key)) {
+      candidate.key = state.last_key;
+    }
+    const double before = lists_.floors()[row];
+    lists_.offer(row, candidate);
+    const double worst = lists_.floors()[row];
+    const double dropped = std::min(candidate.key, before);
+    state.best_dropped = std::max(state.best_dropped, dropped);
+    state.best_beaten = std::max(state.best_beaten, dropped < worst ? dropped : -kInfinity);
+    floors_[row] = worst - 2 * state.rounding.at_most(worst);
   }
 
   struct List {
@@ -50,8 +62,6 @@ class BestLists {
     double best_beaten = -kInfinity;  ///< of those dropped for their key, and not for their index
     double last_key = kInfinity;      ///< in a second round, the key of the tie for the last place
   };
-
-  void admit(size_t row, Candidate<double> candidate);
 
   Shortlists<double> lists_;
   Buffer<Row> rows_;

@@ -36,8 +36,14 @@ struct Rounding {
            std::min(cancelled + per_root * std::sqrt(size), kGreatestShare * size);
   }
 
+  /// No less than `at`, and quicker.
+  [[nodiscard]] double at_most(double value) const {
+    return absolute + (relative + kGreatestShare) * std::abs(value);
+  }
+
   [[nodiscard]] bool ties(double first, double other) const {
-    return first == other || std::abs(other - first) <= at(first);
+    const double gap = std::abs(other - first);
+    return first == other || (gap <= at_most(first) && gap <= at(first));
   }
 
   [[nodiscard]] bool is_exact() const {
