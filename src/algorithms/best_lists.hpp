@@ -41,7 +41,7 @@ class BestLists {
     const double worst = lists_.floors()[row];
     const double dropped = std::min(candidate.key, before);
     state.best_dropped = std::max(state.best_dropped, dropped);
-    state.best_beaten = std::max(state.best_beaten, dropped < worst ? dropped : -kInfinity);
+    if (dropped < worst) state.best_beaten = std::max(state.best_beaten, dropped);
     floors_[row] = worst - 2 * state.rounding.at_most(worst);
   }
 
