@@ -15,25 +15,21 @@ Scores run_pairwise(const Labelled& rows, const Labelled& columns,
                     const std::vector<std::string>& measures, const Options& options,
                     nb::handle progress) {
   const nb::gil_scoped_release released;
-  return pairwise(layers_of(rows), layers_of(columns), measures, interruptible(options, progress));
+  return pairwise_by_cause(layers_of(rows), layers_of(columns), measures,
+                           interruptible(options, progress));
 }
 
-struct PairScore {
-  double value;
-  std::string reason;  ///< why the value is undefined or trivial; empty if it is neither
-};
+/// The value, and those of its causes that a bare number must not hide.
+using PairScore = std::pair<double, std::vector<Cause>>;
 
 PairScore run_compare(const Representation& x, const Representation& y, const std::string& measure,
                       const Options& options, nb::handle progress) {
   const nb::gil_scoped_release released;
-  Options polling = interruptible(options, progress);
-  polling.cautions = false;
   if (measure == "all") describe(measure);  // which refuses it
-  const Scores scores = pairwise({{"X", x}}, {{"Y", y}}, {measure}, polling);
-  const double value = scores.values.front();
-  if (!scores.undefined.empty()) return {value, scores.undefined.front().text};
-  const bool trivial = !scores.cautions.empty() && scores.cautions.front().trivial;
-  return {value, trivial ? scores.cautions.front().text : ""};
+  Scores scores =
+      pairwise_by_cause({{"X", x}}, {{"Y", y}}, {measure}, interruptible(options, progress));
+  std::erase_if(scores.causes, [](const Cause& cause) { return cause.kind == RemarkKind::biased; });
+  return {scores.values.front(), std::move(scores.causes)};
 }
 
 PairScore compare_inputs(const HeldInput& x, const HeldInput& y, const std::string& measure,
@@ -77,23 +73,26 @@ void bind_compare(nb::module_& module) {
       .value("caution", RemarkKind::caution)
       .value("trivial", RemarkKind::trivial)
       .value("untestable", RemarkKind::untestable)
-      .value("undefined", RemarkKind::undefined);
-  nb::class_<Remark>(module, "Remark")
-      .def_ro("measure", &Remark::measure)
-      .def_ro("row", &Remark::row)
-      .def_ro("column", &Remark::column)
-      .def_ro("text", &Remark::text)
-      .def_ro("kind", &Remark::kind)
-      .def_ro("trivial", &Remark::trivial);
+      .value("undefined", RemarkKind::undefined)
+      .value("biased", RemarkKind::biased)
+      .value("very_biased", RemarkKind::very_biased)
+      .value("dominated", RemarkKind::dominated)
+      .value("chance", RemarkKind::chance);
+  nb::class_<Cause>(module, "Cause")
+      .def_ro("measure", &Cause::measure)
+      .def_ro("kind", &Cause::kind)
+      .def_ro("text", &Cause::text)
+      .def_prop_ro("cells", [](Cause& cause) {
+        return nb::ndarray<nb::numpy, std::uint32_t>(cause.cells.data(), {cause.cells.size()});
+      });
   nb::class_<Scores>(module, "Scores")
       .def_ro("measures", &Scores::measures)
       .def_ro("rows", &Scores::rows)
       .def_ro("columns", &Scores::columns)
-      .def_ro("undefined", &Scores::undefined)
-      .def_ro("cautions", &Scores::cautions)
-      .def("values", [](const Scores& scores) {
-        return to_numpy(scores.values,
-                        {scores.measures.size(), scores.rows.size(), scores.columns.size()});
+      .def_ro("causes", &Scores::causes)
+      .def_prop_ro("values", [](Scores& scores) {
+        return Array(scores.values.data(),
+                     {scores.measures.size(), scores.rows.size(), scores.columns.size()});
       });
   nb::class_<Detail>(module, "Detail")
       .def_ro("name", &Detail::name)
@@ -103,9 +102,6 @@ void bind_compare(nb::module_& module) {
   nb::class_<Details>(module, "Details")
       .def_ro("scores", &Details::scores)
       .def_ro("parts", &Details::parts);
-  nb::class_<PairScore>(module, "PairScore")
-      .def_ro("value", &PairScore::value)
-      .def_ro("reason", &PairScore::reason);
   nb::class_<Embedding>(module, "Embedding")
       .def_prop_ro("points", as_view(&Embedding::points))
       .def_ro("stress", &Embedding::stress);

@@ -76,7 +76,7 @@ void bind_permutation(nb::module_& module) {
       .def("corrected_p_values",
            [](const ShapedGridTest& test) { return to_numpy(test.p_values.corrected, test.shape); })
       .def_ro("permutations", &ShapedGridTest::permutations)
-      .def_ro("cautions", &ShapedGridTest::cautions);
+      .def_ro("causes", &ShapedGridTest::causes);
   nb::class_<PairTest>(module, "PairTest")
       .def_ro("p_value", &PairTest::p_value)
       .def_prop_ro("threshold", [](const PairTest& test) { return test.calibration.threshold; })

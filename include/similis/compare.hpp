@@ -49,6 +49,11 @@ double compare(const MatrixView& x, const MatrixView& y, std::string_view measur
 Scores pairwise(const std::vector<Layer>& rows, const std::vector<Layer>& columns,
                 const std::vector<std::string>& measures, const Options& options = {});
 
+/// The same with only `Scores::causes`, and no `undefined` or `cautions`. Those repeat a sentence
+/// for each cell, which for thousands of inputs takes far more than the memory limit.
+Scores pairwise_by_cause(const std::vector<Layer>& rows, const std::vector<Layer>& columns,
+                         const std::vector<std::string>& measures, const Options& options = {});
+
 /// A score with what lies behind it, such as canonical correlations, a rotation or a matching.
 Details details(const Representation& x, const Representation& y, std::string_view measure,
                 const Options& options = {});

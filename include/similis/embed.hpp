@@ -12,8 +12,8 @@ struct Embedding {
   double stress;  ///< √(Σ (distance on the map − distance)² / Σ distance²); 0 is a perfect map
 };
 
-/// Metric multidimensional scaling: classical scaling, refined by SMACOF. It draws no random
-/// numbers. Entries (i, j) and (j, i) are averaged, and the diagonal is ignored.
+/// Metric multidimensional scaling: classical scaling, refined by SMACOF. It always gives the same
+/// map, in O(n²) time. Entries (i, j) and (j, i) are averaged, and the diagonal is ignored.
 Embedding embed(const MatrixView& distances, std::size_t dimensions = 2,
                 const Options& options = {});
 

@@ -97,7 +97,7 @@ PValues p_values(const std::vector<std::string>& measures, const std::vector<dou
 struct GridTest {
   PValues p_values;
   std::size_t permutations;
-  std::vector<Remark> cautions;  ///< one for each defined score of a measure that cannot be tested
+  std::vector<Cause> causes;  ///< one for each measure that cannot be tested
 };
 
 /// The test of every score of a grid with this many rows and columns.
@@ -139,6 +139,7 @@ struct Interval {
 
 /// A confidence interval from subsets of four fifths of the rows, or of the groups, drawn without
 /// replacement. It covers the expected score at this number of rows, and so removes no bias.
+/// A difference that shuffled rows would largely give too earns a caution.
 Interval interval(const Representation& x, const Representation& y,
                   std::string_view measure = "cka", const std::optional<Representation>& rival = {},
                   const Resampling& resampling = {}, const Options& options = {});

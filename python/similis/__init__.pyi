@@ -29,6 +29,7 @@ from .results.scores import Remark, Scores
 from .results.warnings import (
     CatalogWarning,
     InputWarning,
+    MisleadingScoreWarning,
     ScoreWarning,
     SkippedWarning,
     TrivialScoreWarning,
@@ -52,6 +53,7 @@ __all__ = [
     "Match",
     "Matches",
     "MemoryLimitError",
+    "MisleadingScoreWarning",
     "PermutationTest",
     "Precomputed",
     "Remark",

@@ -68,24 +68,26 @@ class RemarkKind(enum.Enum):
 
     undefined = 3
 
-class Remark:
+    biased = 4
+
+    very_biased = 5
+
+    dominated = 6
+
+    chance = 7
+
+class Cause:
     @property
     def measure(self) -> int: ...
-
-    @property
-    def row(self) -> int: ...
-
-    @property
-    def column(self) -> int: ...
-
-    @property
-    def text(self) -> str: ...
 
     @property
     def kind(self) -> RemarkKind: ...
 
     @property
-    def trivial(self) -> bool: ...
+    def text(self) -> str: ...
+
+    @property
+    def cells(self) -> NDArray[numpy.uint32]: ...
 
 class Scores:
     @property
@@ -98,11 +100,9 @@ class Scores:
     def columns(self) -> list[str]: ...
 
     @property
-    def undefined(self) -> list[Remark]: ...
+    def causes(self) -> list[Cause]: ...
 
     @property
-    def cautions(self) -> list[Remark]: ...
-
     def values(self) -> NDArray[numpy.float64]: ...
 
 class Detail:
@@ -124,13 +124,6 @@ class Details:
     @property
     def parts(self) -> list[Detail]: ...
 
-class PairScore:
-    @property
-    def value(self) -> float: ...
-
-    @property
-    def reason(self) -> str: ...
-
 class Embedding:
     @property
     def points(self) -> NDArray[numpy.float64]: ...
@@ -144,9 +137,9 @@ def embed(distances: Annotated[NDArray, dict(shape=(None, None), device='cpu', w
 
 def pairwise(rows: Sequence[tuple[str, Input]], columns: Sequence[tuple[str, Input]], measures: Sequence[str], options: Options, progress: object | None) -> Scores: ...
 
-def compare_arrays(x: object, y: object, measure: str, options: Options) -> PairScore | None: ...
+def compare_arrays(x: object, y: object, measure: str, options: Options) -> tuple[float, list[Cause]] | None: ...
 
-def compare(x: Input, y: Input, measure: str, options: Options, progress: object | None) -> PairScore: ...
+def compare(x: Input, y: Input, measure: str, options: Options, progress: object | None) -> tuple[float, list[Cause]]: ...
 
 class Description:
     """What a measure's name means."""
@@ -601,7 +594,7 @@ class GridTest:
     def permutations(self) -> int: ...
 
     @property
-    def cautions(self) -> list[Remark]: ...
+    def causes(self) -> list[Cause]: ...
 
 class PairTest:
     @property

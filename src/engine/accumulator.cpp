@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "catalog/registry.hpp"
+#include "engine/causes.hpp"
 #include "engine/planner.hpp"
 #include "linalg/serial_blas.hpp"
 #include "representation/row_summary.hpp"
@@ -78,13 +79,11 @@ void add_batch(Accumulator::State& state, const BlockReader& x, const BlockReade
 /// Copies the scores of some measures of one pair to their places among all the measures.
 void place_scores(Scores part, const std::vector<size_t>& places, Scores& all) {
   for (size_t k = 0; k < places.size(); ++k) all.values[places[k]] = part.values[k];
-  for (const auto remarks : {&Scores::undefined, &Scores::cautions}) {
-    for (Remark& remark : part.*remarks) {
-      remark.measure = places[remark.measure];
-      (all.*remarks).push_back(std::move(remark));
-    }
-    std::ranges::stable_sort(all.*remarks, {}, &Remark::measure);
+  for (Cause& cause : part.causes) {
+    cause.measure = places[cause.measure];
+    all.causes.push_back(std::move(cause));
   }
+  std::ranges::stable_sort(all.causes, {}, &Cause::measure);
 }
 
 }  // namespace
@@ -145,9 +144,7 @@ void Accumulator::merge(const Accumulator& other, const Options& options) {
 Scores Accumulator::scores(const Options& options, const std::string& x_label,
                            const std::string& y_label) const {
   if (rows() == 0) refuse("there is nothing to score: no rows have been added");
-  Options quiet = options;
-  quiet.cautions = state_.summary.count == 0;
-  Call call(quiet);
+  Call call(options);
   const Context context(call);
   const Measures measures = find_measures(measures_, {});
   const auto score_pair = [&](const CachedMatrixPtr& x, const CachedMatrixPtr& y,
@@ -158,9 +155,9 @@ Scores Accumulator::scores(const Options& options, const std::string& x_label,
   };
   if (state_.summary.count == 0) {
     const auto [x, y] = waiting_sides(state_);
-    return score_pair(std::make_shared<CachedMatrix>(x, Kind::features, false, Reuse::once),
-                      std::make_shared<CachedMatrix>(y, Kind::features, false, Reuse::once),
-                      measures);
+    return with_remarks_listed(score_pair(
+        std::make_shared<CachedMatrix>(x, Kind::features, false, Reuse::once),
+        std::make_shared<CachedMatrix>(y, Kind::features, false, Reuse::once), measures));
   }
   State whole = state_;
   summarise_waiting(whole);
@@ -182,7 +179,7 @@ Scores Accumulator::scores(const Options& options, const std::string& x_label,
     const StandIns pair = stand_ins(summary, origin, context);
     place_scores(score_pair(pair.x, pair.y, some), places, scores);
   }
-  return scores;
+  return with_remarks_listed(std::move(scores));
 }
 
 }  // namespace similis

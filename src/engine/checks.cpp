@@ -8,9 +8,10 @@ namespace similis {
 namespace {
 
 /// The input of the pair whose columns are as many as the other's rows, if there is one.
-std::optional<size_t> find_transposed(const Grid& grid, size_t x, size_t y) {
-  if (grid.inputs[y]->columns() == grid.inputs[x]->rows()) return y;
-  if (grid.inputs[x]->columns() == grid.inputs[y]->rows()) return x;
+std::optional<size_t> find_transposed(const std::vector<CachedMatrixPtr>& inputs, size_t x,
+                                      size_t y) {
+  if (inputs[y]->columns() == inputs[x]->rows()) return y;
+  if (inputs[x]->columns() == inputs[y]->rows()) return x;
   return std::nullopt;
 }
 
@@ -47,19 +48,23 @@ void check_entries(const Layout& layout, const Context& context) {
   }
 }
 
-void check_rows(const Grid& grid, const NamedMeasure& named, const Layout& layout) {
+void check_rows(const std::vector<CachedMatrixPtr>& inputs, const NamedMeasure& named,
+                const Layout& layout) {
   if (!named.measure->pairs_rows()) return;
-  for (const auto [x, y] : grid.pairs) {
+  const size_t width = layout.columns().size();
+  for (size_t cell = 0; cell < layout.rows().size() * width; ++cell) {
+    size_t x = layout.input_of_row(cell / width);
+    size_t y = layout.input_of_column(cell % width);
+    if (named.reverse) std::swap(x, y);
     // If only `prep` made the row counts differ, that cell is undefined and the others stand.
-    if (grid.inputs[x]->rows() == grid.inputs[y]->rows() ||
+    if (inputs[x]->rows() == inputs[y]->rows() ||
         layout.inputs()[x]->rows() == layout.inputs()[y]->rows()) {
       continue;
     }
     const auto shape = [&](size_t i) {
-      return concat(layout.name(i), " is ", grid.inputs[i]->rows(), " × ",
-                    grid.inputs[i]->columns());
+      return concat(layout.name(i), " is ", inputs[i]->rows(), " × ", inputs[i]->columns());
     };
-    const std::optional<size_t> turned = find_transposed(grid, x, y);
+    const std::optional<size_t> turned = find_transposed(inputs, x, y);
     refuse_as(turned ? transposed_kind(layout, *turned) : ErrorKind::other,
               named.is_function() ? named.name : named.parsed.form().word,
               " pairs rows, so the inputs need the same number of them, but ",

@@ -12,7 +12,8 @@ void check_kinds(const Layout& layout, const NamedMeasure& named);
 /// Checks each input's entries, and that `Options::groups` has a label for each row.
 void check_entries(const Layout& layout, const Context& context);
 
-/// Checks that paired inputs have equally many rows. `grid` holds the layout's inputs after `prep`.
-void check_rows(const Grid& grid, const NamedMeasure& named, const Layout& layout);
+/// Checks that paired inputs have equally many rows. `inputs` are the layout's, after `prep`.
+void check_rows(const std::vector<CachedMatrixPtr>& inputs, const NamedMeasure& named,
+                const Layout& layout);
 
 }  // namespace similis

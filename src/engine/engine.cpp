@@ -3,7 +3,9 @@
 #include <cmath>
 
 #include "catalog/registry.hpp"
+#include "engine/causes.hpp"
 #include "engine/checks.hpp"
+#include "engine/dominated.hpp"
 #include "engine/planner.hpp"
 #include "linalg/serial_blas.hpp"
 #include "representation/prep.hpp"
@@ -19,14 +21,13 @@ struct Group {
   bool symmetric;
   bool alone;
   std::vector<size_t> members = {};
-  Grid grid = {};
-  std::vector<size_t> pair_of_cell = {};
+  std::vector<CachedMatrixPtr> inputs = {};  ///< the layout's, after `prep`
 };
 
 struct Outcome {
   double value = kNaN;
   std::string remark;  ///< the reason for a NaN, or else a caution
-  bool trivial = false;
+  RemarkKind kind = RemarkKind::undefined;
 };
 
 std::vector<Group> group_measures(const Measures& measures, const Layout& layout) {
@@ -48,12 +49,10 @@ std::vector<Group> group_measures(const Measures& measures, const Layout& layout
 
 void prepare_group(Group& group, const Measures& measures, const Layout& layout,
                    const Context& context) {
-  Layout::Pairing pairing = layout.pairing(group.reverse, group.symmetric);
-  group.grid = {layout.inputs(), std::move(pairing.pairs)};
-  group.pair_of_cell = std::move(pairing.pair_of_cell);
-  for (CachedMatrixPtr& input : group.grid.inputs)
+  group.inputs = layout.inputs();
+  for (CachedMatrixPtr& input : group.inputs)
     input = apply_prep(std::move(input), group.prep, context);
-  for (const size_t m : group.members) check_rows(group.grid, *measures[m], layout);
+  for (const size_t m : group.members) check_rows(group.inputs, *measures[m], layout);
 }
 
 Outcome score_cell(const Measure& measure, const Cell& cell, Pair pair, const Layout& layout,
@@ -64,7 +63,7 @@ Outcome score_cell(const Measure& measure, const Cell& cell, Pair pair, const La
                              " rows and ", layout.name(pair.y), " with ", cell.y.rows()));
     }
     Score score = measure.score(cell, context);
-    if (std::isfinite(score.value)) return {score.value, std::move(score.caution), score.trivial};
+    if (std::isfinite(score.value)) return {score.value, std::move(score.caution), score.kind};
     return {kNaN, "the value lies beyond the range of float64; rescale the inputs"};
   } catch (const Undefined& undefined) {
     if (undefined.culprit == nullptr) return {kNaN, undefined.what()};
@@ -73,9 +72,8 @@ Outcome score_cell(const Measure& measure, const Cell& cell, Pair pair, const La
   }
 }
 
-void reduce_inputs(const Group& group, const Measures& measures, const SharedWork& shared,
-                   const Context& context) {
-  const Grid& grid = group.grid;
+void reduce_inputs(const Group& group, const Grid& grid, const Measures& measures,
+                   const SharedWork& shared, const Context& context) {
   std::vector<bool> is_x(grid.inputs.size());
   for (const Pair pair : grid.pairs) is_x[pair.x] = true;
   const Context per_input = context.split(grid.inputs.size() * group.members.size());
@@ -92,29 +90,27 @@ void reduce_inputs(const Group& group, const Measures& measures, const SharedWor
 }
 
 /// The outcome of each pair under each member, member after member.
-std::vector<Outcome> run_group(const Group& group, const Measures& measures, const Layout& layout,
+std::vector<Outcome> run_block(const Group& group, const Layout::Pairing& pairing,
+                               const Measures& measures, const Layout& layout,
                                std::vector<Detail>* details, const Context& context) {
-  const Grid& grid = group.grid;
+  const Grid& grid = pairing.grid;
   SharedWork shared(context.options());
   for (const size_t m : group.members) measures[m]->measure->plan(shared);
   const double shared_share = shared.empty() ? 0 : 0.9;
   shared.run(grid, context.step(shared_share));
 
   const Context rest = context.step((1 - shared_share) / 2);
-  reduce_inputs(group, measures, shared, rest);
+  reduce_inputs(group, grid, measures, shared, rest);
 
   const size_t pairs = grid.pairs.size();
   const Context per_pair = context.step(0).split(pairs);
   std::vector<Outcome> outcomes(group.members.size() * pairs);
   context.for_each(pairs, [&](size_t index, size_t) {
-    const Pair pair = grid.pairs[index];
-    const Cell cell{*grid.inputs[pair.x],
-                    *grid.inputs[pair.y],
-                    *layout.inputs()[pair.x],
-                    *layout.inputs()[pair.y],
-                    index,
-                    shared,
-                    details};
+    const auto [x, y] = grid.pairs[index];
+    const Pair pair{pairing.input_of[x], pairing.input_of[y]};
+    const Cell cell{
+        *grid.inputs[x], *grid.inputs[y], *layout.inputs()[pair.x], *layout.inputs()[pair.y], index,
+        shared,          details};
     for (size_t k = 0; k < group.members.size(); ++k) {
       outcomes[k * pairs + index] =
           score_cell(*measures[group.members[k]]->measure, cell, pair, layout, per_pair);
@@ -124,20 +120,72 @@ std::vector<Outcome> run_group(const Group& group, const Measures& measures, con
   return outcomes;
 }
 
-void record(const Group& group, const std::vector<Outcome>& outcomes, Scores& scores) {
-  const size_t cells = group.pair_of_cell.size();
+/// Where the outcomes of a block go.
+struct Destination {
+  Block block;
+  bool mirrored;  ///< whether they also fill the block's image across the diagonal
+  Scores& scores;
+  CauseTable& causes;
+};
+
+void record(const Group& group, const Layout::Pairing& pairing,
+            const std::vector<Outcome>& outcomes, const Destination& to) {
+  const size_t width = to.scores.columns.size();
   for (size_t k = 0; k < group.members.size(); ++k) {
     const size_t m = group.members[k];
-    for (size_t cell = 0; cell < cells; ++cell) {
-      const auto& [value, remark, trivial] =
-          outcomes[k * group.grid.pairs.size() + group.pair_of_cell[cell]];
-      scores.values[m * cells + cell] = value;
-      if (remark.empty()) continue;
-      Remark made{m, cell / scores.columns.size(), cell % scores.columns.size(), remark, trivial};
-      if (std::isnan(value)) made.kind = RemarkKind::undefined;
-      (std::isnan(value) ? scores.undefined : scores.cautions).push_back(std::move(made));
+    double* values = &to.scores.values[m * to.scores.rows.size() * width];
+    auto pair = pairing.pair_of_cell.begin();
+    for (size_t row = to.block.rows.begin; row < to.block.rows.end(); ++row) {
+      for (size_t column = to.block.columns.begin; column < to.block.columns.end(); ++column) {
+        const auto& [value, remark, kind] = outcomes[k * pairing.grid.pairs.size() + *pair++];
+        const size_t cell = row * width + column;
+        const size_t image = column * width + row;
+        values[cell] = value;
+        if (to.mirrored) values[image] = value;
+        if (remark.empty()) continue;
+        std::vector<std::uint32_t>& cells = to.causes.cells_of(m, kind, remark);
+        cells.push_back(static_cast<std::uint32_t>(cell));
+        if (to.mirrored) cells.push_back(static_cast<std::uint32_t>(image));
+      }
     }
   }
+}
+
+/// What is held for each pair while it is scored is many times its score, so a grid of very many
+/// inputs goes by blocks. Inputs keep their caches from one block to the next.
+Shape block_shape(const Group& group, const Layout& layout, const Context& context) {
+  constexpr double kBytesPerScore = 640;
+  constexpr double kMostBytes = 128e6;
+  constexpr double kLeastCells = 32 * 32;
+  const double bytes = std::min(kMostBytes, real(context.budget()->limit()) / 8);
+  const double cells = std::max(kLeastCells, bytes / (kBytesPerScore * real(group.members.size())));
+  const Shape whole{layout.rows().size(), layout.columns().size()};
+  if (real(whole.rows * whole.columns) <= cells) return whole;
+  const auto side = static_cast<size_t>(std::sqrt(cells));
+  return {side, side};
+}
+
+void run_group(const Group& group, const Measures& measures, const Layout& layout, Scores& scores,
+               CauseTable& causes, std::vector<Detail>* details, const Context& context) {
+  const Range rows{0, layout.rows().size()};
+  const Range columns{0, layout.columns().size()};
+  const Shape shape = block_shape(group, layout, context);
+  const bool mirrors = group.symmetric && layout.is_square();
+  for (size_t i = 0; i < rows.pieces(shape.rows); ++i) {
+    for (size_t j = mirrors ? i : 0; j < columns.pieces(shape.columns); ++j) {
+      const Block block{rows.piece(i, shape.rows), columns.piece(j, shape.columns)};
+      const bool mirrored = mirrors && i != j;
+      Layout::Pairing pairing = layout.pairing(block, group.reverse, group.symmetric);
+      for (size_t k = 0; k < pairing.input_of.size(); ++k)
+        pairing.grid.inputs[k] = group.inputs[pairing.input_of[k]];
+      const double share = real(pairing.pair_of_cell.size()) / real(rows.size * columns.size);
+      const Context own = context.step(mirrored ? 2 * share : share);
+      record(group, pairing, run_block(group, pairing, measures, layout, details, own),
+             {block, mirrored, scores, causes});
+    }
+  }
+  if (context.options().cautions)
+    caution_of_dominance(group.inputs, layout, measures, group.members, scores, causes, context);
 }
 
 }  // namespace
@@ -177,6 +225,10 @@ double rough_operations(const Layout& layout) {
 
 void check_inputs(const Layout& layout, const Measures& measures, const Context& context) {
   for (const MeasurePtr& measure : measures) check_kinds(layout, *measure);
+  const double cells = real(layout.rows().size()) * real(layout.columns().size());
+  if (cells > real(std::numeric_limits<std::uint32_t>::max()))
+    refuse("a grid has fewer than 2³² cells, not ", cells, "; compare fewer inputs at a time");
+  context.require(real(measures.size()) * cells * sizeof(double));
   fit_to_memory(measures, layout, context);  // refuses before anything is read
   check_entries(layout, context);
 }
@@ -195,15 +247,13 @@ Scores score_grid(const Layout& layout, const Measures& given, const Context& co
   for (const Layer& layer : layout.rows()) scores.rows.push_back(layer.label);
   for (const Layer& layer : layout.columns()) scores.columns.push_back(layer.label);
   scores.values.resize(measures.size() * scores.rows.size() * scores.columns.size());
+  CauseTable causes;
   for (const Group& group : groups) {
     const Context share = context.step(1 / real(groups.size()));
-    record(group, run_group(group, measures, layout, details, group.alone ? share.serial() : share),
-           scores);
+    run_group(group, measures, layout, scores, causes, details,
+              group.alone ? share.serial() : share);
   }
-  if (groups.size() > 1) {
-    std::ranges::stable_sort(scores.undefined, {}, &Remark::measure);
-    std::ranges::stable_sort(scores.cautions, {}, &Remark::measure);
-  }
+  scores.causes = causes.take();
   return scores;
 }
 

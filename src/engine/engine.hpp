@@ -18,7 +18,8 @@ double rough_operations(const Layout& layout);
 /// Throws std::invalid_argument for an input that some measure cannot take.
 void check_inputs(const Layout& layout, const Measures& measures, const Context& context);
 
-/// Scores every pair under every measure. The inputs must have passed `check_inputs`.
+/// Scores every pair under every measure. The inputs must have passed `check_inputs`. Remarks are
+/// given as `Scores::causes` alone.
 Scores score_grid(const Layout& layout, const Measures& given, const Context& context,
                   std::vector<Detail>* details = nullptr);
 

@@ -36,20 +36,39 @@ std::string Layout::name(size_t input) const {
                            : " of the second set");
 }
 
-Layout::Pairing Layout::pairing(bool reverse, bool symmetric) const {
+bool Layout::is_square() const {
+  const std::span all(input_of_layer_);
+  return std::ranges::equal(all.first(rows_.size()), all.subspan(rows_.size()));
+}
+
+Layout::Pairing Layout::pairing(Block block, bool reverse, bool symmetric) const {
+  const auto rows = std::span(input_of_layer_).subspan(block.rows.begin, block.rows.size);
+  const auto columns =
+      std::span(input_of_layer_).subspan(rows_.size() + block.columns.begin, block.columns.size);
   Pairing pairing;
+  std::vector<size_t>& used = pairing.input_of;
+  used.reserve(rows.size() + columns.size());
+  used.insert(used.end(), rows.begin(), rows.end());
+  used.insert(used.end(), columns.begin(), columns.end());
+  std::ranges::sort(used);
+  used.erase(std::ranges::unique(used).begin(), used.end());
+  pairing.grid.inputs.reserve(used.size());
+  for (const size_t input : used) pairing.grid.inputs.push_back(inputs_[input]);
+  const auto place = [&](size_t input) {
+    return static_cast<size_t>(std::ranges::lower_bound(used, input) - used.begin());
+  };
+
   // Rows come first among the inputs, so this table need not be square.
-  const size_t row_inputs =
-      1 + *std::max_element(input_of_layer_.begin(), input_of_layer_.begin() + std::ssize(rows_));
-  std::vector<size_t> pair_after(row_inputs * inputs_.size());  // a position plus 1, or 0
-  for (size_t row = 0; row < rows_.size(); ++row) {
-    for (size_t column = 0; column < columns_.size(); ++column) {
-      Pair pair{input_of_layer_[row], input_of_layer_[rows_.size() + column]};
+  std::vector<size_t> pair_after((1 + place(std::ranges::max(rows))) * used.size());
+  std::vector<Pair>& pairs = pairing.grid.pairs;
+  for (const size_t row : rows) {
+    for (const size_t column : columns) {
+      Pair pair{place(row), place(column)};
       if (symmetric && pair.x > pair.y) std::swap(pair.x, pair.y);
-      size_t& known = pair_after[pair.x * inputs_.size() + pair.y];
+      size_t& known = pair_after[pair.x * used.size() + pair.y];  // a position plus 1, or 0
       if (known == 0) {
-        pairing.pairs.push_back(reverse ? Pair{pair.y, pair.x} : pair);
-        known = pairing.pairs.size();
+        pairs.push_back(reverse ? Pair{pair.y, pair.x} : pair);
+        known = pairs.size();
       }
       pairing.pair_of_cell.push_back(known - 1);
     }

@@ -28,6 +28,8 @@ class StreamedMeasure final : public Measure {
  public:
   StreamedMeasure(MeasurePtr inner, Origin origin) : inner_(std::move(inner)), origin_(origin) {}
 
+  [[nodiscard]] RowWeight row_weight() const override { return inner_->measure->row_weight(); }
+
   [[nodiscard]] bool uses_blas() const override { return true; }
 
   [[nodiscard]] Score score(const Cell& cell, const Context& context) const override {

@@ -1,9 +1,11 @@
 // Intervals by the delete-d jackknife. A bootstrap would repeat rows, and a row is always its own
 // copy's nearest neighbour in both inputs, which inflates kernel and neighbour measures.
+#include <charconv>
 #include <cmath>
 #include <numeric>
 
 #include "catalog/registry.hpp"
+#include "engine/causes.hpp"
 #include "inference/distributions.hpp"
 #include "inference/draws.hpp"
 #include "inference/shuffler.hpp"
@@ -37,6 +39,43 @@ std::vector<Layer> pick_from_layers(std::vector<Layer> layers, const std::vector
     layer.representation = Representation(
         std::make_shared<const CachedMatrix>(layer.representation.input()->pick(rows)));
   return layers;
+}
+
+/// The mean difference between two models when the target's rows are shuffled. Most measures give
+/// a wider model a closer score by chance alone.
+double difference_by_chance(const std::vector<Layer>& models, const std::vector<Layer>& target,
+                            const Measures& measures, std::uint64_t seed, const Context& context) {
+  constexpr size_t kShuffles = 4;
+  Options quiet = context.options();
+  quiet.cautions = false;
+  std::vector<double> differences;
+  for (size_t draw = 0; draw < kShuffles; ++draw) {
+    std::vector<size_t> rows(target.front().representation.input()->rows());
+    std::iota(rows.begin(), rows.end(), 0);
+    Random(~seed, draw).shuffle(rows);
+    const std::vector<Layer> shuffled = pick_from_layers(target, rows);
+    differences.push_back(
+        statistic_of(score_grid(Layout(models, shuffled), measures, context.with(quiet)).values));
+  }
+  // A mean that is within its own error of 0 says nothing.
+  const double mean = sum_of(differences) / kShuffles;
+  return mean * mean > 4 * Moments(differences).variance ? mean : 0;
+}
+
+Cause chance_caution(double difference, double chance) {
+  const auto spell = [](double value) {
+    std::array<char, 32> text{};
+    return std::string(text.data(), std::to_chars(text.data(), text.data() + text.size(), value,
+                                                  std::chars_format::general, 2)
+                                        .ptr);
+  };
+  return {0,
+          RemarkKind::chance,
+          concat("the difference is ", spell(difference),
+                 ", but with the rows of Y shuffled it is ", spell(chance),
+                 ", so it reflects the models' widths or spectra more than their likeness to Y; "
+                 "use an unbiased or cross-validated measure"),
+          {0}};
 }
 
 }  // namespace
@@ -86,8 +125,13 @@ Interval interval(const Representation& x, const Representation& y, std::string_
   const Traits& traits = measures[0]->traits;
   const double least = rival ? traits.low - traits.high : traits.low;
   const double most = rival ? traits.high - traits.low : traits.high;
+  if (rival && options.cautions && std::abs(value) > reach && why_untestable(measure).empty()) {
+    const double chance =
+        difference_by_chance(models, target, measures, resampling.seed, context.step(0));
+    if (chance / value >= 0.5) scores.causes.push_back(chance_caution(value, chance));
+  }
   call.finish();
-  return {std::move(scores),
+  return {with_remarks_listed(std::move(scores)),
           value,
           std::max(value - reach, least),
           std::min(value + reach, most),

@@ -207,11 +207,13 @@ GridTest conclude_grid(const std::vector<std::string>& measures, Shape grid,
   const size_t cells = grid.rows * grid.columns;
   for (size_t m = 0; m < measures.size(); ++m) {
     const std::string reason = why_untestable(measures[m]);
-    for (size_t cell = 0; cell < cells && !reason.empty(); ++cell) {
-      if (std::isnan(observed[m * cells + cell])) continue;
-      test.cautions.push_back(
-          {m, cell / grid.columns, cell % grid.columns, reason, false, RemarkKind::untestable});
+    if (reason.empty()) continue;
+    Cause cause{m, RemarkKind::untestable, reason, {}};
+    for (size_t cell = 0; cell < cells; ++cell) {
+      if (!std::isnan(observed[m * cells + cell]))
+        cause.cells.push_back(static_cast<std::uint32_t>(cell));
     }
+    if (!cause.cells.empty()) test.causes.push_back(std::move(cause));
   }
   return test;
 }

@@ -111,7 +111,7 @@ class Cell {
 struct Score {
   double value;
   std::string caution = {};  ///< why the value, though right, is easy to misread
-  bool trivial = false;
+  RemarkKind kind = RemarkKind::caution;
 
   /// The value, with a caution if `is_fixed`: any inputs of these ranks would give it.
   static Score fixed_by_rank(double value, bool is_fixed, std::string_view remedy) {
@@ -120,7 +120,7 @@ struct Score {
             concat("there are so many features that the rank is the largest that the rows allow, "
                    "and any data of that rank give this score; ",
                    remedy),
-            true};
+            RemarkKind::trivial};
   }
 };
 
@@ -135,6 +135,13 @@ enum class Needs {
   rows,                  ///< anything else
 };
 
+/// How the size of a row bears on a score, and so whether a few large rows can decide it.
+enum class RowWeight {
+  bounded,   ///< ranks, neighbours, normalising or whitening limit what a row can do
+  variance,  ///< a row counts as its share of the variance
+  kernel,    ///< a row counts as the square of that, as in a product of two linear kernels
+};
+
 /// The engine calls `plan`, then `reduce` for each input, then `score` for each pair; the last two
 /// from several threads. Inputs have been validated.
 class Measure {
@@ -142,6 +149,11 @@ class Measure {
   virtual ~Measure() = default;
 
   [[nodiscard]] virtual Needs needs() const { return Needs::rows; }
+
+  [[nodiscard]] virtual RowWeight row_weight() const {
+    const bool sums_rows = needs() == Needs::covariance || needs() == Needs::covariance_and_means;
+    return sums_rows ? RowWeight::variance : RowWeight::bounded;
+  }
 
   [[nodiscard]] virtual bool accepts(Kind kind) const { return kind == Kind::features; }
 

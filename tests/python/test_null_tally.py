@@ -34,8 +34,8 @@ def test_pickled_pieces_join_into_the_test_of_the_grid():
     np.testing.assert_array_equal(test.p_values(), expected.p_values)
     np.testing.assert_array_equal(test.corrected_p_values(), expected.corrected_p_values)
     assert test.permutations == 30
-    assert [(r.measure, r.row, r.column, r.kind) for r in test.cautions] == [
-        (1, 0, column, _core.RemarkKind.untestable) for column in (0, 1)
+    assert [(c.measure, c.cells.tolist(), c.kind) for c in test.causes] == [
+        (1, [0, 1], _core.RemarkKind.untestable)
     ]
 
 

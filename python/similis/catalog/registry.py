@@ -175,11 +175,12 @@ def register(
     )
     if callable(made) and not id.startswith(_NOT_MEASURES):
         user_functions.add(id, made, None if direction is None else direction == "higher")
-    _objects()[id] = made
+    _objects()[id] = user_functions.registered[id] = made
     return obj
 
 
 def unregister(id: str) -> None:
     """Forget a registered id, and those derived from it."""
     user_functions.remove(id)
+    user_functions.registered.pop(id, None)
     _objects().pop(id, None)

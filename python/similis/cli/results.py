@@ -1,11 +1,20 @@
 """Delivering a grid of scores: files, then the table or JSON, then remarks."""
 
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 
-from similis.io.scores import as_json
+from similis.io.scores import json_pieces
 from similis.present.terminal import print_table, printable, tell
-from similis.results.scores import Scores, summarise
+from similis.results.remarks import Remark, summary_lines
+from similis.results.scores import Scores
+
+
+def tell_remarks(undefined: Iterable[Remark], cautions: Iterable[Remark]) -> None:
+    """After whatever has been printed, and on standard error."""
+    sys.stdout.flush()
+    for heading, line in summary_lines(undefined, cautions):
+        tell(heading, line)
 
 
 def deliver(
@@ -22,7 +31,7 @@ def deliver(
     if plot is not None:
         scores.plot(plot, row_title=row_title, column_title=column_title)
     if json:
-        print(as_json(scores))
+        sys.stdout.writelines(json_pieces(scores))
     else:
         print(printable(f"rows: {row_title}   columns: {column_title}"))
         for k, (name, values) in enumerate(zip(scores.measures, scores.values, strict=True)):
@@ -34,12 +43,4 @@ def deliver(
                 title = f"p, from {scores.permutations} permutations and corrected over the grid"
                 print()
                 print_table(title, scores.corrected_p_values[k], scores.rows, scores.columns)
-    sys.stdout.flush()
-    for line in summarise(scores.undefined):
-        tell("undefined", line)
-    for name in scores.measures:
-        cautions = [remark for remark in scores.cautions if remark.measure == name]
-        if cautions:
-            _, row, column, reason = cautions[0]
-            others = f" (likewise in {len(cautions) - 1} more)" if len(cautions) > 1 else ""
-            tell("caution", f"{name}, {row} against {column}{others}: {reason}")
+    tell_remarks(scores.undefined, scores.cautions)

@@ -3,7 +3,8 @@
 import itertools
 import json
 import math
-from collections.abc import Iterator, Sequence
+import sys
+from collections.abc import Iterable, Iterator, MutableSequence, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -24,9 +25,14 @@ from similis.io.tables.headers import MOST_TITLE_LINES
 from similis.io.tables.numbers import to_number
 from similis.io.tables.sheet import DELIMITERS, Sheet, read_lines
 from similis.io.tables.writing import from_text_cell, write_table
-from similis.results.scores import Remark, Scores, canonical
+from similis.results.remarks import Cause, Labels, Reason, Remark, Remarks, as_remarks, causes_of
+from similis.results.scores import Scores, canonical
 
-FORMAT_VERSION = 1
+# A file is of format 2 only if it needs to be: JSON whose remarks are too many to list, or a table
+# with several notes on one score.
+FORMAT_VERSION = 2
+_BETWEEN_NOTES = "; and also: "
+_KINDS = {"undefined": _core.RemarkKind.undefined, "cautions": _core.RemarkKind.caution}
 _NUMBERS = ("value", "p_value", "corrected_p_value")
 _REQUIRED = ("measure", "row", "column", "value")
 
@@ -36,33 +42,84 @@ def json_numbers(values: NDArray[np.float64]) -> Any:
     return np.where(np.isnan(values), np.array(None), values).tolist()
 
 
-def as_json(scores: Scores) -> str:
-    document = {
-        "format": FORMAT_VERSION,
+def _json_array(items: Iterable[Iterable[str]]) -> Iterator[str]:
+    yield "["
+    for k, item in enumerate(items):
+        yield ", " if k else ""
+        yield from item
+    yield "]"
+
+
+def _json_rows(table: NDArray[np.float64]) -> Iterator[str]:
+    return _json_array([json.dumps(json_numbers(row), allow_nan=False)] for row in table)
+
+
+def _json_cause(cause: Cause) -> Iterator[str]:
+    measure, reason, cells = cause
+    fields = {"measure": measure, "reason": reason, "kind": reason.kind.name}
+    yield json.dumps(fields | {"cells": cells.tolist()})
+
+
+def json_pieces(scores: Scores) -> Iterator[str]:
+    """One object and a newline, a row at a time, since the whole is many times the scores' size."""
+    lists = {"undefined": scores.undefined, "cautions": scores.cautions}
+    by_cause = any(isinstance(remarks, Remarks) for remarks in lists.values())
+    head = {
+        "format": 2 if by_cause else 1,
         "version": _core.version(),
         "measures": scores.measures,
         "closer": list(scores.directions.values()),
         "rows": scores.rows,
         "columns": scores.columns,
-        "values": json_numbers(scores.values),
-        "undefined": [remark._asdict() for remark in scores.undefined],
-        "cautions": [remark._asdict() for remark in scores.cautions],
     }
-    if scores.permutations:
-        document["permutations"] = scores.permutations
-        document |= {f"{key}s": json_numbers(array) for key, array in scores.arrays().items()}
-    return json.dumps(document, allow_nan=False)
+    tests = {"permutations": scores.permutations} if scores.permutations else {}
+    yield json.dumps(head | tests).removesuffix("}")
+    for key, array in scores.arrays().items():
+        yield f', "{key}s": '
+        yield from _json_array(map(_json_rows, array))
+    labels = Labels(scores.measures, scores.rows, scores.columns)
+    for key, remarks in lists.items():
+        yield f', "{key}": '
+        if by_cause:
+            yield from _json_array(map(_json_cause, causes_of(remarks, labels, _KINDS[key])))
+        else:
+            yield json.dumps([remark._asdict() for remark in remarks])
+    yield "}\n"
+
+
+def as_json(scores: Scores) -> str:
+    return "".join(json_pieces(scores)).rstrip()
+
+
+def _notes(scores: Scores) -> tuple[Iterator[str], bool]:
+    """The note of each cell in turn, and whether any has several parts."""
+    labels = Labels(scores.measures, scores.rows, scores.columns)
+    places = {measure: k for k, measure in enumerate(scores.measures)}
+    known = [set(axis) for axis in labels]
+    notes = np.full((len(places), len(scores.rows) * len(scores.columns)), "", object)
+    joined = False
+    for remarks in (scores.cautions, scores.undefined):
+        if not isinstance(remarks, Remarks):  # a user's list may speak of cells that were cut out
+            remarks = [r for r in remarks if all(map(set.__contains__, known, r))]
+        for measure, reason, cells in causes_of(remarks, labels, _core.RemarkKind.caution):
+            own = notes[places[measure]]
+            earlier = own[cells]
+            later = {a: f"{a}{_BETWEEN_NOTES}{reason}" if a else reason for a in set(earlier)}
+            joined = joined or any(later)
+            own[cells] = np.fromiter(map(later.get, earlier), object, len(earlier))
+    return iter(notes.flat), joined
 
 
 def _lines(scores: Scores) -> Iterator[list[object]]:
-    notes = {remark[:3]: remark.reason for remark in scores.cautions + scores.undefined}
+    notes, joined = _notes(scores)
     cells = itertools.product(scores.measures, scores.rows, scores.columns)
     arrays = scores.arrays()
     stamp = {"permutations": scores.permutations} if scores.permutations else {}
-    ending = [*stamp.values(), _core.version(), FORMAT_VERSION]
+    ending = [*stamp.values(), _core.version(), 2 if joined else 1]
     yield [*_REQUIRED[:3], *arrays, "closer", "note", *stamp, "version", "format"]
-    for cell, *numbers in zip(cells, *(a.ravel().tolist() for a in arrays.values()), strict=True):
-        yield [*cell, *numbers, scores.directions[cell[0]], notes.get(cell, ""), *ending]
+    columns = (map(float, array.flat) for array in arrays.values())
+    for cell, note, *numbers in zip(cells, notes, *columns, strict=True):
+        yield [*cell, *numbers, scores.directions[cell[0]], note, *ending]
 
 
 def save_scores(scores: Scores, path: PathLike) -> None:
@@ -70,8 +127,20 @@ def save_scores(scores: Scores, path: PathLike) -> None:
     if suffix != ".json":
         write_table(path, _lines(scores), "\t" if suffix == ".tsv" else ",")
         return
-    with replacing(path) as temporary:
-        temporary.write_text(as_json(scores) + "\n", encoding="utf-8")
+    with replacing(path) as temporary, temporary.open("w", encoding="utf-8") as stream:
+        stream.writelines(json_pieces(scores))
+
+
+def _read_causes(entries: list[dict[str, Any]], labels: Labels) -> MutableSequence[Remark]:
+    causes = []
+    for entry in entries:
+        cells = np.sort(np.array(entry["cells"], np.int64))
+        size = len(labels.rows) * len(labels.columns)
+        if not (cells.size and cells[0] >= 0 and cells[-1] < size):
+            raise ValueError(f"the cells of {entry['reason']!r} do not lie within its grid")
+        reason = Reason.of(entry["reason"], _core.RemarkKind[entry["kind"]])
+        causes.append(Cause(entry["measure"], reason, cells.astype(np.min_scalar_type(size))))
+    return as_remarks(causes, labels)
 
 
 def _read_json(path: Path) -> Scores:
@@ -82,7 +151,12 @@ def _read_json(path: Path) -> Scores:
     values, *tests = arrays = [np.array(document[key], dtype=np.float64) for key in keys]
     if any(array.shape != (len(measures), len(rows), len(columns)) for array in arrays):
         raise ValueError(f"values of shape {values.shape} do not fit its measures and labels")
-    undefined, cautions = ([Remark(**r) for r in document[k]] for k in ("undefined", "cautions"))
+    undefined, cautions = (
+        _read_causes(document[key], Labels(measures, rows, columns))
+        if document["format"] >= 2
+        else [Remark(**entry) for entry in document[key]]
+        for key in _KINDS
+    )
     directions = dict(zip(measures, document["closer"], strict=True))
     scores = Scores(values, measures, rows, columns, undefined, cautions, directions)
     return _with_tests(scores, tests, document.get("permutations", 0))
@@ -168,8 +242,8 @@ def _read_table(path: Path) -> Scores:
             raise ValueError(f"it has no line for {key}")
         numbers, note = found[key]
         lines.append(numbers)
-        if note:
-            (undefined if math.isnan(numbers[0]) else cautions).append(Remark(*key, note))
+        remarks = undefined if math.isnan(numbers[0]) else cautions
+        remarks += (Remark(*key, sys.intern(part)) for part in note.split(_BETWEEN_NOTES) if part)
     values, *tests, counts = np.transpose(lines).reshape(-1, len(measures), len(rows), len(columns))
     scores = Scores(values, measures, rows, columns, undefined, cautions, directions)
     return _with_tests(scores, tests, counts.flat[0])

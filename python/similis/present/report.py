@@ -11,7 +11,8 @@ from similis.io.files import PathLike, check_target
 from similis.present import pages
 from similis.present.pages import Html, tag
 from similis.present.wording import spell_properties
-from similis.results.scores import Remark, Scores, Shapes, summarise
+from similis.results.remarks import MOST_LINES, summary_lines
+from similis.results.scores import Scores, Shapes
 
 _MOST_TABULATED = 40
 _MOST_IN_NOTEBOOK = 16
@@ -60,7 +61,7 @@ def notebook_view(scores: Scores) -> str:
     return tag(
         "div",
         *parts,
-        *(tag("p", line) for line in summarise(scores.undefined + scores.cautions, 3)),
+        *_remark_items(scores, "p", 3),
     )
 
 
@@ -125,30 +126,15 @@ def _agreement_section(scores: Scores) -> list[Html]:
     ]
 
 
-def _remark_items(remarks: list[Remark], kind: str) -> list[Html]:
-    """One for each measure, since the same thing is usually said of many cells."""
-    items = []
-    for name, group in itertools.groupby(
-        sorted(remarks, key=lambda r: r.measure), lambda r: r.measure
-    ):
-        first, *rest = group
-        others = f", and {len(rest)} more" if rest else ""
-        items.append(
-            tag(
-                "li",
-                tag("b", kind),
-                " ",
-                tag("code", name),
-                f" of {first.row} and {first.column}{others}: {first.reason}",
-            )
-        )
-    return items
+def _remark_items(scores: Scores, element: str, most: int) -> list[Html]:
+    return [
+        tag(element, tag("b", f"{heading.capitalize()}:"), " ", line)
+        for heading, line in summary_lines(scores.undefined, scores.cautions, most)
+    ]
 
 
 def _warnings_section(scores: Scores, shapes: tuple[Shapes, Shapes]) -> list[Html]:
-    items = _remark_items(scores.undefined, "Undefined:") + _remark_items(
-        scores.cautions, "Caution:"
-    )
+    items = _remark_items(scores, "li", MOST_LINES)
     every = [shape for side in shapes for shape in side.values()]
     if wide := sum(p >= n for n, p in every):
         text = (

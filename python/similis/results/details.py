@@ -5,9 +5,11 @@ from typing import Any
 
 from numpy.typing import NDArray
 
+from similis.results.remarks import Remarked, with_summary
+
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)
-class Details:
+class Details(Remarked):
     """A score with its parts. Each part is also an attribute and an item.
 
     Attributes:
@@ -15,6 +17,7 @@ class Details:
         parts: Arrays by name, such as "correlations", "rotation", "matching" or "targets". There
             are none if the score is undefined.
         meanings: A sentence about each part.
+        undefined, cautions: As in `Scores`.
     """
 
     measure: str
@@ -37,4 +40,5 @@ class Details:
 
     def __repr__(self) -> str:
         lines = [f"  {k} {self.parts[k].shape}: {text}" for k, text in self.meanings.items()]
-        return "\n".join([f"{self.measure} = {self.score:.6g}", *lines])
+        text = "\n".join([f"{self.measure} = {self.score:.6g}", *lines])
+        return with_summary(text, self.undefined, self.cautions)

@@ -1,42 +1,69 @@
 """The core's scores as `Scores`, with the warnings that they call for."""
 
-from collections.abc import Iterable
+import warnings
+from collections.abc import Iterable, Sequence
+from typing import Any
 
 from similis import _core
-from similis.results.scores import Remark, Scores, summarise
-from similis.results.warnings import TrivialScoreWarning, UndefinedWarning, warn
+from similis._core import RemarkKind
+from similis.results.remarks import Cause, Labels, Reason, Remarks, as_remarks, summarise
+from similis.results.scores import Scores
+from similis.results.warnings import (
+    MisleadingScoreWarning,
+    TrivialScoreWarning,
+    UndefinedWarning,
+    warn,
+)
+
+_ALWAYS_WARNED = {RemarkKind.undefined: UndefinedWarning, RemarkKind.trivial: TrivialScoreWarning}
 
 
-def warn_of_scores(scores: Scores, trivial: list[Remark]) -> None:
-    """Once of each kind."""
-    for found, word, category in (
-        (scores.undefined, "undefined", UndefinedWarning),
-        (trivial, "trivial", TrivialScoreWarning),
-    ):
-        if found:
-            count = f"{len(found)} of {scores.values.size} scores are {word}: "
+def convert_causes(causes: Iterable[_core.Cause], measures: Sequence[str]) -> list[Cause]:
+    return [Cause(measures[c.measure], Reason.of(c.text, c.kind), c.cells) for c in causes]
+
+
+def convert_scores(result: _core.Scores) -> tuple[Scores, list[Cause]]:
+    """The scores, as yet without remarks, and the causes of those."""
+    scores = Scores(result.values, result.measures, result.rows, result.columns)
+    return scores, convert_causes(result.causes, scores.measures)
+
+
+def attach_remarks(scores: Scores, causes: Sequence[Cause]) -> Scores:
+    """With one warning for all undefined scores, and one for all trivial ones."""
+    labels = Labels(scores.measures, scores.rows, scores.columns)
+    for kind, category in _ALWAYS_WARNED.items():
+        if found := Remarks((cause for cause in causes if cause.reason.kind == kind), labels):
+            count = f"{len(found)} of {scores.values.size} scores are {kind.name}: "
             warn(count + "; ".join(summarise(found)), category)
-
-
-def convert_remarks(remarks: Iterable[_core.Remark], scores: Scores) -> list[Remark]:
-    return [
-        Remark(scores.measures[r.measure], scores.rows[r.row], scores.columns[r.column], r.text)
-        for r in remarks
-    ]
-
-
-def convert_scores(result: _core.Scores) -> tuple[Scores, list[Remark]]:
-    """The scores, and those of their cautions that say that a score is trivial."""
-    scores, cautions = (
-        Scores(result.values(), result.measures, result.rows, result.columns),
-        result.cautions,
+    scores.undefined, scores.cautions = (
+        as_remarks((c for c in causes if (c.reason.kind == RemarkKind.undefined) == is_nan), labels)
+        for is_nan in (True, False)
     )
-    scores.undefined = convert_remarks(result.undefined, scores)
-    scores.cautions = convert_remarks(cautions, scores)
-    return scores, convert_remarks((remark for remark in cautions if remark.trivial), scores)
+    return scores
 
 
 def scores_from_core(result: _core.Scores) -> Scores:
-    scores, trivial = convert_scores(result)
-    warn_of_scores(scores, trivial)
-    return scores
+    return attach_remarks(*convert_scores(result))
+
+
+class _Warned:
+    """The causes that have been warned of. Like Python's own record, it lapses with the filters."""
+
+    filters: Sequence[Any] = ()
+    content: Sequence[Any] = ()
+    causes: set[tuple[str, RemarkKind]]
+
+
+def warn_of_bare_score(measure: str, kind: RemarkKind, text: str) -> None:
+    """A float carries no remarks. A loop's numbers differ, so Python would not spot a repeat."""
+    if category := _ALWAYS_WARNED.get(kind):
+        warn(f"{_core.describe(measure).name} is {kind.name}: {text}", category)
+        return
+    if kind == RemarkKind.biased:  # too slight to interrupt for
+        return
+    if _Warned.filters is not warnings.filters or _Warned.content != warnings.filters:
+        _Warned.filters, _Warned.content = warnings.filters, list(warnings.filters)
+        _Warned.causes = set()
+    if (measure, kind) not in _Warned.causes:
+        warn(f"{_core.describe(measure).name} may mislead: {text}", MisleadingScoreWarning)
+        _Warned.causes.add((measure, kind))

@@ -5,9 +5,11 @@ import dataclasses
 import numpy as np
 from numpy.typing import NDArray
 
+from similis.results.remarks import Remarked
 
-@dataclasses.dataclass(frozen=True, eq=False)
-class PermutationTest:
+
+@dataclasses.dataclass(frozen=True, eq=False, repr=False)
+class PermutationTest(Remarked):
     """A score beside those of shuffled samples.
 
     Attributes:
@@ -16,6 +18,7 @@ class PermutationTest:
             the best possible value if there is one, and otherwise in the measure's own unit.
         threshold: The critical value at level alpha.
         exact: Whether `null` holds every permutation that exists.
+        undefined, cautions: As in `Scores`.
     """
 
     measure: str
@@ -27,12 +30,13 @@ class PermutationTest:
     null: NDArray[np.float64] = dataclasses.field(repr=False)
 
 
-@dataclasses.dataclass(frozen=True)
-class Interval:
+@dataclasses.dataclass(frozen=True, repr=False)
+class Interval(Remarked):
     """A score, or a difference of two, with its confidence interval.
 
     Attributes:
         dropped: The subsets on which there was no value.
+        undefined, cautions: As in `Scores`, for X and any `versus` against Y.
     """
 
     measure: str

@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import dataclasses
 import os
-from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Mapping, MutableSequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
 from similis import _core
 from similis.results.map import Map
+from similis.results.remarks import Remark as Remark
+from similis.results.remarks import summarise as summarise
+from similis.results.remarks import with_summary
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -19,15 +22,6 @@ if TYPE_CHECKING:
 
 
 Shapes = Mapping[str, tuple[int, int]]
-
-
-class Remark(NamedTuple):
-    """A sentence about one cell."""
-
-    measure: str
-    row: str
-    column: str
-    reason: str
 
 
 def _describe(name: str) -> _core.Description | _core.MethodDescription:
@@ -57,15 +51,6 @@ def require_distance(name: str) -> None:
         )
 
 
-def summarise(remarks: Iterable[Remark], most: int = 5) -> list[str]:
-    """The distinct reasons, each with the first measure that it applies to."""
-    measures: dict[str, str] = {}
-    for remark in remarks:
-        measures.setdefault(remark.reason, remark.measure)
-    lines = [f"{reason} ({measure})" for reason, measure in measures.items()]
-    return lines if len(lines) <= most else [*lines[:most], f"and {len(lines) - most} more"]
-
-
 @dataclasses.dataclass(eq=False, repr=False)
 class Scores:
     """Scores by measure, row and column.
@@ -76,6 +61,7 @@ class Scores:
         rows, columns: Labels.
         undefined: The reason for each NaN.
         cautions: Scores that are right but easy to misread, such as those that are mostly bias.
+            Both are lists; a very long one holds each sentence once, and makes its items on demand.
         directions: For each measure, which way is closer: "higher" or "lower".
         p_values: Shaped as `values`, or None if no permutations were asked for.
         corrected_p_values: The same, corrected over each measure's grid by the maximum statistic.
@@ -86,8 +72,8 @@ class Scores:
     measures: list[str]
     rows: list[str]
     columns: list[str]
-    undefined: list[Remark] = dataclasses.field(default_factory=list)
-    cautions: list[Remark] = dataclasses.field(default_factory=list)
+    undefined: MutableSequence[Remark] = dataclasses.field(default_factory=list)
+    cautions: MutableSequence[Remark] = dataclasses.field(default_factory=list)
     directions: dict[str, str] = dataclasses.field(default_factory=dict)
     p_values: NDArray[np.float64] | None = None
     corrected_p_values: NDArray[np.float64] | None = None
@@ -106,7 +92,8 @@ class Scores:
         return table
 
     def __repr__(self) -> str:
-        return f"<Scores: {len(self.rows)} × {len(self.columns)} under {', '.join(self.measures)}>"
+        text = f"<Scores: {len(self.rows)} × {len(self.columns)} under {', '.join(self.measures)}>"
+        return with_summary(text, self.undefined, self.cautions)
 
     def arrays(self) -> dict[str, NDArray[np.float64]]:
         """The values, and any p-values, under the names of their columns in a table."""

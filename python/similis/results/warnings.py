@@ -26,6 +26,10 @@ class TrivialScoreWarning(ScoreWarning):
     """Some score is fixed by the inputs' ranks, so any data of that shape would give it."""
 
 
+class MisleadingScoreWarning(ScoreWarning):
+    """A bare score is largely bias, or is decided by a few rows or features."""
+
+
 class CatalogWarning(UserWarning):
     """An id's number is not what the id suggests, or a conversion rests on an assumption."""
 

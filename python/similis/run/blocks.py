@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from similis import _core
-from similis.results.scores import Remark, Scores
+from similis.results.remarks import Cause, Cells, Reason
+from similis.results.scores import Scores
 from similis.run.job import Job, Outcome
 
 # An input is reduced once for each block that it is in, so blocks are square and large. Each
@@ -75,10 +76,11 @@ def assemble(job: Job, outcomes: Iterable[tuple[Block, Outcome]], mirror: bool =
     """The outcomes may come in any order. With `mirror`, they are those of `Cutting.blocks`."""
     rows, columns = ([given.name for given in side] for side in (job.rows, job.columns))
     mirrored = mirror and _is_mirrored(job)
+    dtype = np.promote_types(np.uint32, np.min_scalar_type(len(rows) * len(columns)))
     whole: Scores | None = None
-    trivial: list[Remark] = []
+    cells: dict[tuple[str, Reason], list[Cells]] = {}
     tally: _core.NullTally | None = None
-    for block, (scores, own_trivial, own_tally) in outcomes:
+    for block, (scores, own_causes, own_tally) in outcomes:
         if whole is None:
             whole = Scores(
                 np.empty((len(scores.measures), len(rows), len(columns))),
@@ -98,23 +100,17 @@ def assemble(job: Job, outcomes: Iterable[tuple[Block, Outcome]], mirror: bool =
         has_image = mirrored and block.row != block.column
         if has_image:
             whole.values[:, across, down] = scores.values.transpose(0, 2, 1)
-        lists = zip(
-            (whole.undefined, whole.cautions, trivial),
-            (scores.undefined, scores.cautions, own_trivial),
-            strict=True,
-        )
-        for total, own in lists if block.part == 0 else ():
-            total += own + [r._replace(row=r.column, column=r.row) for r in own if has_image]
+        for measure, reason, own in own_causes if block.part == 0 else ():
+            i, j = np.divmod(own.astype(np.int64), len(scores.columns))
+            i, j = i + block.row, j + block.column
+            places = [i * len(columns) + j, j * len(columns) + i][: 1 + has_image]
+            cells.setdefault((measure, reason), []).append(np.concatenate(places).astype(dtype))
         if own_tally is not None:
             tally = tally or _core.NullTally()
             grid, piece = whole.values.shape[1:], scores.values.shape[1:]
             tally.join(own_tally, whole.measures, grid, piece, (block.row, block.column))
     assert whole is not None
-    places = [
-        {label: k for k, label in enumerate(axis)} for axis in (whole.measures, rows, columns)
-    ]
-    for remarks in (whole.undefined, whole.cautions, trivial):
-        remarks.sort(
-            key=lambda remark: [place[key] for place, key in zip(places, remark, strict=False)]
-        )
-    return Outcome(whole, trivial, tally)
+    # In the core's order, so that the result does not depend on how the grid was cut.
+    keys = sorted(cells, key=lambda key: (key[1].kind.value, key[1]))
+    causes = [Cause(*key, np.sort(np.concatenate(cells.pop(key)))) for key in keys]
+    return Outcome(whole, causes, tally)

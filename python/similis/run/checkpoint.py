@@ -12,11 +12,26 @@ from similis.inputs.arrays import BFLOAT16
 from similis.inputs.input import Input
 from similis.inputs.pieces import MemoryShare, tiles
 from similis.io.files import PathLike, check_format, is_leftover, reading, replacing
-from similis.results.scores import Remark, Scores
+from similis.results.remarks import Cause, Labels, Reason, Remark, causes_of
+from similis.results.scores import Scores
+from similis.results.warnings import warn
+from similis.run import user_functions
 from similis.run.blocks import Block, Cutting
 from similis.run.job import Job, Outcome
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+
+# A correction that changes a family's numbers raises its revision, which is otherwise 0.
+_REVISIONS = dict.fromkeys(
+    (
+        *("rsa", "sparse_hsic", "cknna", "imd", "second_order_cosine_similarity"),
+        *("mutual_knn", "cycle_knn", "lcs_knn", "edit_distance_knn"),
+        *("jaccard_similarity", "rank_similarity"),
+    ),
+    1,
+)
+# The earlier versions whose numbers differ from today's only as `_REVISIONS` says.
+_REVISED_VERSIONS = ("0.1.0",)
 
 
 def _digest(given: Input, memory_limit: int) -> str:
@@ -47,8 +62,30 @@ def _describe(job: Job) -> dict[str, Any]:
     }
 
 
+def _origin(measures: list[str]) -> dict[str, Any]:
+    """What a block's numbers depend on, beyond the job."""
+    families = {"all" if name == "all" else _core.describe(name).family for name in measures}
+    return {
+        "revisions": {key: n for key, n in _REVISIONS.items() if families & {key, "all"}},
+        "functions": user_functions.fingerprints(measures),
+    }
+
+
+def _causes_in_format_1(labels: Labels, lists: list[list[list[str]]]) -> list[Cause]:
+    undefined, cautions, trivial = ([Remark(*remark) for remark in found] for found in lists)
+    others = set(cautions).difference(trivial)
+    return [
+        *causes_of(undefined, labels, _core.RemarkKind.undefined),
+        *causes_of(trivial, labels, _core.RemarkKind.trivial),
+        *causes_of(others, labels, _core.RemarkKind.caution),
+    ]
+
+
 class Checkpoint:
-    """Its `cutting` is the one given, or that of the run which is being resumed."""
+    """Its `cutting` is the one given, or that of the run which is being resumed.
+
+    A block that an edited function or other numerics produced counts as missing.
+    """
 
     def __init__(self, folder: PathLike, job: Job, cutting: Cutting) -> None:
         self._folder = Path(folder)
@@ -77,25 +114,46 @@ class Checkpoint:
             )
         for leftover in filter(is_leftover, self._folder.iterdir()):
             leftover.unlink()
+        self._manifest, self._saved = manifest, saved
+        self._origin = _origin(job.measures)
+        self._current = {
+            path for path in self._folder.glob("block-*.npz") if self._is_current(path)
+        }
+        if stale := len(list(self._folder.glob("block-*.npz"))) - len(self._current):
+            warn(
+                f"{stale} blocks in {folder} are from other code, either a registered function's "
+                "or another version of similis, and are computed again",
+                UserWarning,
+            )
+
+    def _is_current(self, path: Path) -> bool:
+        with reading(path), np.load(path, allow_pickle=False) as saved:
+            if "origin" in saved:
+                version, origin = json.loads(saved["origin"].item())
+            else:
+                version, origin = self._saved["version"], {"revisions": {}, "functions": {}}
+        known = (_core.version(), *_REVISED_VERSIONS)
+        return version in known and origin == self._origin
 
     def _path(self, block: Block) -> Path:
         return self._folder / f"block-{block.row}-{block.column}-{block.part}.npz"
 
     def has(self, block: Block) -> bool:
-        return self._path(block).exists()
+        return self._path(block) in self._current
 
     def save(self, block: Block, outcome: Outcome) -> None:
-        scores, trivial, tally = outcome
-        text = json.dumps(
-            [
-                scores.measures,
-                scores.rows,
-                scores.columns,
-                scores.undefined,
-                scores.cautions,
-                trivial,
-            ]
-        )
+        if self._saved["format"] < FORMAT_VERSION:
+            self._saved["format"] = FORMAT_VERSION
+            with replacing(self._manifest) as temporary:
+                temporary.write_text(json.dumps(self._saved), encoding="utf-8")
+        scores, causes, tally = outcome
+        listed = [[measure, why, why.kind.name, len(cells)] for measure, why, cells in causes]
+        parts: dict[str, Any] = {
+            "values": scores.values,
+            "text": json.dumps([scores.measures, scores.rows, scores.columns, listed]),
+            "cells": np.concatenate([np.empty(0, np.uint32), *(cause.cells for cause in causes)]),
+            "origin": json.dumps([_core.version(), self._origin]),
+        }
         counts: dict[str, Any] = {}
         if tally is not None:
             counts = {"reached": tally.reached(), "defined": tally.defined()}
@@ -105,14 +163,20 @@ class Checkpoint:
                 "rounding": tally.rounding,
             }
         with replacing(self._path(block)) as temporary:
-            np.savez(temporary, values=scores.values, text=text, **counts)
+            np.savez(temporary, **parts, **counts)
 
     def load(self, block: Block) -> Outcome:
         with reading(self._path(block)), np.load(self._path(block), allow_pickle=False) as saved:
             measures, rows, columns, *lists = json.loads(saved["text"].item())
-            undefined, cautions, trivial = (
-                [Remark(*remark) for remark in found] for found in lists
-            )
+            if "cells" in saved:
+                (listed,) = lists
+                pieces = np.split(saved["cells"], np.cumsum([n for *_, n in listed], dtype=int))
+                causes = [
+                    Cause(measure, Reason.of(text, _core.RemarkKind[kind]), cells)
+                    for (measure, text, kind, _), cells in zip(listed, pieces, strict=False)
+                ]
+            else:
+                causes = _causes_in_format_1(Labels(measures, rows, columns), lists)
             tally = None
             if "reached" in saved:
                 tally = _core.NullTally(
@@ -122,8 +186,4 @@ class Checkpoint:
                     saved["exact"].item(),
                     saved["rounding"].item(),
                 )
-            return Outcome(
-                Scores(saved["values"], measures, rows, columns, undefined, cautions),
-                trivial,
-                tally,
-            )
+            return Outcome(Scores(saved["values"], measures, rows, columns), causes, tally)

@@ -1,7 +1,6 @@
 """Scoring one pair, and grids of pairs."""
 
 import dataclasses
-import math
 from collections.abc import Iterable
 from typing import Any
 
@@ -12,8 +11,9 @@ from similis.inputs.adapter import as_input, as_inputs
 from similis.inputs.alignment import DropMissing
 from similis.inputs.input import Input
 from similis.io.files import PathLike
+from similis.results.from_core import warn_of_bare_score
 from similis.results.scores import Scores
-from similis.results.warnings import TrivialScoreWarning, UndefinedWarning, warn, warn_of_entry
+from similis.results.warnings import warn_of_entry
 from similis.run import dask_arrays
 from similis.run.dispatch import run
 from similis.run.job import Job, checked_names
@@ -65,6 +65,8 @@ def compare(
 
     Returns:
         The score, which carries no gradient. It is NaN, with an `UndefinedWarning`, if undefined.
+        One that is largely bias, or that a few rows or features decide, comes with a
+        `MisleadingScoreWarning`, once for each measure and cause.
 
     Raises:
         ValueError: The name or an input is invalid.
@@ -83,15 +85,16 @@ def compare(
             X, Y, measure, RunOptions(threads, precision, memory_limit, route), groups, drop_missing
         )
         if dask_arrays.can_reduce(job):
-            return float(run(job).deliver().values.item())
+            scores, reduced, _ = run(job)
+            for cause in reduced:
+                warn_of_bare_score(measure, cause.reason.kind, cause.reason)
+            return float(scores.values.item())
         x, y = job.open()
         with reporter(progress) as report:
             outcome = _core.compare(x, y, job.measures[0], job.options.for_core(), report)
-    value, reason = outcome.value, outcome.reason
-    if reason:
-        word = "undefined" if math.isnan(value) else "trivial"
-        category = UndefinedWarning if math.isnan(value) else TrivialScoreWarning
-        warn(f"{_core.describe(measure).name} is {word}: {reason}", category)
+    value, causes = outcome
+    for found in causes:
+        warn_of_bare_score(measure, found.kind, found.text)
     return value
 
 

@@ -38,4 +38,6 @@ def details(
             for part in parts
         },
         {part.name: part.meaning for part in parts},
+        undefined=scores.undefined,
+        cautions=scores.cautions,
     )

@@ -6,8 +6,9 @@ from typing import Any
 
 from similis import _core
 from similis.inputs.adapter import as_input
-from similis.results.from_core import scores_from_core, warn_of_scores
+from similis.results.from_core import attach_remarks, scores_from_core
 from similis.results.inference import Interval, PermutationTest
+from similis.results.remarks import Remark
 from similis.results.warnings import UndefinedWarning, warn
 from similis.run.compare import pair_job
 from similis.run.dispatch import run
@@ -47,12 +48,20 @@ def permutation_test(
     _core.check_pair_test(name, alpha)
     with reporter(progress) as report:
         outcome = run(dataclasses.replace(job, permutations=count, seed=seed), report, client)
-    warn_of_scores(outcome.scores, outcome.trivial)
+    scores = attach_remarks(outcome.scores, outcome.causes)
     assert outcome.tally is not None
-    score = outcome.scores.values.item()
+    score = scores.values.item()
     test = _core.conclude_pair(name, score, outcome.tally, alpha)
     return PermutationTest(
-        name, score, test.p_value, test.calibrated, test.threshold, test.exact, test.null()
+        name,
+        score,
+        test.p_value,
+        test.calibrated,
+        test.threshold,
+        test.exact,
+        test.null(),
+        undefined=scores.undefined,
+        cautions=scores.cautions,
     )
 
 
@@ -76,7 +85,8 @@ def interval(
     It comes from subsets of four fifths of the rows, in which no row repeats. It removes no bias.
 
     Args:
-        versus: A second model. The result is then for score(X, Y) − score(versus, Y).
+        versus: A second model. The result is then for score(X, Y) − score(versus, Y), with a
+            caution if shuffled rows would give much of that difference too.
         groups: A label for each row. Whole groups are drawn, for rows that are not independent.
     """
     draws = check_count(resamples, "resamples", 2), check_count(seed, "seed")
@@ -90,10 +100,19 @@ def interval(
         found = _core.interval(
             x, y, name, next(iter(rivals), None), *draws, level, job.options.for_core(), report
         )
-    scores_from_core(found.scores)
+    scores = scores_from_core(found.scores)
     if found.dropped and not math.isnan(found.score):
         message = f"{name} is undefined on {found.dropped} of {resamples} subsets of the rows"
         warn(message, UndefinedWarning)
+        scores.cautions.append(Remark(name, "X", "Y", message))
     return Interval(
-        name, found.score, found.low, found.high, level, found.standard_error, found.dropped
+        name,
+        found.score,
+        found.low,
+        found.high,
+        level,
+        found.standard_error,
+        found.dropped,
+        undefined=scores.undefined,
+        cautions=scores.cautions,
     )

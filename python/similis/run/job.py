@@ -8,8 +8,9 @@ from similis import _core
 from similis.inputs.alignment import DropMissing, align
 from similis.inputs.groups import group_numbers
 from similis.inputs.input import Input, open_inputs
-from similis.results.from_core import convert_remarks, convert_scores, warn_of_scores
-from similis.results.scores import Remark, Scores
+from similis.results.from_core import attach_remarks, convert_causes, convert_scores
+from similis.results.remarks import Cause
+from similis.results.scores import Scores
 from similis.results.warnings import warn_of_entry
 from similis.run.options import RunOptions
 
@@ -17,22 +18,21 @@ Report = Callable[[float], object] | None
 
 
 class Outcome(NamedTuple):
-    """`trivial` has those of the cautions that call for a warning."""
+    """The scores get their remarks, from `causes`, when they are delivered."""
 
     scores: Scores
-    trivial: list[Remark]
+    causes: list[Cause]
     tally: _core.NullTally | None = None
 
     def deliver(self) -> Scores:
         """The scores with any p-values, and the warnings that they call for."""
-        scores = self.scores
-        warn_of_scores(scores, self.trivial)
+        scores, causes = self.scores, self.causes
         if self.tally is not None:
             test = _core.conclude_grid(scores.measures, scores.values, self.tally)
             scores.p_values, scores.corrected_p_values = test.p_values(), test.corrected_p_values()
             scores.permutations = test.permutations
-            scores.cautions += convert_remarks(test.cautions, scores)
-        return scores
+            causes = causes + convert_causes(test.causes, scores.measures)
+        return attach_remarks(scores, causes)
 
 
 def checked_names(measures: str | Iterable[str]) -> list[str]:
@@ -92,13 +92,13 @@ class Job:
         named = list(zip((given.name for given in self.inputs), self.open(), strict=True))
         sides = named[: len(self.rows)], named[len(self.rows) :]
         options = self.options.for_core()
-        scores, trivial = convert_scores(
+        scores, causes = convert_scores(
             _core.pairwise(*sides, self.measures, options, None if self.permutations else report)
         )
         if not self.permutations:
-            return Outcome(scores, trivial)
+            return Outcome(scores, causes)
         draws = self.permutations, self.seed, self.part
         tally = _core.tally_permutations(
             *sides, scores.measures, scores.values, *draws, options, report
         )
-        return Outcome(scores, trivial, tally)
+        return Outcome(scores, causes, tally)

@@ -9,6 +9,8 @@ from similis import _core
 Snapshot = dict[str, tuple[Callable[..., Any], bool | None]]
 
 _functions: Snapshot = {}
+# Whatever users have registered, since a function can reach a step or another measure by its id.
+registered: dict[str, Any] = {}
 
 
 def as_score(result: Any) -> float:
@@ -51,6 +53,14 @@ def snapshot(measures: list[str]) -> Snapshot:
         for id, found in _functions.items()
         if _core.find_entry(id, {}).package in packages
     }
+
+
+def fingerprints(measures: list[str]) -> dict[str, str]:
+    """For each measure that is a user's function, or is derived from one, a digest of its code."""
+    from similis.run.fingerprint import fingerprint
+
+    sources = {name: _functions.get(name) or snapshot([name]) for name in measures}
+    return {name: fingerprint(found, registered) for name, found in sources.items() if found}
 
 
 def restore(functions: Snapshot) -> None:

@@ -11,6 +11,8 @@ class Cca final : public CanonicalMeasure {
       : CanonicalMeasure(parsed, parsed.form().word == "cca" ? Truncation() : Truncation(parsed)),
         by_first_(!parsed.is_default("divide")) {}
 
+  [[nodiscard]] RowWeight row_weight() const override { return RowWeight::bounded; }
+
  private:
   [[nodiscard]] Weighted weigh(const Subspace& /*x*/, const Matrix& product, bool squared,
                                const Context& context) const override {

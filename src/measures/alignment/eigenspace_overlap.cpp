@@ -8,6 +8,8 @@ class EigenspaceOverlap final : public SubspaceMeasure {
  public:
   explicit EigenspaceOverlap(const ParsedName& /*parsed*/) : SubspaceMeasure(Origin::zero) {}
 
+  [[nodiscard]] RowWeight row_weight() const override { return RowWeight::bounded; }
+
   [[nodiscard]] Score score(const Cell& cell, const Context& context) const override {
     const Subspace x = subspace(cell.x, context);
     const Subspace y = subspace(cell.y, context);

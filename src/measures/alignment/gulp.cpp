@@ -13,6 +13,8 @@ class Gulp final : public SubspaceMeasure {
         lambda_(parsed.number("lambda")),
         squared_(parsed.has("squared")) {}
 
+  [[nodiscard]] RowWeight row_weight() const override { return RowWeight::bounded; }
+
   [[nodiscard]] Score score(const Cell& cell, const Context& context) const override {
     const Subspace x = subspace(cell.x, context);
     const Subspace y = subspace(cell.y, context);

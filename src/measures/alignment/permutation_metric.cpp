@@ -12,6 +12,8 @@ class PermutationMetric final : public Measure {
   explicit PermutationMetric(const ParsedName& parsed)
       : origin_(parsed.has("uncentered") ? Origin::zero : Origin::mean), scoring_(parsed) {}
 
+  [[nodiscard]] RowWeight row_weight() const override { return RowWeight::variance; }
+
   [[nodiscard]] Needs needs() const override { return products_from(origin_); }
 
   void reduce(const CachedMatrix& input, const SharedWork& /*shared*/,

@@ -25,6 +25,10 @@ class ShapeMetric final : public SubspaceMeasure {
         splitting_(parsed),
         scoring_(parsed) {}
 
+  [[nodiscard]] RowWeight row_weight() const override {
+    return whitening_.alpha > 0 ? RowWeight::variance : RowWeight::bounded;
+  }
+
   [[nodiscard]] Needs needs() const override {
     return splitting_.type() == Splitting::Type::none ? SubspaceMeasure::needs() : Needs::rows;
   }

@@ -85,6 +85,13 @@ class Rsa final : public Measure {
   Rsa(RdmChoice choice, const rdm::Method& method) : choice_(choice), method_(method) {}
   explicit Rsa(const ParsedName& parsed) : Rsa(RdmChoice::read(parsed), method_of(parsed)) {}
 
+  [[nodiscard]] RowWeight row_weight() const override {
+    const bool grows = choice_.type == RdmChoice::Type::euclidean ||
+                       choice_.type == RdmChoice::Type::squared_euclidean ||
+                       choice_.type == RdmChoice::Type::squared_euclidean_normalized;
+    return grows && !method_.uses_ranks() ? RowWeight::kernel : RowWeight::bounded;
+  }
+
   /// These comparisons of squared Euclidean RDMs see only the centred linear kernels, as Procrustes
   /// and CKA do.
   [[nodiscard]] Needs needs() const override {

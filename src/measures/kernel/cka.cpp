@@ -8,6 +8,7 @@ namespace {
 
 // A biased score this far above the unbiased one earns a caution.
 constexpr double kNotableBias = 0.2;
+constexpr double kGraveBias = 0.3;
 
 KernelAngleRequest cka_request(const ParsedName& parsed) {
   return {Kernel::read(parsed), parsed.choice<Estimator>("hsic"), Divisor::estimator,
@@ -38,10 +39,10 @@ class Cka final : public KernelAngleMeasure {
     require_direction(angle, request().estimator, cell.x, cell.y);
     const auto& work = cell.shared.get<KernelAngleWork>();
     const KernelAngle& sizes = work.get(sizes_, cell.pair);
-    return {
-        scoring_(regularised(angle), std::exp(sizes.x.log_trace / 2),
-                 std::exp(sizes.y.log_trace / 2)),
-        cell.shared.options().cautions ? bias_caution(angle, work.find(unbiased_, cell.pair)) : ""};
+    const double value = scoring_(regularised(angle), std::exp(sizes.x.log_trace / 2),
+                                  std::exp(sizes.y.log_trace / 2));
+    if (!cell.shared.options().cautions) return {value};
+    return with_any_bias(value, angle, work.find(unbiased_, cell.pair));
   }
 
  private:
@@ -53,13 +54,15 @@ class Cka final : public KernelAngleMeasure {
     return {kept * angle.cosine.value, lost + kept * angle.cosine.gap};
   }
 
-  static std::string bias_caution(const KernelAngle& angle, const KernelAngle* unbiased) {
+  static Score with_any_bias(double value, const KernelAngle& angle, const KernelAngle* unbiased) {
     if (unbiased == nullptr || angle.cosine.value - unbiased->cosine.value < kNotableBias)
-      return {};
-    const auto rounded = [](double value) { return std::round(100 * value) / 100; };
-    return concat("the estimator is biased upwards, and here that matters: its score is ",
-                  rounded(angle.cosine.value), " where the unbiased hsic=song gives ",
-                  rounded(unbiased->cosine.value));
+      return {value};
+    const double ours = std::round(100 * angle.cosine.value);
+    const double theirs = std::round(100 * unbiased->cosine.value);
+    return {value,
+            concat("the estimator is biased upwards, and here that matters: its score is ",
+                   ours / 100, " where the unbiased hsic=song gives ", theirs / 100),
+            (ours - theirs) / 100 < kGraveBias ? RemarkKind::biased : RemarkKind::very_biased};
   }
 
   Scoring scoring_;

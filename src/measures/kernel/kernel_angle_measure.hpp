@@ -12,6 +12,14 @@ class KernelAngleMeasure : public Measure {
   KernelAngleMeasure(const KernelAngleRequest& request, Sensitivity sensitivity)
       : request_(request), sensitivity_(sensitivity) {}
 
+  [[nodiscard]] RowWeight row_weight() const override {
+    if (request_.kernel.is_radial()) return RowWeight::bounded;
+    // Without the diagonal, a row's size does not meet itself.
+    return request_.kernel.is_linear() && request_.estimator != Estimator::song
+               ? RowWeight::kernel
+               : RowWeight::variance;
+  }
+
   [[nodiscard]] Needs needs() const override {
     if (!request_.kernel.is_linear()) return Needs::kernel;
     return request_.batch > 0 ? Needs::rows : products_from(request_.kernel.product().origin);

@@ -26,6 +26,8 @@ class MaxMatch final : public Measure {
  public:
   explicit MaxMatch(const ParsedName& parsed) : epsilon_(parsed.number("epsilon")) {}
 
+  [[nodiscard]] RowWeight row_weight() const override { return RowWeight::bounded; }
+
   [[nodiscard]] Needs needs() const override { return Needs::covariance_and_means; }
 
   [[nodiscard]] bool uses_blas() const override { return true; }

@@ -21,6 +21,8 @@ class Predictivity : public Measure {
         pooled_(parsed.has("pooled")),
         intercept_(intercept) {}
 
+  [[nodiscard]] RowWeight row_weight() const override { return RowWeight::variance; }
+
   [[nodiscard]] Needs needs() const override {
     if (splitting_.type() != Splitting::Type::none || statistic_.reads_rows()) return Needs::rows;
     return intercept_ ? Needs::covariance : Needs::covariance_and_means;
