@@ -19,16 +19,16 @@ Scores run_pairwise(const Labelled& rows, const Labelled& columns,
                            interruptible(options, progress));
 }
 
-/// The value, and those of its causes that a bare number must not hide.
+/// The value, and the gravest of its causes.
 using PairScore = std::pair<double, std::vector<Cause>>;
 
 PairScore run_compare(const Representation& x, const Representation& y, const std::string& measure,
                       const Options& options, nb::handle progress) {
   const nb::gil_scoped_release released;
   if (measure == "all") describe(measure);  // which refuses it
-  Scores scores =
-      pairwise_by_cause({{"X", x}}, {{"Y", y}}, {measure}, interruptible(options, progress));
-  std::erase_if(scores.causes, [](const Cause& cause) { return cause.kind == RemarkKind::biased; });
+  Options polling = interruptible(options, progress);
+  polling.only_grave_cautions = true;
+  Scores scores = pairwise_by_cause({{"X", x}}, {{"Y", y}}, {measure}, polling);
   return {scores.values.front(), std::move(scores.causes)};
 }
 

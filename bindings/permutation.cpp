@@ -48,13 +48,17 @@ NullTally tally_permutations(const Labelled& rows, const Labelled& columns, cons
 /// Remembers the shape of the scores, so that the p-values can take it.
 struct ShapedGridTest : GridTest {
   std::vector<size_t> shape;
+
+  [[nodiscard]] Array shaped(std::vector<double>& values) const {
+    return {values.data(), shape.size(), shape.data()};
+  }
 };
 
 ShapedGridTest conclude_shaped(const Names& measures, const GridValues& observed,
                                const NullTally& tally) {
-  return {
-      conclude_grid(measures, {observed.shape(1), observed.shape(2)}, values_of(observed), tally),
-      {observed.shape(0), observed.shape(1), observed.shape(2)}};
+  return {conclude_grid(measures, {observed.shape(1), observed.shape(2)},
+                        {observed.data(), observed.size()}, tally),
+          {observed.shape(0), observed.shape(1), observed.shape(2)}};
 }
 
 }  // namespace
@@ -71,10 +75,9 @@ void bind_permutation(nb::module_& module) {
       .def_ro("rounding", &NullTally::rounding)
       .def("join", join_piece, "piece"_a, "measures"_a, "grid"_a, "block"_a, "at"_a);
   nb::class_<ShapedGridTest>(module, "GridTest")
-      .def("p_values",
-           [](const ShapedGridTest& test) { return to_numpy(test.p_values.each, test.shape); })
-      .def("corrected_p_values",
-           [](const ShapedGridTest& test) { return to_numpy(test.p_values.corrected, test.shape); })
+      .def_prop_ro("p_values", [](ShapedGridTest& test) { return test.shaped(test.p_values.each); })
+      .def_prop_ro("corrected_p_values",
+                   [](ShapedGridTest& test) { return test.shaped(test.p_values.corrected); })
       .def_ro("permutations", &ShapedGridTest::permutations)
       .def_ro("causes", &ShapedGridTest::causes);
   nb::class_<PairTest>(module, "PairTest")

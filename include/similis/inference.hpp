@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 
 #include <similis/compare.hpp>
 #include <similis/table.hpp>
@@ -102,7 +103,7 @@ struct GridTest {
 
 /// The test of every score of a grid with this many rows and columns.
 GridTest conclude_grid(const std::vector<std::string>& measures, Shape grid,
-                       const std::vector<double>& observed, const NullTally& tally);
+                       std::span<const double> observed, const NullTally& tally);
 
 /// The members mean what those of `PermutationTest` do.
 struct PairTest {

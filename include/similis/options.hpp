@@ -36,6 +36,8 @@ struct Options {
   /// Gets the share done, from 0 to 1, on the calling thread, about 20 times a second and at the
   /// end. An exception that it throws stops the call and reaches the caller.
   std::function<void(double)> progress = nullptr;
+  /// Whether to look only for the gravest cautions, in the quickest way, as suits a bare number.
+  bool only_grave_cautions = false;
 };
 
 /// Half of the memory that is available now, within any container's or batch job's limit.

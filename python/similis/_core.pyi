@@ -586,8 +586,10 @@ class NullTally:
     def join(self, piece: NullTally, measures: Sequence[str], grid: tuple[int, int], block: tuple[int, int], at: tuple[int, int]) -> None: ...
 
 class GridTest:
+    @property
     def p_values(self) -> NDArray[numpy.float64]: ...
 
+    @property
     def corrected_p_values(self) -> NDArray[numpy.float64]: ...
 
     @property

@@ -14,8 +14,7 @@ Scores run_grid(const std::vector<Layer>& rows, const std::vector<Layer>& column
   const Measures measures = find_measures(names, layout.inputs());
   Call call(options, rough_operations(layout));
   const Context context(call);
-  check_inputs(layout, measures, context);
-  Scores scores = score_grid(layout, measures, context, details);
+  Scores scores = score_fitted(layout, check_inputs(layout, measures, context), context, details);
   call.finish();
   return scores;
 }

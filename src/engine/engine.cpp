@@ -223,19 +223,23 @@ double rough_operations(const Layout& layout) {
   return operations;
 }
 
-void check_inputs(const Layout& layout, const Measures& measures, const Context& context) {
+Measures check_inputs(const Layout& layout, const Measures& measures, const Context& context) {
   for (const MeasurePtr& measure : measures) check_kinds(layout, *measure);
   const double cells = real(layout.rows().size()) * real(layout.columns().size());
   if (cells > real(std::numeric_limits<std::uint32_t>::max()))
     refuse("a grid has fewer than 2³² cells, not ", cells, "; compare fewer inputs at a time");
   context.require(real(measures.size()) * cells * sizeof(double));
-  fit_to_memory(measures, layout, context);  // refuses before anything is read
+  Measures fitted = fit_to_memory(measures, layout, context);  // refuses before anything is read
   check_entries(layout, context);
+  return fitted;
 }
 
-Scores score_grid(const Layout& layout, const Measures& given, const Context& context,
-                  std::vector<Detail>* details) {
-  const Measures measures = fit_to_memory(given, layout, context);
+Scores score_grid(const Layout& layout, const Measures& measures, const Context& context) {
+  return score_fitted(layout, fit_to_memory(measures, layout, context), context, nullptr);
+}
+
+Scores score_fitted(const Layout& layout, const Measures& measures, const Context& context,
+                    std::vector<Detail>* details) {
   std::vector<Group> groups = group_measures(measures, layout);
   for (Group& group : groups) prepare_group(group, measures, layout, context);
   const bool uses_blas =

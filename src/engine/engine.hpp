@@ -15,12 +15,16 @@ Measures find_measures(const std::vector<std::string>& names,
 /// About how many multiplications a grid takes.
 double rough_operations(const Layout& layout);
 
-/// Throws std::invalid_argument for an input that some measure cannot take.
-void check_inputs(const Layout& layout, const Measures& measures, const Context& context);
+/// Throws std::invalid_argument for an input that some measure cannot take. Returns the measures as
+/// `fit_to_memory` makes them.
+Measures check_inputs(const Layout& layout, const Measures& measures, const Context& context);
 
 /// Scores every pair under every measure. The inputs must have passed `check_inputs`. Remarks are
 /// given as `Scores::causes` alone.
-Scores score_grid(const Layout& layout, const Measures& given, const Context& context,
-                  std::vector<Detail>* details = nullptr);
+Scores score_grid(const Layout& layout, const Measures& measures, const Context& context);
+
+/// The same for measures that have been fitted to this layout already.
+Scores score_fitted(const Layout& layout, const Measures& measures, const Context& context,
+                    std::vector<Detail>* details);
 
 }  // namespace similis

@@ -110,6 +110,36 @@ bool is_tally_of(const NullTally& tally, size_t measures, Shape grid) {
          tally.extremes.values.size() == measures * tally.extremes.columns;
 }
 
+PValues count_p_values(const std::vector<std::string>& measures, std::span<const double> observed,
+                       const NullTally& tally) {
+  const size_t cells = measures.empty() ? 0 : observed.size() / measures.size();
+  if (measures.empty() || tally.reached.size() != observed.size() ||
+      !is_tally_of(tally, measures.size(), {1, cells}))
+    refuse("the tally is not that of these scores");
+  PValues result;
+  result.each.reserve(observed.size());
+  result.corrected.reserve(observed.size());
+  for (size_t m = 0; m < measures.size(); ++m) {
+    const MeasurePtr named = resolve_measure(measures[m]);
+    const auto* row = tally.extremes.values.data() + m * tally.extremes.columns;
+    std::vector<double> extremes(row, row + tally.extremes.columns);
+    std::erase_if(extremes, [](double value) { return std::isnan(value); });
+    std::ranges::sort(extremes, std::greater(),
+                      [&](double value) { return sign_of(*named) * value; });
+    for (size_t k = m * cells; k < (m + 1) * cells; ++k) {
+      const auto end = std::ranges::partition_point(extremes, [&](double value) {
+        return reaches(value, observed[k], *named, tally.rounding);
+      });
+      result.each.push_back(p_value_of(tally.reached[k], tally.defined[k], tally.exact));
+      result.corrected.push_back(tally.defined[k] == 0
+                                     ? kNaN
+                                     : p_value_of(static_cast<double>(end - extremes.begin()),
+                                                  real(extremes.size()), tally.exact));
+    }
+  }
+  return result;
+}
+
 void check_alpha(double alpha) {
   if (!(alpha > 0 && alpha < 1)) refuse("alpha must lie between 0 and 1, not ", alpha);
 }
@@ -174,36 +204,13 @@ void join_tally(NullTally& whole, const NullTally& piece, const std::vector<std:
 
 PValues p_values(const std::vector<std::string>& measures, const std::vector<double>& observed,
                  const NullTally& tally) {
-  const size_t cells = measures.empty() ? 0 : observed.size() / measures.size();
-  if (measures.empty() || tally.reached.size() != observed.size() ||
-      !is_tally_of(tally, measures.size(), {1, cells}))
-    refuse("the tally is not that of these scores");
-  PValues result;
-  for (size_t m = 0; m < measures.size(); ++m) {
-    const MeasurePtr named = resolve_measure(measures[m]);
-    const auto* row = tally.extremes.values.data() + m * tally.extremes.columns;
-    std::vector<double> extremes(row, row + tally.extremes.columns);
-    std::erase_if(extremes, [](double value) { return std::isnan(value); });
-    std::ranges::sort(extremes, std::greater(),
-                      [&](double value) { return sign_of(*named) * value; });
-    for (size_t k = m * cells; k < (m + 1) * cells; ++k) {
-      const auto end = std::ranges::partition_point(extremes, [&](double value) {
-        return reaches(value, observed[k], *named, tally.rounding);
-      });
-      result.each.push_back(p_value_of(tally.reached[k], tally.defined[k], tally.exact));
-      result.corrected.push_back(tally.defined[k] == 0
-                                     ? kNaN
-                                     : p_value_of(static_cast<double>(end - extremes.begin()),
-                                                  real(extremes.size()), tally.exact));
-    }
-  }
-  return result;
+  return count_p_values(measures, observed, tally);
 }
 
 GridTest conclude_grid(const std::vector<std::string>& measures, Shape grid,
-                       const std::vector<double>& observed, const NullTally& tally) {
+                       std::span<const double> observed, const NullTally& tally) {
   if (!is_tally_of(tally, measures.size(), grid)) refuse("the tally is not that of this grid");
-  GridTest test{p_values(measures, observed, tally), tally.extremes.columns, {}};
+  GridTest test{count_p_values(measures, observed, tally), tally.extremes.columns, {}};
   const size_t cells = grid.rows * grid.columns;
   for (size_t m = 0; m < measures.size(); ++m) {
     const std::string reason = why_untestable(measures[m]);

@@ -21,39 +21,41 @@ size_t scattered_row(size_t k, size_t rows) {
   return static_cast<size_t>(real(turn) * 0x1p-32 * real(rows));
 }
 
-/// The least squared distance of three rows from the mean, times `scale` squared.
-double ordinary_distance(const CachedMatrix& input, const ColumnSummary& summary, double scale) {
+/// A row's squared distance from the mean, times `scale` squared.
+double distance_of_row(const CachedMatrix& input, size_t row, const ColumnSummary& summary,
+                       double scale) {
   const Range all{0, input.columns()};
   std::array<double, kBlockColumns> values;
-  double least = kInfinity;
-  for (size_t k = 0; k < 3; ++k) {
-    double sum = 0;
-    for (size_t piece = 0; piece < all.pieces(kBlockColumns); ++piece) {
-      const Range columns = all.piece(piece, kBlockColumns);
-      input.reader()->read({{scattered_row(k, input.rows()), 1}, columns}, values.data(),
-                           kBlockColumns);
-      const double* first = &summary.first[columns.begin];
-      const double* means = &summary.means[columns.begin];
-      for (size_t j = 0; j < columns.size; ++j)
-        values[j] = (values[j] - first[j] - means[j]) * scale;
-      sum += squared_norm({values.data(), columns.size});
-    }
-    least = std::min(least, sum);
+  double sum = 0;
+  for (size_t piece = 0; piece < all.pieces(kBlockColumns); ++piece) {
+    const Range columns = all.piece(piece, kBlockColumns);
+    input.reader()->read({{row, 1}, columns}, values.data(), kBlockColumns);
+    simd::loops().centre_columns(values.data(), {1, columns.size, kBlockColumns},
+                                 &summary.first[columns.begin], &summary.means[columns.begin],
+                                 scale);
+    sum += squared_norm({values.data(), columns.size});
   }
-  return least;
+  return sum;
 }
 
+/// Whether the farthest that a row can be would be outlying beside the first row or two others.
 bool may_have_outlying_rows(const CachedMatrix& input, const ColumnSummary& summary) {
   if (input.rows() < kRowsToJudge || input.stood_for() != nullptr) return false;
   // Spreads are measured from the first row, which lies `means` from the mean.
   const double scale = unit_scale(summary.spread);
+  double first_distance = 0;
   double farthest = 0;
   for (size_t j = 0; j < input.columns(); ++j) {
-    const double first = std::abs(summary.means[j]);
-    const double reach = std::max(first, summary.spreads[j] - first) * scale;
+    const double first = std::abs(summary.means[j]) * scale;
+    const double reach = std::max(first, summary.spreads[j] * scale - first);
+    first_distance += first * first;
     farthest += reach * reach;
   }
-  return farthest >= outlying_distance(input.rows()) * ordinary_distance(input, summary, scale);
+  const double ordinary = farthest / outlying_distance(input.rows());
+  const auto is_ordinary = [&](size_t k) {
+    return distance_of_row(input, scattered_row(k, input.rows()), summary, scale) <= ordinary;
+  };
+  return first_distance <= ordinary || is_ordinary(0) || is_ordinary(1);
 }
 
 bool may_have_outlying_features(const CachedMatrix& input, const ColumnSummary& summary) {

@@ -31,8 +31,8 @@ def test_pickled_pieces_join_into_the_test_of_the_grid():
             whole.join(piece, measures, grid=(1, 2), block=(1, 1), at=(0, column))
     expected = similis.pairwise([X], [Y, Z], measures, permutations=30)
     test = _core.conclude_grid(measures, expected.values, whole)
-    np.testing.assert_array_equal(test.p_values(), expected.p_values)
-    np.testing.assert_array_equal(test.corrected_p_values(), expected.corrected_p_values)
+    np.testing.assert_array_equal(test.p_values, expected.p_values)
+    np.testing.assert_array_equal(test.corrected_p_values, expected.corrected_p_values)
     assert test.permutations == 30
     assert [(c.measure, c.cells.tolist(), c.kind) for c in test.causes] == [
         (1, [0, 1], _core.RemarkKind.untestable)

@@ -169,6 +169,22 @@ def test_a_bare_score_warns_once_for_each_cause(score):
     assert caught[0].filename == __file__
 
 
+@pytest.mark.parametrize("measure", ["cka", "cka-kernel=rbf", "cka-kernel=rbf-hsic=lange"])
+def test_a_bare_score_warns_of_bias_and_not_of_a_true_likeness(measure):
+    X = noise(30, 300)
+    with warnings.catch_warnings(action="error"):
+        assert similis.compare(X, X + noise(30, 300, seed=1) / 100, measure) > 0.99
+    with pytest.warns(similis.MisleadingScoreWarning, match="hsic=song"):
+        similis.compare(X, noise(30, 300, seed=1), measure)
+
+
+def test_the_chance_level_in_a_warning_is_that_of_shuffled_rows():
+    X, Y = noise(30, 20), noise(30, 60)
+    chance = similis.permutation_test(X, Y, permutations=2000).null.mean()
+    with pytest.warns(similis.MisleadingScoreWarning, match=f"shuffled rows give {chance:.2f} "):
+        similis.compare(X, Y)
+
+
 def dominated(X, measure):
     scores = similis.pairwise([X], [noise(len(X), 5, seed=9)], measure)
     return [remark.reason for remark in scores.cautions if "of the variance" in remark.reason]

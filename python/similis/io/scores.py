@@ -28,9 +28,8 @@ from similis.io.tables.writing import from_text_cell, write_table
 from similis.results.remarks import Cause, Labels, Reason, Remark, Remarks, as_remarks, causes_of
 from similis.results.scores import Scores, canonical
 
-# A file is of format 2 only if it needs to be: JSON whose remarks are too many to list, or a table
-# with several notes on one score.
-FORMAT_VERSION = 2
+TABLE_FORMAT = 1
+JSON_FORMAT = 2  # written only when the remarks are too many to list
 _BETWEEN_NOTES = "; and also: "
 _KINDS = {"undefined": _core.RemarkKind.undefined, "cautions": _core.RemarkKind.caution}
 _NUMBERS = ("value", "p_value", "corrected_p_value")
@@ -65,7 +64,7 @@ def json_pieces(scores: Scores) -> Iterator[str]:
     lists = {"undefined": scores.undefined, "cautions": scores.cautions}
     by_cause = any(isinstance(remarks, Remarks) for remarks in lists.values())
     head = {
-        "format": 2 if by_cause else 1,
+        "format": JSON_FORMAT if by_cause else 1,
         "version": _core.version(),
         "measures": scores.measures,
         "closer": list(scores.directions.values()),
@@ -91,31 +90,26 @@ def as_json(scores: Scores) -> str:
     return "".join(json_pieces(scores)).rstrip()
 
 
-def _notes(scores: Scores) -> tuple[Iterator[str], bool]:
-    """The note of each cell in turn, and whether any has several parts."""
+def _notes(scores: Scores) -> Iterator[str]:
+    """The note of each cell in turn."""
     labels = Labels(scores.measures, scores.rows, scores.columns)
     places = {measure: k for k, measure in enumerate(scores.measures)}
-    known = [set(axis) for axis in labels]
     notes = np.full((len(places), len(scores.rows) * len(scores.columns)), "", object)
-    joined = False
     for remarks in (scores.cautions, scores.undefined):
-        if not isinstance(remarks, Remarks):  # a user's list may speak of cells that were cut out
-            remarks = [r for r in remarks if all(map(set.__contains__, known, r))]
         for measure, reason, cells in causes_of(remarks, labels, _core.RemarkKind.caution):
             own = notes[places[measure]]
             earlier = own[cells]
             later = {a: f"{a}{_BETWEEN_NOTES}{reason}" if a else reason for a in set(earlier)}
-            joined = joined or any(later)
             own[cells] = np.fromiter(map(later.get, earlier), object, len(earlier))
-    return iter(notes.flat), joined
+    yield from notes.flat
 
 
 def _lines(scores: Scores) -> Iterator[list[object]]:
-    notes, joined = _notes(scores)
+    notes = _notes(scores)
     cells = itertools.product(scores.measures, scores.rows, scores.columns)
     arrays = scores.arrays()
     stamp = {"permutations": scores.permutations} if scores.permutations else {}
-    ending = [*stamp.values(), _core.version(), 2 if joined else 1]
+    ending = [*stamp.values(), _core.version(), TABLE_FORMAT]
     yield [*_REQUIRED[:3], *arrays, "closer", "note", *stamp, "version", "format"]
     columns = (map(float, array.flat) for array in arrays.values())
     for cell, note, *numbers in zip(cells, notes, *columns, strict=True):
@@ -145,7 +139,7 @@ def _read_causes(entries: list[dict[str, Any]], labels: Labels) -> MutableSequen
 
 def _read_json(path: Path) -> Scores:
     document = json.loads(path.read_bytes())
-    check_format(document["format"], FORMAT_VERSION)
+    check_format(document["format"], JSON_FORMAT)
     measures, rows, columns = (document[key] for key in ("measures", "rows", "columns"))
     keys = (f"{key}s" for key in _NUMBERS if key == "value" or "permutations" in document)
     values, *tests = arrays = [np.array(document[key], dtype=np.float64) for key in keys]
@@ -220,7 +214,7 @@ def _read_cells(
         fields = dict(zip(header, (cell.lstrip(" ") for cell in cells), strict=False))
         if not fields.keys() >= set(_REQUIRED) or any(cells[len(header) :]):
             raise ValueError(f"line {number} has {len(cells)} cells under {len(header)} headings")
-        check_format(_number(fields.get("format", ""), number), FORMAT_VERSION)
+        check_format(_number(fields.get("format", ""), number), TABLE_FORMAT)
         measure = _measure_name(fields, directions)
         key = (measure, from_text_cell(fields["row"]), from_text_cell(fields["column"]))
         if key in found:

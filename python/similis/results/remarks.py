@@ -178,16 +178,18 @@ def as_remarks(causes: Iterable[Cause], labels: Labels) -> MutableSequence[Remar
 
 
 def causes_of(remarks: Iterable[Remark], labels: Labels, kind: RemarkKind) -> list[Cause]:
-    """The reverse of `as_remarks`. A sentence that does not know its kind gets this one."""
-    stored = remarks.causes if isinstance(remarks, Remarks) else []
+    """The reverse of `as_remarks`. A sentence that does not know its kind gets this one.
+
+    Remarks on cells that the labels lack, as after a user has cut a grid down, are left out.
+    """
+    stored = []
     if isinstance(remarks, Remarks) and remarks.labels == tuple(map(tuple, labels)):
-        remarks = remarks.added
-    else:
-        stored = []
+        stored, remarks = remarks.causes, remarks.added
     rows, columns = ({label: k for k, label in enumerate(axis)} for axis in labels[1:])
     found = collections.defaultdict(list)
     for measure, row, column, reason in remarks:
-        found[measure, reason].append(rows[row] * len(labels.columns) + columns[column])
+        if measure in labels.measures and row in rows and column in columns:
+            found[measure, reason].append(rows[row] * len(labels.columns) + columns[column])
     return stored + [
         Cause(
             measure,

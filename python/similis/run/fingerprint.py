@@ -19,9 +19,10 @@ _LIBRARIES = (
     sysconfig.get_path("stdlib"),
     *site.getsitepackages(),
     site.getusersitepackages(),
-    Path(__file__).parents[1],
+    str(Path(__file__).parents[1]),
 )
 _RECORDING_METHODS = {"append", "extend", "add", "update", "setdefault"}
+_STAGES = ("", "preprocessing/", "postprocessing/")
 _PLAIN = (type(None), bool, int, float, complex, str, bytes, type(Ellipsis), range)
 
 
@@ -158,8 +159,8 @@ def fingerprint(function: Any, registered: Mapping[str, Any]) -> str:
 
     def digest(value: Any) -> bytes:
         if isinstance(value, _PLAIN):
-            ids = (value, f"preprocessing/{value}", f"postprocessing/{value}")
-            named = [registered[i] for i in ids if i in registered] if type(value) is str else []
+            ids = [stage + value for stage in _STAGES] if isinstance(value, str) else []
+            named = [registered[i] for i in ids if i in registered]
             return hashlib.sha256(repr(value).encode() + b"".join(map(digest, named))).digest()
         if id(value) not in seen:
             seen[id(value)] = value, b"itself"

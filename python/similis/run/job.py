@@ -29,7 +29,7 @@ class Outcome(NamedTuple):
         scores, causes = self.scores, self.causes
         if self.tally is not None:
             test = _core.conclude_grid(scores.measures, scores.values, self.tally)
-            scores.p_values, scores.corrected_p_values = test.p_values(), test.corrected_p_values()
+            scores.p_values, scores.corrected_p_values = test.p_values, test.corrected_p_values
             scores.permutations = test.permutations
             causes = causes + convert_causes(test.causes, scores.measures)
         return attach_remarks(scores, causes)
@@ -99,6 +99,6 @@ class Job:
             return Outcome(scores, causes)
         draws = self.permutations, self.seed, self.part
         tally = _core.tally_permutations(
-            *sides, scores.measures, scores.values, *draws, options, report
+            sides[0], sides[1], scores.measures, scores.values, *draws, options, report
         )
         return Outcome(scores, causes, tally)

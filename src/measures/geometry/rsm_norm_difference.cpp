@@ -17,6 +17,7 @@ class RsmNormDifference final : public Measure {
         spectral_(!parsed.is_default("norm")),
         between_vectors_(distance_between_rdms(choice_)) {}
 
+  [[nodiscard]] RowWeight row_weight() const override { return between_vectors_->row_weight(); }
   [[nodiscard]] bool accepts(Kind kind) const override { return choice_.accepts(kind); }
   [[nodiscard]] bool uses_blas() const override { return spectral_; }
 

@@ -30,7 +30,7 @@ class Cka final : public KernelAngleMeasure {
   void plan(SharedWork& shared) const override {
     KernelAngleMeasure::plan(shared);
     shared.join<KernelAngleWork>().want(sizes_, kValue);
-    if (shared.options().cautions)
+    if (shared.options().cautions && !judges_by_chance(shared.options()))
       shared.join<KernelAngleWork>().want(unbiased_, 0);  // the same pass yields it
   }
 
@@ -42,6 +42,8 @@ class Cka final : public KernelAngleMeasure {
     const double value = scoring_(regularised(angle), std::exp(sizes.x.log_trace / 2),
                                   std::exp(sizes.y.log_trace / 2));
     if (!cell.shared.options().cautions) return {value};
+    if (judges_by_chance(cell.shared.options()))
+      return with_any_grave_bias(value, angle, cell.x.represented_rows());
     return with_any_bias(value, angle, work.find(unbiased_, cell.pair));
   }
 
@@ -52,6 +54,30 @@ class Cka final : public KernelAngleMeasure {
     const double kept = 1 / (1 + std::exp(log_ratio));
     const double lost = 1 / (1 + std::exp(-log_ratio));
     return {kept * angle.cosine.value, lost + kept * angle.cosine.gap};
+  }
+
+  [[nodiscard]] bool judges_by_chance(const Options& options) const {
+    return options.only_grave_cautions && request().estimator == Estimator::gretton &&
+           request().batch == 0;
+  }
+
+  /// From sizes that are at hand. The mean score over all orders of the rows is the product of the
+  /// kernels' cosines with H, and the cosine that is left without H is close to the unbiased score.
+  static Score with_any_grave_bias(double value, const KernelAngle& angle, size_t rows) {
+    const double divisor = divisor_for(Estimator::gretton, Divisor::estimator, rows);
+    const auto along_h = [&](const KernelAngle::Side& side) {
+      return std::exp(side.log_trace - side.log_norm) / std::sqrt(divisor * real(rows - 1));
+    };
+    const double x = along_h(angle.x);
+    const double y = along_h(angle.y);
+    const double rest = std::sqrt(std::max((1 - x * x) * (1 - y * y), 1e-12));
+    const double unbiased = (angle.cosine.value - x * y) / rest;
+    if (!(angle.cosine.value - unbiased >= kGraveBias && x * y >= kGraveBias)) return {value};
+    return {value,
+            concat("the estimator is biased upwards, and here that matters: its score is ",
+                   std::round(100 * angle.cosine.value) / 100, " where shuffled rows give ",
+                   std::round(100 * x * y) / 100, " on average; hsic=song is unbiased"),
+            RemarkKind::very_biased};
   }
 
   static Score with_any_bias(double value, const KernelAngle& angle, const KernelAngle* unbiased) {
