@@ -1,24 +1,26 @@
 #include "engine/causes.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 namespace similis {
 
 std::vector<std::uint32_t>& CauseTable::cells_of(std::size_t measure, RemarkKind kind,
                                                  std::string_view text) {
-  const auto found = cells_.find(std::tuple(measure, kind, text));
-  return found != cells_.end() ? found->second : cells_[{measure, kind, std::string(text)}];
+  ByText& by_text = cells_[{measure, kind}];
+  const auto found = by_text.find(text);
+  return found != by_text.end() ? found->second : by_text[std::string(text)];
 }
 
 std::vector<Cause> CauseTable::take() {
   std::vector<Cause> causes;
-  causes.reserve(cells_.size());
-  while (!cells_.empty()) {
-    auto node = cells_.extract(cells_.begin());
-    auto& [measure, kind, text] = node.key();
-    std::ranges::sort(node.mapped());
-    causes.push_back({measure, kind, std::move(text), std::move(node.mapped())});
+  for (auto& [key, by_text] : cells_) {
+    for (auto& [text, cells] : by_text) {
+      std::ranges::sort(cells);
+      causes.push_back({key.first, key.second, text, std::move(cells)});
+    }
   }
+  cells_.clear();
   return causes;
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <map>
-#include <tuple>
+#include <string_view>
 
 #include <similis/scores.hpp>
 
@@ -17,9 +17,8 @@ class CauseTable {
   std::vector<Cause> take();
 
  private:
-  std::map<std::tuple<std::size_t, RemarkKind, std::string>, std::vector<std::uint32_t>,
-           std::less<>>
-      cells_;
+  using ByText = std::map<std::string, std::vector<std::uint32_t>, std::less<>>;
+  std::map<std::pair<std::size_t, RemarkKind>, ByText> cells_;
 };
 
 /// The scores, with `undefined` and `cautions` filled from their causes.

@@ -51,7 +51,7 @@ Layout::Pairing Layout::pairing(Block block, bool reverse, bool symmetric) const
   used.insert(used.end(), rows.begin(), rows.end());
   used.insert(used.end(), columns.begin(), columns.end());
   std::ranges::sort(used);
-  used.erase(std::ranges::unique(used).begin(), used.end());
+  used.erase(std::unique(used.begin(), used.end()), used.end());
   pairing.grid.inputs.reserve(used.size());
   for (const size_t input : used) pairing.grid.inputs.push_back(inputs_[input]);
   const auto place = [&](size_t input) {
