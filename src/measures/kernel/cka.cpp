@@ -8,6 +8,7 @@ namespace {
 
 // A biased score this far above the unbiased one earns a caution.
 constexpr double kNotableBias = 0.2;
+constexpr double kGraveBias = 0.3;
 
 KernelAngleRequest cka_request(const ParsedName& parsed) {
   return {Kernel::read(parsed), parsed.choice<Estimator>("hsic"), Divisor::estimator,
@@ -29,7 +30,7 @@ class Cka final : public KernelAngleMeasure {
   void plan(SharedWork& shared) const override {
     KernelAngleMeasure::plan(shared);
     shared.join<KernelAngleWork>().want(sizes_, kValue);
-    if (shared.options().cautions)
+    if (shared.options().cautions && !judges_by_chance(shared.options()))
       shared.join<KernelAngleWork>().want(unbiased_, 0);  // the same pass yields it
   }
 
@@ -38,10 +39,12 @@ class Cka final : public KernelAngleMeasure {
     require_direction(angle, request().estimator, cell.x, cell.y);
     const auto& work = cell.shared.get<KernelAngleWork>();
     const KernelAngle& sizes = work.get(sizes_, cell.pair);
-    return {
-        scoring_(regularised(angle), std::exp(sizes.x.log_trace / 2),
-                 std::exp(sizes.y.log_trace / 2)),
-        cell.shared.options().cautions ? bias_caution(angle, work.find(unbiased_, cell.pair)) : ""};
+    const double value = scoring_(regularised(angle), std::exp(sizes.x.log_trace / 2),
+                                  std::exp(sizes.y.log_trace / 2));
+    if (!cell.shared.options().cautions) return {value};
+    if (judges_by_chance(cell.shared.options()))
+      return with_any_grave_bias(value, angle, cell.x.represented_rows());
+    return with_any_bias(value, angle, work.find(unbiased_, cell.pair));
   }
 
  private:
@@ -53,13 +56,39 @@ class Cka final : public KernelAngleMeasure {
     return {kept * angle.cosine.value, lost + kept * angle.cosine.gap};
   }
 
-  static std::string bias_caution(const KernelAngle& angle, const KernelAngle* unbiased) {
+  [[nodiscard]] bool judges_by_chance(const Options& options) const {
+    return options.only_grave_cautions && request().estimator == Estimator::gretton &&
+           request().batch == 0;
+  }
+
+  /// From sizes that are at hand. The mean score over all orders of the rows is the product of the
+  /// kernels' cosines with H, and the cosine that is left without H is close to the unbiased score.
+  static Score with_any_grave_bias(double value, const KernelAngle& angle, size_t rows) {
+    const double divisor = divisor_for(Estimator::gretton, Divisor::estimator, rows);
+    const auto along_h = [&](const KernelAngle::Side& side) {
+      return std::exp(side.log_trace - side.log_norm) / std::sqrt(divisor * real(rows - 1));
+    };
+    const double x = along_h(angle.x);
+    const double y = along_h(angle.y);
+    const double rest = std::sqrt(std::max((1 - x * x) * (1 - y * y), 1e-12));
+    const double unbiased = (angle.cosine.value - x * y) / rest;
+    if (!(angle.cosine.value - unbiased >= kGraveBias && x * y >= kGraveBias)) return {value};
+    return {value,
+            concat("the estimator is biased upwards, and here that matters: its score is ",
+                   std::round(100 * angle.cosine.value) / 100, " where shuffled rows give ",
+                   std::round(100 * x * y) / 100, " on average; hsic=song is unbiased"),
+            RemarkKind::very_biased};
+  }
+
+  static Score with_any_bias(double value, const KernelAngle& angle, const KernelAngle* unbiased) {
     if (unbiased == nullptr || angle.cosine.value - unbiased->cosine.value < kNotableBias)
-      return {};
-    const auto rounded = [](double value) { return std::round(100 * value) / 100; };
-    return concat("the estimator is biased upwards, and here that matters: its score is ",
-                  rounded(angle.cosine.value), " where the unbiased hsic=song gives ",
-                  rounded(unbiased->cosine.value));
+      return {value};
+    const double ours = std::round(100 * angle.cosine.value);
+    const double theirs = std::round(100 * unbiased->cosine.value);
+    return {value,
+            concat("the estimator is biased upwards, and here that matters: its score is ",
+                   ours / 100, " where the unbiased hsic=song gives ", theirs / 100),
+            (ours - theirs) / 100 < kGraveBias ? RemarkKind::biased : RemarkKind::very_biased};
   }
 
   Scoring scoring_;
