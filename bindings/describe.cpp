@@ -18,6 +18,7 @@ void bind_describe(nb::module_& module) {
           "Which way is closer: 'higher' or 'lower'.")
       .def_ro("symmetric", &Description::symmetric)
       .def_ro("metric", &Description::metric, "Whether it obeys the triangle inequality.")
+      .def_ro("revision", &Description::revision, "How many corrections have changed its numbers.")
       .def_ro("pairs_rows", &Description::pairs_rows, "Whether the rows must be the same samples.")
       .def_ro("invariances", &Description::invariances,
               "Changes of X that it ignores; of Y under `reverse`, and of both if it is symmetric.")

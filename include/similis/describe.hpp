@@ -26,6 +26,7 @@ struct Description {
   /// Changes of X that it ignores; of Y under `reverse`, and of both if it is symmetric.
   std::vector<std::string> invariances;
   std::string source;
+  unsigned revision = 0;  ///< how many corrections have changed its numbers
 };
 
 struct TokenDescription {

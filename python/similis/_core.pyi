@@ -177,6 +177,10 @@ class Description:
         """Whether it obeys the triangle inequality."""
 
     @property
+    def revision(self) -> int:
+        """How many corrections have changed its numbers."""
+
+    @property
     def pairs_rows(self) -> bool:
         """Whether the rows must be the same samples."""
 

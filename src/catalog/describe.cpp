@@ -79,7 +79,8 @@ Description describe(std::string_view name) {
           .metric = traits.metric,
           .pairs_rows = named->measure->pairs_rows(),
           .invariances = invariance_names(traits.invariances),
-          .source = declaration.source};
+          .source = declaration.source,
+          .revision = named->measure->revision()};
 }
 
 std::vector<FamilyDescription> families() {

@@ -160,6 +160,9 @@ class Measure {
   /// Whether row i of X goes with row i of Y. The engine then checks that their counts are equal.
   [[nodiscard]] virtual bool pairs_rows() const { return true; }
 
+  /// Raised by each correction that changes its numbers, so that checkpoints compute them again.
+  [[nodiscard]] virtual unsigned revision() const { return 0; }
+
   /// Whether it calls BLAS. The engine then holds BLAS at one thread, leaving the cores to the
   /// pool.
   [[nodiscard]] virtual bool uses_blas() const { return false; }

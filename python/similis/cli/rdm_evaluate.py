@@ -18,14 +18,14 @@ from similis.cli.rdm_inputs import (
     read_covariance,
     read_rdms,
 )
+from similis.cli.results import tell_remarks
 from similis.cli.table_flags import ColumnsFlag, HeaderFlag, LabelsFlag, SheetFlag, table_keywords
 from similis.io.files import check_target
 from similis.io.labels import read_labels
 from similis.io.scores import json_numbers
 from similis.io.tables.writing import write_table
-from similis.present.terminal import print_table, printable, tell
+from similis.present.terminal import print_table, printable
 from similis.results.phrases import quote_some
-from similis.results.scores import summarise
 from similis.results.warnings import ScoreWarning
 from similis.rsa import inference
 from similis.rsa.inference._evaluate import as_models
@@ -134,9 +134,7 @@ def evaluate(
         if len(names) > 1:
             print()
             print_table("p of each difference, not corrected", pairwise, names, names)
-    for kind, remarks in (("undefined", result.undefined), ("caution", result.cautions)):
-        for line in summarise(remarks):
-            tell(kind, line)
+    tell_remarks(result.undefined, result.cautions)
 
 
 def _subjects(rdms: RDMs, given: str) -> Any:

@@ -21,16 +21,7 @@ from similis.run.job import Job, Outcome
 
 FORMAT_VERSION = 2
 
-# A correction that changes a family's numbers raises its revision, which is otherwise 0.
-_REVISIONS = dict.fromkeys(
-    (
-        *("rsa", "sparse_hsic", "cknna", "imd", "second_order_cosine_similarity"),
-        *("mutual_knn", "cycle_knn", "lcs_knn", "edit_distance_knn"),
-        *("jaccard_similarity", "rank_similarity"),
-    ),
-    1,
-)
-# The earlier versions whose numbers differ from today's only as `_REVISIONS` says.
+# The earlier versions whose numbers differ from today's only as each measure's revision says.
 _REVISED_VERSIONS = ("0.1.0",)
 
 
@@ -64,9 +55,10 @@ def _describe(job: Job) -> dict[str, Any]:
 
 def _origin(measures: list[str]) -> dict[str, Any]:
     """What a block's numbers depend on, beyond the job."""
-    families = {"all" if name == "all" else _core.describe(name).family for name in measures}
+    every = (name for family in _core.families() for name in family.examples)
+    described = map(_core.describe, every if "all" in measures else measures)
     return {
-        "revisions": {key: n for key, n in _REVISIONS.items() if families & {key, "all"}},
+        "revisions": {measure.name: measure.revision for measure in described if measure.revision},
         "functions": user_functions.fingerprints(measures),
     }
 

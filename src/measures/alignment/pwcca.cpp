@@ -64,6 +64,8 @@ class Pwcca final : public CanonicalMeasure {
   explicit Pwcca(const ParsedName& parsed)
       : CanonicalMeasure(parsed, {}), unwhitened_(!parsed.is_default("weights")) {}
 
+  [[nodiscard]] unsigned revision() const override { return 1; }
+
   [[nodiscard]] Needs needs() const override {
     return unwhitened_ ? Needs::covariance_and_means : Needs::covariance;
   }

@@ -86,6 +86,8 @@ class Rsa final : public Measure {
   Rsa(RdmChoice choice, const rdm::Method& method) : choice_(choice), method_(method) {}
   explicit Rsa(const ParsedName& parsed) : Rsa(RdmChoice::read(parsed), method_of(parsed)) {}
 
+  [[nodiscard]] unsigned revision() const override { return 1; }
+
   [[nodiscard]] RowWeight row_weight() const override {
     const bool grows = choice_.type == RdmChoice::Type::euclidean ||
                        choice_.type == RdmChoice::Type::squared_euclidean ||

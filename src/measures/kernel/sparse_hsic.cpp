@@ -159,6 +159,8 @@ class SparseHsic final : public Measure {
       : sparsify_{uncentred_kernel(parsed), parsed.integer("topk")},
         diagonal_only_(parsed.has("diagonal")) {}
 
+  [[nodiscard]] unsigned revision() const override { return 1; }
+
   [[nodiscard]] bool accepts(Kind kind) const override { return sparsify_.kernel.accepts(kind); }
 
   void reduce(const CachedMatrix& input, const SharedWork& /*shared*/,

@@ -21,6 +21,8 @@ class NeighbourMeasure : public Measure {
 
   [[nodiscard]] Needs needs() const override { return Needs::neighbours; }
 
+  [[nodiscard]] unsigned revision() const override { return 1; }
+
   void plan(SharedWork& shared) const final;
 
   [[nodiscard]] Cost cost(const PairShape& shape) const override {

@@ -21,6 +21,8 @@ class Predictivity : public Measure {
         pooled_(parsed.has("pooled")),
         intercept_(intercept) {}
 
+  [[nodiscard]] unsigned revision() const override { return statistic_.reads_rows() ? 1 : 0; }
+
   [[nodiscard]] RowWeight row_weight() const override { return RowWeight::variance; }
 
   [[nodiscard]] Needs needs() const override {
