@@ -38,6 +38,33 @@ double distance_of_row(const CachedMatrix& input, size_t row, const ColumnSummar
   return sum;
 }
 
+/// Among very many rows, only a crowd of outliers can decide a score, since none lies beyond
+/// `farthest`. A sample of this size misses such a crowd once in a million times.
+bool may_have_crowd(const CachedMatrix& input, const ColumnSummary& summary, double scale,
+                    double farthest) {
+  constexpr size_t kPilotRows = 31;
+  constexpr double kExpectedHits = 14;
+  const double n = real(input.rows());
+  if (input.rows() < 64 * kPilotRows) return true;
+  const auto distance = [&](size_t k) {
+    return distance_of_row(input, scattered_row(k, input.rows()), summary, scale);
+  };
+  std::array<double, kPilotRows> pilot{};
+  for (size_t k = 0; k < kPilotRows; ++k) pilot[k] = distance(k);
+  std::ranges::nth_element(pilot, pilot.begin() + kPilotRows / 2);
+  // Half of the rows reach the median, so their mean distance is at least this.
+  const double typical = pilot[kPilotRows / 2] / 2;
+  const double ratio = typical / farthest;
+  // The share of the rows that could hold half of the variance, or most of the kernel.
+  const double crowd = std::min(ratio, ratio * ratio * n / std::min(n, real(input.columns())));
+  if (!(kExpectedHits < crowd * n / 8)) return true;
+  const double outlying = outlying_distance(input.rows()) * typical;
+  for (size_t k = 0; real(k) * crowd < kExpectedHits; ++k) {
+    if (distance(k) >= outlying) return true;
+  }
+  return false;
+}
+
 /// Whether the farthest that a row can be would be outlying beside the first row or two others.
 bool may_have_outlying_rows(const CachedMatrix& input, const ColumnSummary& summary) {
   if (input.rows() < kRowsToJudge || input.stood_for() != nullptr) return false;
@@ -55,7 +82,8 @@ bool may_have_outlying_rows(const CachedMatrix& input, const ColumnSummary& summ
   const auto is_ordinary = [&](size_t k) {
     return distance_of_row(input, scattered_row(k, input.rows()), summary, scale) <= ordinary;
   };
-  return first_distance <= ordinary || is_ordinary(0) || is_ordinary(1);
+  return (first_distance <= ordinary || is_ordinary(0) || is_ordinary(1)) &&
+         may_have_crowd(input, summary, scale, farthest);
 }
 
 bool may_have_outlying_features(const CachedMatrix& input, const ColumnSummary& summary) {

@@ -19,7 +19,7 @@ struct Dominance {
   Outliers features;  ///< among the other rows
 };
 
-/// Null for most ordinary inputs, which the column summary and three rows suffice to clear. Any
+/// Null for most ordinary inputs, which the column summary and a few rows suffice to clear. Any
 /// other takes two passes, whose result is cached.
 std::shared_ptr<const Dominance> find_dominance(const CachedMatrix& input, const Context& context);
 

@@ -210,6 +210,14 @@ def test_one_row_can_decide_a_kernel_with_little_of_the_variance():
     assert not dominated(X, "procrustes")
 
 
+@pytest.mark.parametrize(("step", "size"), [(7, 8), (100, 40), (5000, 300), (200_000, 2000)])
+def test_rows_that_decide_are_found_among_very_many(step, size):
+    X = noise(200_000, 8)
+    assert not dominated(X, "cka")
+    X[3::step] += size * np.sign(X[3::step])
+    assert "(counted from 0) hold" in dominated(X, "cka")[0]
+
+
 def test_the_features_that_decide_are_named():
     X = noise(200, 300)
     X[:, [7, 280]] *= 40
