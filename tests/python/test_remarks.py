@@ -255,3 +255,16 @@ def test_a_large_map_is_as_good_as_plain_smacof(dimensions):
 
     assert found.stress == pytest.approx(stress(found.points), abs=1e-12)
     assert found.stress <= 1.005 * stress(plain) + 1e-12
+
+
+@pytest.mark.parametrize("measure", ["mutual_knn", "jaccard_similarity", "cknna"])
+def test_ties_that_draw_both_inputs_to_the_first_rows_are_pointed_out(measure):
+    rng = np.random.default_rng(0)
+    sparse = (rng.random((2, 200, 30)) < 0.03) + np.eye(30)[0]
+    repeated = rng.normal(size=(2, 100, 30)).repeat(2, axis=1)
+
+    def cautions(X, Y):
+        return [remark.reason for remark in similis.pairwise([X], [Y], measure).cautions]
+
+    assert "many rows tie as neighbours" in cautions(*sparse)[0]
+    assert cautions(*repeated) == cautions(sparse[0], repeated[0]) == []

@@ -102,7 +102,8 @@ class Cknna final : public NeighbourMeasure {
         cell.y.get(MaskKernel{k(), neighbours(cell.y, cell.shared, context).get()}, context);
     const double x_own = *cell.x.get(OwnMaskedHsic{k(), x.get()}, context);
     const double y_own = *cell.y.get(OwnMaskedHsic{k(), y.get()}, context);
-    return {masked_hsic(*x, *y, cell.x.rows(), context).value / std::sqrt(x_own * y_own)};
+    const double hsic = masked_hsic(*x, *y, cell.x.rows(), context).value;
+    return checked_for_ties(hsic / std::sqrt(x_own * y_own), cell, context);
   }
 };
 

@@ -103,7 +103,7 @@ class ListOverlap final : public NeighbourMeasure {
         *terms++ = term_({i, *x, x->of(i, k()), y->of(i, k()), positions, scratch});
       }
     };
-    return {mean_over_rows(cell, fill, context)};
+    return checked_for_ties(mean_over_rows(cell, fill, context), cell, context);
   }
 
  private:

@@ -46,6 +46,17 @@ class NeighbourSearches {
   std::vector<FindNeighbours> wanted_;
 };
 
+/// Of tied rows the first win, so many ties pull the mean neighbour from the middle of the rows.
+bool favours_first_rows(const Neighbours& neighbours, size_t rows, size_t k) {
+  constexpr size_t kRowsToJudge = 30;
+  if (!neighbours.tied || rows < kRowsToJudge) return false;
+  double sum = 0;
+  for (size_t i = 0; i < rows; ++i) {
+    for (const std::uint32_t neighbour : neighbours.of(i, k)) sum += neighbour;
+  }
+  return sum < 0.4 * real(rows - 1) * real(rows) * real(k);
+}
+
 }  // namespace
 
 Token topk_token(const char* fallback, bool always_written, double least) {
@@ -80,6 +91,18 @@ std::shared_ptr<const Neighbours> NeighbourMeasure::neighbours(const CachedMatri
                                                                const Context& context) const {
   if (input.rows() <= k_) throw too_few_rows(k_ + 1, input.rows());
   return input.get(shared.get<NeighbourSearches>().search(nearness_, input), context);
+}
+
+Score NeighbourMeasure::checked_for_ties(double value, const Cell& cell,
+                                         const Context& context) const {
+  const auto is_drawn = [&](const CachedMatrix& input) {
+    return favours_first_rows(*neighbours(input, cell.shared, context), input.rows(), k_);
+  };
+  if (!context.options().cautions || &cell.x == &cell.y || !is_drawn(cell.x) || !is_drawn(cell.y))
+    return {value};
+  return {value,
+          "many rows tie as neighbours, and both inputs then take the first of them, so even "
+          "unrelated inputs score high; test it with permutations, or use rsa"};
 }
 
 double mean_over_rows(const Cell& cell, const std::function<void(Range, double*)>& fill,

@@ -37,6 +37,10 @@ class NeighbourMeasure : public Measure {
                                                              const SharedWork& shared,
                                                              const Context& context) const;
 
+  /// The value, with a caution if ties have drawn both inputs' lists to the same first rows.
+  [[nodiscard]] Score checked_for_ties(double value, const Cell& cell,
+                                       const Context& context) const;
+
  private:
   size_t k_;
   Nearness nearness_;

@@ -65,7 +65,7 @@ class SecondOrderCosine final : public NeighbourMeasure {
         *terms++ = std::clamp(dot(first, v.of(i, either)), -1.0, 1.0);
       }
     };
-    return {mean_over_rows(cell, fill, context)};
+    return checked_for_ties(mean_over_rows(cell, fill, context), cell, context);
   }
 
  private:
