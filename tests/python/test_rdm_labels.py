@@ -168,6 +168,12 @@ def test_a_workbook_may_have_a_sheet_of_prose_but_only_one_of_numbers():
     assert load("d.xlsx", sheet="second")[0] == (2 * VECTORS[:1]).tolist()
 
 
+@pytest.mark.parametrize("index", [False, True])
+def test_the_header_of_pandas_is_no_further_rdm(index):
+    pd.DataFrame(VECTORS).to_csv("d.csv", index=index)
+    assert load("d.csv")[0] == VECTORS.tolist()
+
+
 def test_conditions_may_have_any_name():
     names = ["image", "run", "a", "b", "total", "id"]
     (SQUARE * 1000).round().set_axis(range(6)).set_axis(range(6), axis=1).to_csv("d.csv")

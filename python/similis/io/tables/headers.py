@@ -106,6 +106,10 @@ def _step_of(cells: list[str]) -> float | None:
     return float(steps[0]) if is_even else None
 
 
+def _rises(cells: list[str]) -> bool:
+    return all(map(is_number, cells)) and bool((np.diff(list(map(to_number, cells))) > 0).all())
+
+
 def _counts_up(cells: list[str]) -> bool:
     return cells[0] in ("0", "1") and cells == [str(int(cells[0]) + k) for k in range(len(cells))]
 
@@ -127,8 +131,7 @@ def _heads_labels(sheet: Sheet, k: int, has_text_labels: bool, is_square: bool) 
         if kind_of(corner).names_samples or has_text_labels:
             return kind_of(corner).names_samples
         # Times or wavelengths rise. Otherwise the corner is more likely a mistyped number.
-        is_rising = all(map(is_number, rest)) and (np.diff(list(map(to_number, rest))) > 0).all()
-        return bool(is_rising) and not resembles_number(corner) and corner[0].isalpha()
+        return _rises(rest) and not resembles_number(corner) and corner[0].isalpha()
     return has_text_labels or (_counts_up(rest) and (len(rest) > 1 or rest == ["0"]))
 
 
@@ -147,24 +150,27 @@ def _numeric_header(sheet: Sheet, k: int, has_text_labels: bool, is_square: bool
         if _heads_labels(sheet, k, has_text_labels, is_square):
             return as_header
         first = first[1:]
+    rows = range(k + 1, k + 1 + min(5, below))
+    following = [sheet.cells(j, _SAMPLED_CELLS)[-len(first) :] for j in rows]
+    fractions = np.mean([bool(_FRACTION.search(cell)) for cells in following for cell in cells])
+    counts_up = _counts_up(first) and not has_text_labels
+    is_pandas = counts_up and fractions > 0 and first[0] == "0" and len(first) > 1
+    are_whole = all(map(str.isdigit, first))
     if is_square:
-        is_spare = below == len(sheet.cells(k)) >= 3
-        return (
-            as_header if is_spare and all(map(str.isdigit, first)) and _step_of(first) else as_data
-        )
-    following = [
-        sheet.cells(j, _SAMPLED_CELLS)[-len(first) :] for j in range(k + 1, k + 1 + min(5, below))
-    ]
-    if _counts_up(first) and not has_text_labels:
-        has_fractions = any(_FRACTION.search(cell) for cells in following for cell in cells)
-        if has_fractions and first[0] == "0" and len(first) > 1:
-            return as_header
+        spare = below + 1 - len(sheet.cells(k))  # the lines that a square matrix would not have
+        is_numbered = spare == 1 and below >= 3 and are_whole and _step_of(first)
+        return as_header if is_numbered or (is_pandas and spare != 0) else as_data
+    if is_pandas:
+        return as_header
+    if counts_up:
         doubt = _doubt(sheet, k, f"counts up from {first[0]}")
         if len(first) > 3:
             raise ValueError(doubt)
         return as_data._replace(note=f"read as data, but {doubt}" if first[0] == "0" else "")
     if len(first) > 4 and _step_of(first) and not any(map(_step_of, following)):
         raise ValueError(_doubt(sheet, k, "holds evenly spaced numbers"))
+    if len(first) > 3 and are_whole and fractions > 0.5 and _rises(first):
+        raise ValueError(_doubt(sheet, k, "holds rising whole numbers above fractions"))
     return as_data
 
 
@@ -197,7 +203,7 @@ def above_square(sheet: Sheet, stated: bool | None) -> Header:
     return above_numbers(sheet, stated, is_square=True)
 
 
-def above_labels(sheet: Sheet, stated: bool | None, count: int, names: Collection[str]) -> Header:
+def above_labels(sheet: Sheet, _stated: bool | None, count: int, names: Collection[str]) -> Header:
     """For a table that may be text throughout, and should have `count` rows.
 
     Args:
@@ -221,8 +227,6 @@ def above_labels(sheet: Sheet, stated: bool | None, count: int, names: Collectio
         )
         return is_above_numbers or is_known
 
-    if stated is False:
-        return Header(None, 0)
     found = [k for k in records[: min(MOST_TITLE_LINES, max(spare, 1) + 2)] if is_header(k)]
     if found:
         best = max(reversed(found), key=lambda k: len(set(filter(None, lines[k]))))
@@ -230,5 +234,5 @@ def above_labels(sheet: Sheet, stated: bool | None, count: int, names: Collectio
     # A line that does not recur could also be a group of its own, but not among repeated ones.
     rest = set(map(tuple, lines[spare:]))
     if 0 < spare <= 3 and len(rest) < count and not rest & set(map(tuple, lines[:spare])):
-        return Header(spare - 1, spare)
-    return Header(0, 1) if stated else Header(None, 0)
+        return Header(spare - 1, spare, f"{sheet.text(spare - 1)!r} is read as a heading")
+    return Header(None, 0)
