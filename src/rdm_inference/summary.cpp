@@ -14,13 +14,18 @@ using Over = EvaluationSettings::Over;
 
 /// A column of a table, less another if there is one.
 struct Contrast {
+  // Not a std::optional, which GCC takes for uninitialised under the sanitizers.
+  static constexpr size_t kNoColumn = std::numeric_limits<size_t>::max();
+
   size_t plus;
-  std::optional<size_t> minus = {};
+  size_t minus = kNoColumn;
+
+  [[nodiscard]] bool is_difference() const { return minus != kNoColumn; }
 
   [[nodiscard]] std::vector<double> of(const Table& table) const {
     std::vector<double> values;
     for (size_t row = 0; row < table.rows; ++row)
-      values.push_back(table.at(row, plus) - (minus ? table.at(row, *minus) : 0));
+      values.push_back(table.at(row, plus) - (is_difference() ? table.at(row, minus) : 0));
     return values;
   }
 };
@@ -68,8 +73,8 @@ Evaluation summarise(const Table& table, double degrees_of_freedom, const Varian
   const auto t_test = [&](const Contrast& contrast) {
     const double t =
         Moments(contrast.of(table)).mean / std::sqrt(std::max(variance(contrast), kEpsilon));
-    return contrast.minus ? 2 * student_tail(std::abs(t), degrees_of_freedom)
-                          : student_tail(t, degrees_of_freedom);
+    return contrast.is_difference() ? 2 * student_tail(std::abs(t), degrees_of_freedom)
+                                    : student_tail(t, degrees_of_freedom);
   };
   result.t_tests = run_tests(models, t_test, t_test);
   return result;
@@ -123,7 +128,7 @@ Evaluation summarise_bootstrap(const Bootstrap& bootstrap) {
   const size_t models = table.columns - 2;
   const auto varies = [&](const Contrast& contrast) {
     return bootstrap.scores_vary &&
-           (bootstrap.ceilings_vary || contrast.minus.value_or(0) < models);
+           (bootstrap.ceilings_vary || !contrast.is_difference() || contrast.minus < models);
   };
   Evaluation result = summarise(table, units - 1, [&](const Contrast& contrast) {
     if (!varies(contrast)) return kNaN;
@@ -152,7 +157,7 @@ Evaluation summarise_bootstrap(const Bootstrap& bootstrap) {
         const auto [below, equal, above] = tally(contrast);
         return below + equal + above == 0
                    ? kNaN
-                   : std::min(1.0, ((contrast.minus ? above : below) + equal + 1) /
+                   : std::min(1.0, ((contrast.is_difference() ? above : below) + equal + 1) /
                                        (below + equal + above));
       },
       [&](const Contrast& contrast) {

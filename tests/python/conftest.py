@@ -117,13 +117,15 @@ def peak_growth(run_python):
 @pytest.fixture
 def cli(capsys, monkeypatch, tmp_path):
     """Runs the command line in an empty folder, and returns its status, output and errors."""
+    import similis
     from similis.cli import main
 
     monkeypatch.chdir(tmp_path)
 
     def run(*arguments):
         monkeypatch.setattr(sys, "argv", ["similis", *map(str, arguments)])
-        with pytest.raises(SystemExit) as stop:
+        notes_shown = warnings.catch_warnings(action="default", category=similis.InputWarning)
+        with notes_shown, pytest.raises(SystemExit) as stop:
             main()
         return stop.value.code, *capsys.readouterr()
 
