@@ -6,6 +6,7 @@ import re
 import signal
 import threading
 import time
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -30,6 +31,7 @@ def _peak() -> int:
 
 
 def _measure(shape: tuple[int, int], name: str, limit: str) -> str:
+    warnings.simplefilter("ignore", similis.ScoreWarning)  # wide noise is biased
     X, Y = np.random.default_rng(0).random((2, *shape), dtype=np.float32)
     before, start = _peak(), time.perf_counter()
     similis.compare(X, Y, name, memory_limit=limit)

@@ -1,6 +1,7 @@
 """Runs the workloads whose names contain one of the arguments, or else all the quick ones."""
 
 import sys
+import warnings
 
 import calibration
 import families
@@ -27,6 +28,7 @@ def main(words: list[str]) -> int:
     import rdms
     import readers
 
+    warnings.simplefilter("ignore", similis.InputWarning)
     print(f"similis {similis.__version__}, {similis.simd_level()}\n")
     everything = kernels.WORKLOADS + families.WORKLOADS + rdms.WORKLOADS + inference.WORKLOADS
     everything += readers.WORKLOADS

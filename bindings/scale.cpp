@@ -1,5 +1,6 @@
 // The accumulator, and plans.
 #include "bindings.hpp"
+#include "support/thread_pool.hpp"
 
 namespace similis::python {
 namespace {
@@ -77,6 +78,7 @@ void bind_scale(nb::module_& module) {
   module.def("can_accumulate", can_accumulate, "measure"_a);
   module.def("plan", make_plans, "rows"_a, "columns"_a, "measures"_a, "options"_a);
   module.def("default_memory_limit", default_memory_limit);
+  module.def("default_thread_count", default_thread_count);
 }
 
 }  // namespace similis::python

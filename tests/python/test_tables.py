@@ -192,6 +192,17 @@ def test_numbers_that_cannot_be_read_are_named(text, cause):
         read(text)
 
 
+@pytest.mark.parametrize("ending", ["6", "6.5", "NA", "True", '"6,5"', ' "6.5"'])
+def test_a_table_that_is_parsed_in_parts_is_that_of_one_part(ending, monkeypatch):
+    text = "id,a,b\n" + "".join(f"s{k},{k / 4},{k % 3}\n" for k in range(11)) + f"NA,0.5,{ending}\n"
+    values, labels, _ = read(text)
+    monkeypatch.setattr("similis.io.tables.parsing._LEAST_PART_ROWS", 2)
+    monkeypatch.setattr("similis.io.tables.parsing._LEAST_PART_BYTES", 1)
+    monkeypatch.setenv("SIMILIS_NUM_THREADS", "3")
+    np.testing.assert_array_equal(read(text)[0], values)
+    assert (read(text)[1], labels[-1], values.shape) == (labels, "NA", (12, 2))
+
+
 def test_a_doubtful_last_row_is_kept_and_named():
     total = pd.DataFrame([X.sum(0)], ["Summe"], LABELLED.columns)
     for extra, name in ((total, "Summe"), ((total + 3).set_axis(["Total"]), "Total")):

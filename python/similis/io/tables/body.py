@@ -1,9 +1,7 @@
-"""The lines below a header, parsed by pandas into typed columns."""
+"""The lines below a header, as typed columns."""
 
 import csv
-import io
 import unicodedata
-import warnings
 from collections.abc import Sequence
 from typing import Any
 
@@ -17,59 +15,9 @@ from similis.inputs.labels import are_distinct, are_whole
 from similis.inputs.table import NoNumbersError, Table, TableOptions, find_name
 from similis.io.tables import numbers
 from similis.io.tables.headers import Header, numeric_columns
+from similis.io.tables.parsing import parse_records
 from similis.io.tables.sheet import Sheet
 from similis.results.phrases import option, quote_some, spell_some
-
-# Before 3.1, pandas rounds the last digits unless it is told not to.
-_IS_EXACT = tuple(map(int, pd.__version__.split(".")[:2])) >= (3, 1)
-_EXACTLY: dict[str, Any] = {} if _IS_EXACT else {"float_precision": "round_trip"}
-
-
-class _Joined(io.RawIOBase):
-    """Records as one stream, without a second copy of the file."""
-
-    def __init__(self, records: Sequence[bytes]) -> None:
-        step = max(1, 2**18 // len(records[0]))
-        self._parts = (b"".join(records[k : k + step]) for k in range(0, len(records), step))
-        self._left = memoryview(b"")
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        self._left = self._left or memoryview(next(self._parts, b""))
-        size = min(len(buffer), len(self._left))
-        buffer[:size], self._left = self._left[:size], self._left[size:]
-        return size
-
-
-def parse_records(
-    records: Sequence[bytes], width: int, delimiter: str, as_typed: set[int], **settings: Any
-) -> pd.DataFrame:
-    """A row for each record. A column is numbers throughout, or else strings as they were typed.
-
-    Args:
-        as_typed: Columns to keep as strings, whatever they hold.
-        settings: For `pandas.read_csv`.
-    """
-    with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
-        frame: pd.DataFrame = pd.read_csv(
-            io.BufferedReader(_Joined(records)),
-            sep=r"\s+" if delimiter == " " else delimiter,
-            names=list(range(width)),
-            index_col=False,
-            skipinitialspace=True,
-            keep_default_na=False,
-            na_values=sorted(numbers.MISSING),
-            converters=dict.fromkeys(as_typed, str),
-            **_EXACTLY,
-            **settings,
-        )
-    if mixed := {k for k, kind in enumerate(frame.dtypes) if kind.kind not in "biuf"} - as_typed:
-        return parse_records(records, width, delimiter, as_typed | mixed, **settings)
-    if len(frame) != len(records):
-        raise ValueError(f"its quotes leave {len(frame)} rows of {len(records)} lines")
-    return frame
 
 
 def _has_labels_in_front(sheet: Sheet, start: int) -> bool:
@@ -208,6 +156,8 @@ def parse_body(sheet: Sheet, header: Header, options: TableOptions, as_text: boo
         width,
         sheet.delimiter,
         {k for k in as_typed if k < width},
+        # It halves pandas' speed, and matters only where a quote follows a space.
+        skipinitialspace=any(b' "' in sheet.records[k] for k in sheet.quoted),
         quoting=csv.QUOTE_MINIMAL if sheet.quoting else csv.QUOTE_NONE,
         decimal="," if has_commas else ".",
     )

@@ -7,6 +7,8 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
+
 from similis.io.tables.numbers import is_number, is_vector
 
 # Commas come late, because they are decimal marks wherever another delimiter is in use.
@@ -14,8 +16,16 @@ DELIMITERS = "\t;|,"
 _NO_DELIMITER = "\x1f"
 _CONTENT = re.compile(rb'[^\s;|,"]')
 _FILLERS = b' \t\r\n;|,"`'
+_QUOTE = ord('"')
 _SAMPLED_LINES = 8
 _SAMPLED_BYTES = 1000
+
+
+def _count(line: bytes, byte: int) -> int:
+    """NumPy is the quicker on long lines."""
+    if len(line) < 3000:
+        return line.count(byte)
+    return int(np.count_nonzero(np.frombuffer(line, np.uint8) == byte))
 
 
 def _has_bare_return(line: bytes) -> bool:
@@ -92,11 +102,13 @@ class Sheet:
 
     Attributes:
         line_numbers: Where each record starts, from 1.
+        quoted: The records that hold a quote.
         gaps: The lines within the table that have delimiters and nothing else.
     """
 
     def __init__(self, lines: list[bytes], delimiter: str) -> None:
-        unclosed = [k for k, line in enumerate(lines) if b'"' in line and line.count(b'"') % 2]
+        quoted = [k for k, line in enumerate(lines) if _QUOTE in line]
+        unclosed = [k for k in quoted if _count(lines[k], _QUOTE) % 2]
         self.delimiter = delimiter
         self.quoting = not _are_quotes_literal(lines, [lines[k] for k in unclosed], delimiter)
         if self.quoting and unclosed:
@@ -105,6 +117,7 @@ class Sheet:
         empty = {k for k, line in enumerate(lines) if line[:1] in _FILLERS and not _is_filled(line)}
         self.line_numbers = [k + 1 for k in range(len(lines)) if k not in empty]
         self.records = [lines[number - 1] for number in self.line_numbers]
+        self.quoted = [k for k, r in enumerate(self.records) if _QUOTE in r] if quoted else []
         self.gaps = [k + 1 for k in sorted(empty) if lines[k].strip(b" \r\n")]
 
     @classmethod
@@ -157,17 +170,15 @@ class Sheet:
     @functools.cached_property
     def widths(self) -> list[int]:
         """How many cells each record has."""
-        mark = self.delimiter.encode()
-
-        def width(k: int, record: bytes) -> int:
-            if self.quoting and b'"' in record:
-                parts = record.split(b'"')
-                if len(parts) % 2 == 0 or self.delimiter == " ":
-                    return len(self.raw_cells(k))
-                record = b"".join(parts[::2])
-            return len(record.split()) if self.delimiter == " " else record.count(mark) + 1
-
-        return [
-            record.count(mark) + 1 if mark != b" " and b'"' not in record else width(k, record)
-            for k, record in enumerate(self.records)
-        ]
+        mark = ord(self.delimiter)
+        if self.delimiter == " ":
+            widths = [len(record.split()) for record in self.records]
+        else:
+            widths = [_count(record, mark) + 1 for record in self.records]
+        for k in self.quoted if self.quoting else ():
+            parts = self.records[k].split(b'"')
+            if len(parts) % 2 == 0 or self.delimiter == " ":
+                widths[k] = len(self.raw_cells(k))
+            else:
+                widths[k] -= sum(inside.count(mark) for inside in parts[1::2])
+        return widths

@@ -11,8 +11,8 @@ import numpy as np
 
 from similis.inputs.headings import kind_of
 from similis.inputs.table import Table
-from similis.io.tables.body import parse_records
 from similis.io.tables.numbers import is_number
+from similis.io.tables.parsing import parse_records
 
 _SAMPLED_LINES = 20
 _SHAPE = re.compile(rb"(\d+) (\d+)\s*")
@@ -68,7 +68,7 @@ def read_word_vectors(lines: list[bytes]) -> Table | None:
     for column in (k for k, dtype in enumerate(cells.dtypes) if dtype.kind not in "iuf"):
         row = next((k for k, cell in enumerate(cells[column]) if not is_number(str(cell))), 0)
         raise ValueError(
-            f"line {numbered[row][0]} has {cells[column][row]!r} where a number belongs"
+            f"line {numbered[row][0]} has {cells[column][row].strip()!r} where a number belongs"
         )
     cells.insert(0, "token", 0.0)
     words = np.array([token.decode() for token in tokens], object)
