@@ -178,6 +178,7 @@ def test_numbers_as_they_are_written(text, values):
     [
         ("a\tb\n1,200\t2\n3\t4\n5\t6\n", "line 2 has '1,200', whose comma could mark"),
         ("id,a\nx,about 1.5\ny,2\nz,3\n", "line 2 has 'about 1.5'"),
+        ("id,a\nx,１．５\ny,2\nz,3\n", "line 2 has '１．５'"),
         ("id,a,b\nx,5%,1\ny,6%,2\n", "line 2 has '5%'"),
         ("animal,400,450,520,600\ncat,.5,1.5,2.5,0.5\ndog,1.5,2,0.5,1.5\n", "is it a header"),
         ("#DIV/0!,1,2\n3,4,5\n6,7,8\n", "line 1 has '#DIV/0!'"),

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterable
 from typing import Any
 
@@ -99,4 +100,4 @@ def to_vector(cell: str) -> NDArray[np.float64]:
 
 def resembles_number(cell: str) -> bool:
     """Such as 12%, (3.5), "about 1.2" and #DIV/0!, which are mistakes rather than labels."""
-    return _ORNATE.fullmatch(cell) is not None
+    return _ORNATE.fullmatch(unicodedata.normalize("NFKC", cell)) is not None
