@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from similis.inputs.arrays import decoded
 from similis.inputs.input import Input
 from similis.inputs.labels import Labellings
-from similis.inputs.matching import Pairing, Terms, pair, say_notes
+from similis.inputs.matching import Pairing, Terms, pair, say_pairings
 from similis.inputs.pieces import MemoryShare, tiles
 from similis.results.phrases import option, quote_some
 from similis.results.warnings import InputWarning, SkippedWarning, warn
@@ -35,7 +35,7 @@ def _pairings(inputs: Sequence[Input], may_drop: bool) -> tuple[Input, list[Pair
     for given in inputs:
         if given.labellings not in found:
             found[given.labellings] = pair(anchor.side, given.side, ROWS, may_drop)
-    say_notes(found.values())
+    say_pairings(found.values())
     return anchor, [found[given.labellings] for given in inputs]
 
 

@@ -152,10 +152,9 @@ def _comes_in_pieces(data: Any) -> bool:
 
 def to_array(data: Any, name: str, share: MemoryShare) -> NDArray[Any]:
     """`name` says in messages which input is meant."""
-    data = (
-        pieces_of(data, name) if not isinstance(data, Pieces) and _comes_in_pieces(data) else data
-    )
-    return share.assemble(data) if isinstance(data, Pieces) else _convert(data, name)
+    if isinstance(data, Pieces):
+        return share.assemble(data)
+    return share.assemble(pieces_of(data, name)) if _comes_in_pieces(data) else _convert(data, name)
 
 
 def as_array(data: Any, name: str) -> NDArray[Any]:

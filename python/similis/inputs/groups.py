@@ -7,7 +7,7 @@ import numpy as np
 from similis.inputs.frames import describe_index, is_series
 from similis.inputs.input import Input
 from similis.inputs.labels import LabelledArray
-from similis.inputs.matching import Side, Terms, pair, say_notes
+from similis.inputs.matching import Side, Terms, pair, say_pairings
 from similis.results.phrases import quote_some, spell_some
 
 
@@ -21,7 +21,7 @@ def in_order_of(rows: Side, values: Any, name: str) -> Any:
         return values
     terms = Terms("rows", "", f"give {name} without labels to pair by position")
     found = pair(rows, Side(name, labellings), terms, may_drop=True)
-    say_notes([found])
+    say_pairings([found])
     positions = found.positions
     if positions is None:
         return values

@@ -55,7 +55,7 @@ class Pairing(NamedTuple):
         return self.positions is None or (self.is_in_order and len(self.positions) == count)
 
 
-def say_notes(pairings: Iterable[Pairing]) -> None:
+def say_pairings(pairings: Iterable[Pairing]) -> None:
     """One warning for all."""
     if notes := [pairing.note for pairing in pairings if pairing.note]:
         warn(notes[0] + f" (likewise for {len(notes) - 1} more)" * (len(notes) > 1), InputWarning)

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from similis.inputs.headings import plain
-from similis.results.phrases import quote_some
+from similis.results.phrases import quote_some, spell_some
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -118,8 +118,7 @@ class Table:
     def spell(self, columns: Iterable[int]) -> str:
         names = [self.name(column) for column in columns]
         spelled = [repr(k) if isinstance(k, str) else f"at position {k}" for k in names]
-        more = f" and {len(spelled) - 5} more" if spelled[5:] else ""
-        return f"the column{'s' * (len(names) > 1)} {', '.join(spelled[:5])}{more}"
+        return f"the column{'s' * (len(names) > 1)} {spell_some(spelled, 5)}"
 
     def values(self, column: int) -> NDArray[Any]:
         return self.others[column] if column in self.others else self.numbers([column])[:, 0]

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from similis import _core
 from similis.inputs.labels import samples_of
-from similis.inputs.matching import pair, say_notes
+from similis.inputs.matching import pair, say_pairings
 from similis.inputs.squares import as_square
 from similis.rsa._descriptors import as_float64, matching
 from similis.rsa._estimated import fit_key, note
@@ -109,7 +109,7 @@ def _fit(
         if _core.count_conditions(vectors.shape[1]) == count:  # the data are already cut
             basis, pattern_idx = basis.subsample_pattern(by, pattern_idx), None
     found = pair(conditions, conditions_of(basis, f"the model {model.name!r}"), PLAIN_CONDITIONS)
-    say_notes([found])
+    say_pairings([found])
     if not found.is_in_order:
         basis.reorder(found.positions)
     used = [] if pattern_idx is None else matching(basis.pattern_descriptors, by, pattern_idx)

@@ -17,7 +17,7 @@ from similis.results.phrases import quote_some
 from similis.results.warnings import InputWarning, UndefinedWarning, warn
 from similis.rsa._descriptors import group_numbers, sorted_groups
 from similis.rsa.inference._evaluate import eval_fixed, predicted_stacks, predictions_of
-from similis.rsa.rdm._conditions import CONDITIONS, as_stack, in_order
+from similis.rsa.rdm._conditions import ALL_CONDITIONS, as_stack, in_order
 from similis.rsa.rdm._rdms import RDMs, rdms_from_dict
 from similis.run import cluster
 from similis.run.job import Report
@@ -54,15 +54,14 @@ def _predictions(models: Any, theta: Any, conditions: list[Any], by: str | bool 
     """Over the sorted conditions. A model without their names is taken to have that order."""
     labels = Labels(as_column(conditions), Trust.LIKELY, "events")
     wanted, stacks = Side("the list of events", (labels,)), predicted_stacks(models, theta, by)
-    terms = CONDITIONS._replace(to_drop="")
-    is_unnamed = any(pair(wanted, s.conditions, terms).positions is None for s in stacks)
+    is_unnamed = any(pair(wanted, s.conditions, ALL_CONDITIONS).positions is None for s in stacks)
     if is_unnamed and by is not False:
         order = quote_some(labels.texts, 20)
         warn(
             f"a model does not name these conditions, so it is read in the order {order}",
             InputWarning,
         )
-    return np.concatenate(in_order(wanted, stacks, terms))
+    return np.concatenate(in_order(wanted, stacks, ALL_CONDITIONS))
 
 
 def _warn_of_gaps(scores: NDArray[np.float64]) -> NDArray[np.float64]:

@@ -39,7 +39,7 @@ def _headings(sheet: Sheet, header: Header, width: int) -> list[str] | None:
     if cells[0].startswith("# ") or (cells[0] == "#" and len(cells) > width):  # np.savetxt's
         cells[:1] = filter(None, [cells[0][2:]])
     lines = [sheet.raw_cells(k) for k in sheet.lower_end if k >= header.start]
-    filled = max(len("".join("x" if c.strip() else " " for c in line).rstrip()) for line in lines)
+    filled = max((k for line in lines for k, cell in enumerate(line, 1) if cell.strip()), default=0)
     if len(cells) >= filled or len(set(sheet.widths[header.start :])) > 1:
         return cells
     is_shifted = len(cells) == filled - 1 and _has_labels_in_front(sheet, header.start)

@@ -1,7 +1,7 @@
 """From a file of text, Excel or Parquet to its tables."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 import pandas as pd
@@ -88,7 +88,7 @@ def read_table(
     path: Path, options: TableOptions, rule: HeaderRule = above_numbers, as_text: bool = False
 ) -> Table:
     """Where one table is needed. A workbook may also have sheets without numbers."""
-    tables = list_tables(path, options, rule, as_text)
+    tables = {k: cache(read) for k, read in list_tables(path, options, rule, as_text).items()}
     usable = [name for name, read in tables.items() if len(tables) == 1 or _has_numbers(read)]
     if len(usable) != 1:
         choice = option("sheet", next(iter(usable or tables)))

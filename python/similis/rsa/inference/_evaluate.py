@@ -13,7 +13,7 @@ from similis.rsa.inference._remarks import Plan, add_remarks, fitted_to
 from similis.rsa.inference._result import Result
 from similis.rsa.inference._subjects import subject_numbers, unused_grouping
 from similis.rsa.model import CoreModel, ModelFixed, fixed_at, to_be_fitted
-from similis.rsa.rdm._conditions import CONDITIONS, Stack, as_sigma, conditions_of, in_order
+from similis.rsa.rdm._conditions import ALL_CONDITIONS, Stack, as_sigma, conditions_of, in_order
 from similis.rsa.rdm._rdms import as_rdms, display_names
 from similis.run.options import Progress, check_count, make_options, reporter
 
@@ -99,8 +99,7 @@ def predictions_of(
     models: Any, theta: Any, conditions: Side, by: str | bool | None = None
 ) -> NDArray[np.float64]:
     """A row for each model, over these conditions."""
-    terms = CONDITIONS._replace(to_drop="")
-    return np.concatenate(in_order(conditions, predicted_stacks(models, theta, by), terms))
+    return np.concatenate(in_order(conditions, predicted_stacks(models, theta, by), ALL_CONDITIONS))
 
 
 def _with_fitters(models: Any, fitter: Any) -> _Models:

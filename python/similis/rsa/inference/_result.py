@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from similis import _core
-from similis.results.scores import Remark, summarise
+from similis.results.remarks import Remark, summary_lines
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -125,8 +125,9 @@ class Result:
             f"noise ceiling: {lower:.4f} to {upper:.4f}",
         ]
         if remarks:
-            for kind, listed in (("undefined", self.undefined), ("caution", self.cautions)):
-                lines += [f"{kind}: {line}" for line in summarise(listed, len(listed))]
+            every = len(self.undefined) + len(self.cautions)
+            found = summary_lines(self.undefined, self.cautions, every)
+            lines += [f"{heading}: {line}" for heading, line in found]
         return "\n".join(lines)
 
     def __repr__(self) -> str:

@@ -10,7 +10,7 @@ from similis.inputs.adapter import may_have_labels
 from similis.inputs.arrays import decoded
 from similis.inputs.groups import in_order_of
 from similis.inputs.labels import Labels, as_column, design_of, labels_among, samples_of
-from similis.inputs.matching import Side, Terms, pair, say_notes
+from similis.inputs.matching import Side, Terms, pair, say_pairings
 from similis.inputs.squares import as_square
 from similis.results.phrases import option, quote_some
 from similis.results.warnings import SkippedWarning, warn
@@ -22,6 +22,8 @@ CONDITIONS = Terms(
     f"{option('drop_missing', True)} keeps those that both have",
     f"{option('labels', False)} pairs them by position",
 )
+# For functions that have no `drop_missing`.
+ALL_CONDITIONS = CONDITIONS._replace(to_drop="")
 # For functions that have neither keyword.
 PLAIN_CONDITIONS = Terms("conditions", "", "to pair them by position, remove those descriptors")
 
@@ -59,7 +61,7 @@ def in_order(
 ) -> list[NDArray[Any]]:
     """Each stack over the wanted conditions. The pairs of one that it lacks are missing."""
     pairings = [pair(wanted, stack.conditions, terms, may_drop) for stack in stacks]
-    say_notes(pairings)
+    say_pairings(pairings)
     if dropped := {label: None for found in pairings for label in found.unshared}:
         warn(f"dropping the conditions that one side lacks: {quote_some(dropped)}", SkippedWarning)
     return [
@@ -80,6 +82,6 @@ def as_sigma(sigma_k: Any, conditions: Side) -> NDArray[np.float64] | None:
         return np.atleast_2d(as_float64(in_order_of(conditions, sigma_k, "sigma_k"), "sigma_k"))
     matrix, labellings = as_square(sigma_k, "sigma_k")
     found = pair(conditions, Side("sigma_k", labellings), PLAIN_CONDITIONS)
-    say_notes([found])
+    say_pairings([found])
     matrix = as_float64(matrix, "sigma_k")
     return matrix if found.positions is None else matrix[np.ix_(found.positions, found.positions)]

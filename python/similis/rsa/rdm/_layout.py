@@ -93,6 +93,11 @@ def to_matrices(vectors: NDArray[np.float64]) -> NDArray[np.float64]:
     return matrices
 
 
+def place_of_pair(i: NDArray[np.intp], j: NDArray[np.intp], n: int) -> NDArray[np.intp]:
+    """Where the pair i < j lies in the vector of an RDM of n conditions."""
+    return i * (2 * n - i - 1) // 2 + j - i - 1
+
+
 def select_conditions(vectors: NDArray[np.float64], positions: Positions) -> NDArray[np.float64]:
     """The RDMs over these conditions. Pairs of copies, and pairs with position −1, are missing."""
     n = _core.count_conditions(vectors.shape[1])
@@ -100,5 +105,5 @@ def select_conditions(vectors: NDArray[np.float64], positions: Positions) -> NDA
     i, j = np.minimum(a, b), np.maximum(a, b)
     present = (i >= 0) & (i != j)
     selected = np.full((len(vectors), len(i)), np.nan)
-    selected[:, present] = vectors[:, (i * (2 * n - i - 1) // 2 + j - i - 1)[present]]
+    selected[:, present] = vectors[:, place_of_pair(i, j, n)[present]]
     return selected

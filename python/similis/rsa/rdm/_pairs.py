@@ -11,6 +11,7 @@ from similis.inputs.headings import Heading, kind_of, plain
 from similis.inputs.labels import Labels, are_whole, is_text, near_twins
 from similis.inputs.table import Content, Table, TableOptions
 from similis.results.phrases import option
+from similis.rsa.rdm._layout import place_of_pair
 from similis.rsa.rdm._rdms import RDMs
 from similis.rsa.rdm._stored_arrays import build
 
@@ -144,7 +145,7 @@ def from_pairs(
     positions = {condition: k for k, condition in enumerate(conditions)}
     i, j = np.sort([[positions[label] for label in side] for side in (a, b)], axis=0)
     count = n * (n - 1) // 2
-    places = np.array([groups[k] for k in owners]) * count + i * (2 * n - i - 1) // 2 + j - i - 1
+    places = np.array([groups[k] for k in owners]) * count + place_of_pair(i, j, n)
     stacks = [
         _fill(
             np.where(i == j, -1, places), table.numbers([k])[:, 0] * 1.0, len(groups) * count, pairs
