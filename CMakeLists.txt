@@ -1,5 +1,10 @@
-cmake_minimum_required(VERSION 3.21)
+cmake_minimum_required(VERSION 3.21...3.27)
 project(similis VERSION 0.1.0 LANGUAGES CXX)
+
+if(CMAKE_CXX_COMPILER_ID STREQUAL "MSVC")
+  message(FATAL_ERROR "similis needs clang-cl, since its hot loops use Clang's vector types. Add "
+    "\"C++ Clang tools for Windows\" in the Visual Studio Installer, and configure with -T ClangCL.")
+endif()
 
 option(SIMILIS_BUILD_TESTS "Build the C++ tests" OFF)
 option(SIMILIS_WARNINGS_AS_ERRORS "Fail on a compiler warning" OFF)
@@ -31,11 +36,25 @@ endif()
 find_package(Threads REQUIRED)
 include(GNUInstallDirs)
 
+# Options as GCC spells them. clang-cl takes those behind a prefix.
+function(similis_add_options target)
+  if(MSVC)
+    list(TRANSFORM ARGN PREPEND /clang:)
+  endif()
+  target_compile_options(${target} PRIVATE ${ARGN})
+endfunction()
+
 # For every target that is compiled from this project's sources.
 function(similis_configure target)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
-  target_compile_options(${target} PRIVATE
-    -Wall -Wextra -fno-math-errno $<$<BOOL:${SIMILIS_WARNINGS_AS_ERRORS}>:-Werror>)
+  # On Arm a compiler would fuse some products and sums, and so split ties that are exact elsewhere.
+  similis_add_options(${target} -Wall -Wextra -fno-math-errno -ffp-contract=off)
+  if(SIMILIS_WARNINGS_AS_ERRORS)
+    similis_add_options(${target} -Werror)
+  endif()
+  if(WIN32)
+    target_compile_definitions(${target} PRIVATE _CRT_SECURE_NO_WARNINGS NOMINMAX)
+  endif()
 endfunction()
 
 include(cmake/core.cmake)

@@ -1,14 +1,25 @@
 # Each target works alone on a fresh clone: it creates .venv and installs what it needs.
-PYTHON ?= python3
-BIN := $(CURDIR)/.venv/bin
-export PATH := $(BIN):$(PATH)
+ifeq ($(OS),Windows_NT)  # under Git Bash, with Visual Studio and its Clang tools
+  PYTHON ?= python
+  BIN := $(CURDIR)/.venv/Scripts
+  GENERATOR := -T ClangCL
+  export PYTHONUTF8 := 1
+else
+  PYTHON ?= python3
+  BIN := $(CURDIR)/.venv/bin
+  GENERATOR := -G Ninja
+  export PATH := $(BIN):$(PATH)
+endif
+# Most of what is installed is never imported, so Python compiles each module on first use.
+PIP := $(BIN)/python -m pip install --no-compile
 
-CPP_FILES := $(shell find include src bindings tests/cpp examples -name '*pp' -type f)
+below = $(foreach entry,$(wildcard $(addsuffix /*,$1)),$(entry) $(call below,$(entry)))
+CPP_FILES := $(filter %.cpp %.hpp,$(call below,include src bindings tests/cpp examples))
 BUILD_FILES := pyproject.toml CMakeLists.txt bindings/CMakeLists.txt $(wildcard cmake/* catalog/*)
 # The C++ tests take OpenBLAS from PyPI, so that they need nothing from the system.
-CONFIGURE = $(BIN)/cmake -G Ninja --log-level=WARNING -DSIMILIS_BUILD_TESTS=ON $(CMAKE_OPTIONS) \
+CONFIGURE = $(BIN)/cmake $(GENERATOR) --log-level=WARNING -DSIMILIS_BUILD_TESTS=ON $(CMAKE_OPTIONS) \
   -DSIMILIS_LAPACK_PREFIX=scipy_ -DSIMILIS_LAPACK_LIBRARY="$$($(BIN)/python -c \
-  'import scipy_openblas32 as b; print(b.get_lib_dir(), b.get_library(True), sep="/")')"
+  'import pathlib, scipy_openblas32 as b; print(pathlib.Path(b.get_lib_dir(), b.get_library(True)).as_posix())')"
 
 # The checkers are quickest when they get each target as one file.
 AS_ONE_FILE := -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0
@@ -25,11 +36,11 @@ test: test-cpp test-python
 
 test-cpp: .venv/.group-test
 	$(CONFIGURE) -B build/cpp
-	$(BIN)/cmake --build build/cpp
-	$(BIN)/ctest --test-dir build/cpp --output-on-failure
+	$(BIN)/cmake --build build/cpp --config Release
+	$(BIN)/ctest --test-dir build/cpp -C Release --output-on-failure
 
 test-python: .venv/.similis .venv/.group-test
-	$(BIN)/pytest -q
+	$(BIN)/pytest -q -n 2 --dist loadfile
 
 sanitize: sanitize-address sanitize-thread
 
@@ -67,14 +78,20 @@ generated: .venv/.similis
 
 .venv/.created:
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install -q --upgrade pip scikit-build-core nanobind cmake ninja
+	$(PIP) -q --upgrade pip scikit-build-core nanobind cmake ninja
 	@touch $@
 
-.venv/.similis: .venv/.created $(BUILD_FILES) $(filter-out tests/% examples/%,$(CPP_FILES))
-	@echo "Building similis; this takes a minute or two."
-	$(BIN)/pip install -q --no-build-isolation -Cbuild-dir=build/python -e .
+.venv/.dependencies: .venv/.created pyproject.toml
+	@echo "Installing what similis depends on."
+	$(PIP) -q --no-build-isolation --only-deps .
+	@touch $@
+
+# With -v, pip passes on the compiler's progress.
+.venv/.similis: .venv/.dependencies $(BUILD_FILES) $(filter-out tests/% examples/%,$(CPP_FILES))
+	@echo "Compiling similis. The first time, this takes about 2½ minutes on two cores."
+	$(PIP) -v --no-deps --no-build-isolation -Cbuild-dir=build/python -e .
 	@touch $@
 
 .venv/.group-%: .venv/.created pyproject.toml
-	$(BIN)/pip install -q --group $*
+	$(PIP) -q --group $*
 	@touch $@

@@ -8,7 +8,7 @@ NB_MODULE(_core, module) {
   module.doc() = "The compiled core of similis.";
   module.def("version", similis::version);
   module.def("simd_level", similis::simd_level,
-             "The instruction set in use: baseline, avx2 or avx512.");
+             "The instruction set in use: baseline, avx2, avx512 or neon.");
   bind_errors(module);
   bind_options(module);
   bind_compare(module);

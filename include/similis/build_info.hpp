@@ -7,7 +7,8 @@ namespace similis {
 
 std::string_view version();
 
-/// "baseline", "avx2" or "avx512": the best that the processor has, unless SIMILIS_SIMD names one.
+/// "baseline", "avx2", "avx512" or "neon": the best that the processor has, unless SIMILIS_SIMD
+/// names one.
 std::string_view simd_level();
 
 }  // namespace similis

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 def version() -> str: ...
 
 def simd_level() -> str:
-    """The instruction set in use: baseline, avx2 or avx512."""
+    """The instruction set in use: baseline, avx2, avx512 or neon."""
 
 class MemoryLimitError(MemoryError):
     pass

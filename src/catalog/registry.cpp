@@ -1,12 +1,11 @@
 #include "catalog/registry.hpp"
 
-#include <fnmatch.h>
-
 #include <set>
 
 #include "catalog/parameters.hpp"
 #include "catalog/records.hpp"
 #include "catalog/registered.hpp"
+#include "catalog/wildcards.hpp"
 #include "naming/suggestions.hpp"
 
 namespace similis {
@@ -53,10 +52,9 @@ Entry filled(Entry entry, const Parameters& given) {
 
 /// The pattern's last part, if it has no wildcard, may fill placeholders.
 std::optional<std::string> fit(const std::string& pattern, const std::string& id) {
-  if (fnmatch(pattern.c_str(), id.c_str(), FNM_NOESCAPE) == 0 || pattern == id) return id;
+  if (fits_wildcards(pattern, id) || pattern == id) return id;
   const auto values = capture(id.substr(id.rfind('/') + 1), pattern.substr(pattern.rfind('/') + 1));
-  return values && !values->empty() &&
-                 fnmatch(pattern.c_str(), fill(id, *values).c_str(), FNM_NOESCAPE) == 0
+  return values && !values->empty() && fits_wildcards(pattern, fill(id, *values))
              ? std::optional(fill(id, *values))
              : std::nullopt;
 }

@@ -3,6 +3,7 @@
 #include <charconv>
 #include <complex>
 #include <utility>
+#include "support/decimal.hpp"
 
 namespace similis {
 namespace {
@@ -42,10 +43,11 @@ void find_roots(const Function& gaps, double low, double high, int halvings, con
 
 double with_digits(double value, int digits) {
   std::array<char, 32> text{};
-  const char* end =
-      std::to_chars(text.begin(), text.end(), value, std::chars_format::general, digits).ptr;
-  std::from_chars(text.data(), end, value);
-  return value;
+  const char* end = std::to_chars(text.data(), text.data() + text.size(), value,
+                                  std::chars_format::general, digits)
+                        .ptr;
+  std::string_view rounded(text.data(), end);
+  return take_decimal(rounded).value_or(value);
 }
 
 }  // namespace

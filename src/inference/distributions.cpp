@@ -1,6 +1,7 @@
 #include "inference/distributions.hpp"
 
 #include <cmath>
+#include <numbers>
 #include <numeric>
 #include <vector>
 
@@ -8,6 +9,16 @@
 
 namespace similis {
 namespace {
+
+/// Stirling's series, for x > 0. std::lgamma writes to a global, so threads cannot share it.
+double log_gamma(double x) {
+  double product = 1;
+  while (x < 16) product *= x++;
+  const double r = 1 / (x * x);
+  const double tail = 1. / 12 - r * (1. / 360 - r * (1. / 1260 - r * (1. / 1680 - r / 1188)));
+  return (x - 0.5) * std::log(x) - x + std::log(std::sqrt(2 * std::numbers::pi) / product) +
+         tail / x;
+}
 
 /// The regularised incomplete beta function, by its continued fraction. `rest` is 1 − x.
 double incomplete_beta(double a, double b, double x, double rest) {
@@ -26,8 +37,7 @@ double incomplete_beta(double a, double b, double x, double rest) {
     fraction *= numerator * denominator;
     if (std::abs(numerator * denominator - 1) < 4 * kEpsilon) break;
   }
-  int sign = 0;  // lgamma itself writes to a global
-  const double log_beta = lgamma_r(a, &sign) + lgamma_r(b, &sign) - lgamma_r(a + b, &sign);
+  const double log_beta = log_gamma(a) + log_gamma(b) - log_gamma(a + b);
   return std::exp(a * std::log(x) + b * std::log(rest) - log_beta) / (a * fraction);
 }
 

@@ -1,11 +1,10 @@
 #include "linalg/serial_blas.hpp"
 
-#include <pthread.h>
-
 #include <atomic>
 #include <mutex>
 
 #include "linalg/blas_table.hpp"
+#include "support/platform.hpp"
 
 namespace similis {
 namespace {
@@ -21,7 +20,7 @@ struct Hold {
 Hold& process_hold() {
   // A forked child has none of the threads that held the mutex or a guard.
   static Hold* current = [] {
-    pthread_atfork(nullptr, nullptr, [] { current = new Hold; });
+    platform::after_fork([] { current = new Hold; });
     return new Hold;
   }();
   return *current;

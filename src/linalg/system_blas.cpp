@@ -1,7 +1,6 @@
 // Fills the table from the BLAS and LAPACK that the program is linked with.
-#include <dlfcn.h>
-
 #include "linalg/blas_table.hpp"
+#include "support/platform.hpp"
 
 // Each takes two steps, so that the prefix is expanded first.
 #define SIMILIS_PASTE(prefix, name) prefix##name##_
@@ -19,9 +18,9 @@ namespace {
 
 std::function<void()> hold_openblas_at_one_thread() {
   static auto* const get = reinterpret_cast<int (*)()>(
-      dlsym(RTLD_DEFAULT, SIMILIS_TEXT(SIMILIS_LAPACK_PREFIX) "openblas_get_num_threads"));
+      platform::find_function(SIMILIS_TEXT(SIMILIS_LAPACK_PREFIX) "openblas_get_num_threads"));
   static auto* const set = reinterpret_cast<void (*)(int)>(
-      dlsym(RTLD_DEFAULT, SIMILIS_TEXT(SIMILIS_LAPACK_PREFIX) "openblas_set_num_threads"));
+      platform::find_function(SIMILIS_TEXT(SIMILIS_LAPACK_PREFIX) "openblas_set_num_threads"));
   if (get == nullptr || set == nullptr) return [] {};
   const int threads = get();
   set(1);

@@ -1,9 +1,9 @@
 #include "naming/parsed_name.hpp"
 
-#include <charconv>
 #include <cmath>
 
 #include "naming/suggestions.hpp"
+#include "support/decimal.hpp"
 #include "support/text.hpp"
 
 namespace similis {
@@ -89,12 +89,11 @@ TypedToken assemble_phrase(const Token& token, const std::vector<const TypedToke
 }
 
 double read_number(const Token& token, const TypedToken& typed, std::string_view unit) {
-  double number = kNaN;
-  const char* end = typed.value.data() + typed.value.size() - unit.size();
-  const bool whole_text = std::from_chars(typed.value.data(), end, number).ptr == end;
+  std::string_view rest = typed.value;
+  const double number = take_decimal(rest).value_or(kNaN);
   const bool in_range = (token.excludes_least ? number > token.least : number >= token.least) &&
                         (token.excludes_most ? number < token.most : number <= token.most);
-  if (!whole_text || !std::isfinite(number) || !in_range ||
+  if (rest != unit || !std::isfinite(number) || !in_range ||
       (token.type == Type::integer && number != std::trunc(number))) {
     reject_number(token, typed);
   }

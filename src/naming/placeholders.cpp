@@ -1,20 +1,10 @@
 #include "naming/placeholders.hpp"
 
-#include <charconv>
-
+#include "support/decimal.hpp"
 #include "support/text.hpp"
 
 namespace similis {
 namespace {
-
-/// Takes a number off the front of the text.
-std::optional<double> take_number(std::string_view& text) {
-  double number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error != std::errc()) return std::nullopt;
-  text.remove_prefix(static_cast<size_t>(end - text.data()));
-  return number;
-}
 
 struct Slot {
   std::string_view before;
@@ -32,7 +22,7 @@ std::optional<Slot> take_slot(std::string_view& pattern) {
   std::string_view factor = pattern.substr(star + 1, close - star);
   Slot slot{pattern.substr(0, open), pattern.substr(open, close + 1 - open),
             std::string(pattern.substr(open + 1, star - open - 1)),
-            take_number(factor).value_or(1)};
+            take_decimal(factor).value_or(1)};
   pattern.remove_prefix(close + 1);
   return slot;
 }
@@ -62,7 +52,7 @@ std::optional<Parameters> capture(std::string_view pattern, std::string_view tex
     text.remove_prefix(slot->before.size());
     if (text.starts_with(slot->spelling)) {
       text.remove_prefix(slot->spelling.size());
-    } else if (const auto number = take_number(text)) {
+    } else if (const auto number = take_decimal(text)) {
       values[slot->key] = *number / slot->factor;
     } else {
       return std::nullopt;
@@ -75,7 +65,7 @@ std::optional<double> number_after(std::string_view name, std::string_view key) 
   const size_t at = name.find(concat("-", key, "="));
   if (at == std::string_view::npos) return std::nullopt;
   name.remove_prefix(at + key.size() + 2);
-  return take_number(name);
+  return take_decimal(name);
 }
 
 }  // namespace similis

@@ -4,6 +4,7 @@
 
 #include <similis/build_info.hpp>
 
+#include "support/platform.hpp"
 #include "support/text.hpp"
 
 namespace similis {
@@ -25,14 +26,11 @@ const Loops& choose_loops() {
 
 std::vector<const Loops*> supported_loops() {
   std::vector<const Loops*> supported = {&kBaselineLoops};
-#ifdef SIMILIS_X86_LOOPS
-  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
-    supported.push_back(&kAvx2Loops);
-    if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
-        __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl")) {
-      supported.push_back(&kAvx512Loops);
-    }
-  }
+#if defined(SIMILIS_X86_LOOPS)
+  if (platform::has_avx2_and_fma()) supported.push_back(&kAvx2Loops);
+  if (platform::has_avx512()) supported.push_back(&kAvx512Loops);
+#elif defined(SIMILIS_ARM_LOOPS)
+  supported.push_back(&kNeonLoops);  // every 64-bit Arm has it
 #endif
   return supported;
 }

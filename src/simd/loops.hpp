@@ -180,5 +180,6 @@ struct Loops {
 extern const Loops kBaselineLoops;
 extern const Loops kAvx2Loops;
 extern const Loops kAvx512Loops;
+extern const Loops kNeonLoops;
 
 }  // namespace similis::simd

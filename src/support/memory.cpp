@@ -1,9 +1,8 @@
 #include "support/memory.hpp"
 
-#include <sys/mman.h>
-
 #include <similis/options.hpp>
 
+#include "support/platform.hpp"
 #include "support/resources.hpp"
 #include "support/text.hpp"
 
@@ -72,10 +71,8 @@ Allocation::Allocation(const std::shared_ptr<Budget>& budget, size_t bytes) {
   memory_ = {::operator new(space), Release{counted ? budget : nullptr, bytes}};
   aligned_ = memory_.get();
   std::align(alignment, bytes, aligned_, space);
-#ifdef MADV_HUGEPAGE
   // First touches of small pages cost about as much as the arithmetic that fills them.
-  if (large) madvise(aligned_, bytes / kHugePage * kHugePage, MADV_HUGEPAGE);
-#endif
+  if (large) platform::prefer_huge_pages(aligned_, bytes / kHugePage * kHugePage);
 }
 
 void Allocation::Release::operator()(void* memory) const {

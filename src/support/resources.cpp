@@ -1,21 +1,17 @@
 #include "support/resources.hpp"
 
-#include <sched.h>
-#include <sys/resource.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <array>
 #include <atomic>
 #include <chrono>
 #include <cmath>
 #include <fstream>
-#include <thread>
 #include <vector>
 
+#include "support/platform.hpp"
 #include "support/sizes.hpp"
 
-// A figure that is absent is NaN, which fmin and fmax pass over.
+// A figure that is absent, as all files here are outside Linux, is NaN. fmin and fmax pass over it.
 namespace similis {
 namespace {
 
@@ -116,15 +112,6 @@ double slurm_memory(const Host& host) {
          std::fmin(slurm_figure(host, "SLURM_MEM_PER_NODE"), std::fmin(by_core, by_gpu));
 }
 
-double cores_in_mask() {
-#ifdef __linux__
-  std::array<cpu_set_t, 8> mask{};  // the call fails if the machine has more cores than this holds
-  if (sched_getaffinity(0, sizeof mask, mask.data()) == 0)
-    return CPU_COUNT_S(sizeof mask, mask.data());
-#endif
-  return std::max(1U, std::thread::hardware_concurrency());
-}
-
 template <double (*measure)(const Host&)>
 double recently() {
   using Clock = std::chrono::steady_clock;
@@ -150,20 +137,20 @@ double measure_available_memory(const Host& host) {
   const auto own = [&](const char* key) {
     return kKibibyte * amount_in(host.root + "/proc/self/status", key);
   };
-  double room =
-      static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
-  room = std::fmin(room, kKibibyte * number_in(host.root + "/proc/meminfo", "MemAvailable:"));
+  double room = std::fmin(platform::system_memory(),
+                          kKibibyte * number_in(host.root + "/proc/meminfo", "MemAvailable:"));
   for (const ControlGroup& group : enclosing_groups(host, "memory"))
     room = std::fmin(room, room_in(group));
-  if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
-    room = std::min(room, static_cast<double>(limit.rlim_cur) - own("VmSize:"));
+  if (const double limit = platform::address_space_limit(); std::isfinite(limit))
+    room = std::min(room, limit - own("VmSize:"));
   if (const double granted = slurm_memory(host); !std::isnan(granted))
     room = std::min(room, granted - own("RssAnon:"));
   return std::max(room, 0.0);
 }
 
 size_t usable_cores() {
-  return static_cast<size_t>(std::min(cores_in_mask(), recently<measure_granted_cores>()));
+  return static_cast<size_t>(
+      std::min(real(platform::allowed_cores()), recently<measure_granted_cores>()));
 }
 
 double available_memory() { return recently<measure_available_memory>(); }

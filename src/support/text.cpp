@@ -11,7 +11,8 @@ std::string spell_number(double value) {
     return std::to_string(static_cast<long long>(value));
   }
   std::array<char, 32> digits{};
-  std::string text(digits.data(), std::to_chars(digits.begin(), digits.end(), value).ptr);
+  std::string text(digits.data(),
+                   std::to_chars(digits.data(), digits.data() + digits.size(), value).ptr);
   const std::size_t e = text.find('e');
   // to_chars pads the exponent, as in 1e-06 and 1e+20.
   return e == std::string::npos ? text

@@ -1,17 +1,16 @@
 #include "support/thread_pool.hpp"
 
-#include <pthread.h>
-
 #include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <condition_variable>
 #include <cstdlib>
+#include <exception>
 #include <mutex>
-#include <thread>
 #include <utility>
 #include <vector>
 
+#include "support/platform.hpp"
 #include "support/resources.hpp"
 
 namespace similis {
@@ -40,7 +39,8 @@ class Pool {
  public:
   void run(Loop& loop) {
     Lock lock(mutex_);
-    for (; workers_ + 1 < loop.team.threads; ++workers_) std::thread([this] { serve(); }).detach();
+    for (; workers_ + 1 < loop.team.threads; ++workers_)
+      platform::start_thread([this] { serve(); });
     loops_.push_back(&loop);
     changed_.notify_all();
     drain(loop, 0, lock);
@@ -125,7 +125,7 @@ class Pool {
 // Never destroyed: its workers outlive main, and in a forked child they do not exist to be joined.
 Pool& pool() {
   static Pool* current = [] {
-    pthread_atfork(nullptr, nullptr, [] { current = new Pool; });
+    platform::after_fork([] { current = new Pool; });
     return new Pool;
   }();
   return *current;

@@ -1,17 +1,17 @@
-// Seeded test data.
+// Seeded test data, the same with every standard library.
 #pragma once
 
-#include <random>
 #include <vector>
+
+#include "support/random.hpp"
 
 namespace similis {
 
 template <class T = double>
 std::vector<T> random_values(std::size_t count, unsigned seed) {
-  std::mt19937 engine(seed);
-  std::normal_distribution<T> normal;
+  Random random(seed);
   std::vector<T> values(count);
-  for (T& value : values) value = normal(engine);
+  for (T& value : values) value = static_cast<T>(random.normal());
   return values;
 }
 

@@ -2,12 +2,11 @@
 
 #include <gtest/gtest.h>
 
-#include <unistd.h>
-
 #include <filesystem>
 #include <fstream>
 #include <limits>
 #include <map>
+#include <random>
 
 namespace similis {
 namespace {
@@ -30,7 +29,7 @@ class Resources : public testing::Test {
 
  private:
   std::map<std::string, const char*> variables_;
-  Host host_{testing::TempDir() + "similis-" + std::to_string(getpid()),
+  Host host_{testing::TempDir() + "similis-" + std::to_string(std::random_device()()),
              [this](const char* name) { return variables_[name]; }};
 };
 

@@ -14,6 +14,9 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+on_posix = pytest.mark.skipif(os.name != "posix", reason="needs fork, pipes or limits of POSIX")
+on_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs /proc, or bytes as file names")
+
 ANIMALS = np.array(["ant", "bee", "cat", "dog", "eel", "fox"])
 SHUFFLE = [3, 0, 5, 1, 4, 2]
 CKA = pytest.approx(0.581134, abs=1e-6)  # of the fixtures X and Y

@@ -2,10 +2,10 @@
 
 import json
 import os
-import signal
 
 import dask.array
 import numpy as np
+import psutil
 import pytest
 from distributed import Client, LocalCluster
 
@@ -95,7 +95,7 @@ def test_a_worker_is_killed_midway(client):
 
     def kill_one(done):
         if victims:
-            os.kill(victims.pop(), signal.SIGKILL)
+            psutil.Process(victims.pop()).kill()
 
     remote = similis.pairwise(LAYERS, None, "pls", client=client, progress=kill_one)
     assert not victims

@@ -19,7 +19,7 @@ ROUGH = re.compile(
     r"rdm=(cosine|correlation)-compare=(spearman|rho_a|kendall|tau_a)|^pls-(?!.*tol=0)"
 )
 ROUTES = ["auto", "features", "samples", "tiles"]
-LEVELS = ["baseline", "avx2", "avx512"]
+LEVELS = ["baseline", "neon"] if similis.simd_level() == "neon" else ["baseline", "avx2", "avx512"]
 
 
 def check(name, probe, value):

@@ -1,7 +1,6 @@
 """Files from older systems: names in Latin-1, and PyTorch's earlier formats."""
 
 import json
-import os
 import pickle
 import tarfile
 from pathlib import Path
@@ -12,12 +11,12 @@ import pandas as pd
 import pytest
 
 import similis
-from conftest import Explosive, related_pair
+from conftest import Explosive, on_linux, related_pair
 from similis import rsa
 from similis.io.formats.safetensors_files import save_layers
 from test_formats import WRITERS
 
-NAME, SPELLED = os.fsdecode("café".encode("latin-1")), r"caf\xe9"
+NAME, SPELLED = "caf\udce9", r"caf\xe9"
 TABLE_WRITERS = {
     "a.csv": lambda path, X: np.savetxt(path, X + 0.5),
     "a.xlsx": lambda path, X: pd.DataFrame(X + 0.5, columns=["u", "v"]).to_excel(path, index=False),
@@ -25,6 +24,7 @@ TABLE_WRITERS = {
 }
 
 
+@on_linux
 @pytest.mark.parametrize(("name", "write"), (WRITERS | TABLE_WRITERS).items())
 def test_every_format_is_read_under_a_name_in_latin_1(cli, name, write, X, Y):
     write(name, X)
@@ -35,6 +35,7 @@ def test_every_format_is_read_under_a_name_in_latin_1(cli, name, write, X, Y):
     assert json.loads(out)["values"][0][0][0] == pytest.approx(similis.compare(X, Y), abs=1e-6)
 
 
+@on_linux
 def test_the_name_reaches_every_output(cli):
     Path(NAME).mkdir()
     for name, layer in zip((NAME, "café"), related_pair(20, 3, 3), strict=True):
@@ -53,6 +54,7 @@ def test_the_name_reaches_every_output(cli):
     assert similis.load(f"{NAME}/{NAME}.safetensors")["x"].samples == [SPELLED, "b"]
 
 
+@on_linux
 def test_the_commands_on_rdms_take_the_name(cli):
     rng = np.random.default_rng(0)
     np.savetxt(f"{NAME}.txt", rng.normal(size=(5, 9)))

@@ -16,7 +16,7 @@ import typer
 import zarr
 
 import similis
-from conftest import related_pair
+from conftest import on_posix, related_pair
 from similis.cli.options import new_app
 from similis.io.files import write_bytes
 from similis.io.ledger import ClashError
@@ -135,6 +135,7 @@ def test_a_link_to_a_file_without_a_suffix_gets_the_map(cli, name):
     assert set(contents()) == before
 
 
+@on_posix
 def test_a_pipe_is_written_into_and_not_replaced(cli):
     os.mkfifo("pipe.json")
     received = []
@@ -148,6 +149,7 @@ def test_a_pipe_is_written_into_and_not_replaced(cli):
     assert json.loads(received[0])["rows"] == ["a"]
 
 
+@on_posix
 def test_a_write_that_fails_leaves_one_line_and_the_old_file(run_python):
     commands = [
         *(f"compare layers --out old.{suffix}" for suffix in ("csv", "json")),
@@ -195,6 +197,7 @@ def test_a_write_that_fails_leaves_one_line_and_the_old_file(run_python):
     assert contents() == before
 
 
+@on_posix
 @pytest.mark.parametrize("command", ["--version", "compare wide.npz --json"])
 def test_a_closed_pipe_is_one_line(command):
     np.savez("wide.npz", *(related_pair(200, 2, 2, seed)[0] for seed in range(40)))

@@ -10,10 +10,12 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 import oracle
 import similis
+from conftest import on_linux, on_posix
 
 NAMES = ["cka", "cka-kernel=rbf-hsic=song", "cka-prep=zscore"]
 
 
+@on_linux  # the libraries of macOS do not survive a fork
 def test_a_forked_worker(run_python):
     script = f"""
         import multiprocessing, oracle, similis
@@ -63,10 +65,10 @@ def test_beside_pytorch(run_python, imports):
 @pytest.mark.parametrize("name", ["cka-kernel=rbf", "distance_correlation", "sparse_hsic-topk=2"])
 def test_ctrl_c_stops_a_call_that_would_take_hours(run_python, name):
     script = f"""
-        import os, signal, threading, numpy as np, similis
+        import signal, threading, numpy as np, similis
         signal.signal(signal.SIGINT, signal.default_int_handler)
         X = np.random.default_rng(0).normal(size=(2_000_000, 4))
-        threading.Timer(0.5, os.kill, (os.getpid(), signal.SIGINT)).start()
+        threading.Timer(0.5, signal.raise_signal, [signal.SIGINT]).start()
         try:
             similis.compare(X, X[::-1], "{name}")
         except KeyboardInterrupt:
@@ -146,6 +148,7 @@ def test_importing_loads_no_heavy_library(run_python, statement, unwanted):
     assert run_python(script).strip() == "[]"
 
 
+@on_posix
 def test_each_public_name_can_be_the_first_one_used(run_python):
     script = """
         import os, sys, numpy, similis

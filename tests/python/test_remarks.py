@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 
 import similis
+from conftest import on_linux
 from similis.cli.results import tell_remarks
 from similis.results.remarks import Remarks, summarise
 
@@ -88,6 +89,7 @@ def test_blocks_of_an_asymmetric_measure_and_of_two_sets():
         assert cut.cautions == whole.cautions
 
 
+@on_linux
 def test_a_grid_of_many_inputs_stays_within_the_limit(tmp_path):
     script = """
 import resource, numpy as np, similis

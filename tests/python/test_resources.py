@@ -12,7 +12,7 @@ from distributed import Client, LocalCluster
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import similis
-from conftest import related_pair
+from conftest import on_linux, related_pair
 from similis import _blas, rsa
 
 
@@ -90,6 +90,7 @@ def test_a_limit_for_each_thread_is_held_and_restored_in_each(run_python, api):
         assert (set(history[::2]), set(history[1::2]), history[-1]) == ({7}, {1}, 7)
 
 
+@on_linux
 def test_slurms_grant_sets_the_defaults(run_python):
     script = """
         import os, numpy as np, similis

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 import similis
-from conftest import related_pair
+from conftest import on_linux, related_pair
 
 pytestmark = pytest.mark.filterwarnings("ignore::similis.ScoreWarning")
 ACCUMULATED = [
@@ -126,7 +126,7 @@ def test_a_dry_run_reads_no_array(cli):
     assert (status, "needs at least" in err) == (1, True)
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+@on_linux
 def test_a_compressed_file_keeps_to_the_limit(tmp_path, run_python):
     X = np.random.default_rng(0).integers(0, 4, (400_000, 100)).astype("f4")
     with h5py.File(tmp_path / "big.h5", "w") as file:

@@ -86,7 +86,8 @@ def main() -> None:
     try:
         with _standard_output(), warnings.catch_warnings():
             warnings.showwarning = _show_warning
-            app(prog_name="similis")
+            # On Windows it would turn a quoted glob, which is one source, into many.
+            app(prog_name="similis", windows_expand_args=False)
     except (
         ValueError,
         FileNotFoundError,

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from similis.io.files import reading
+from similis.io.files import cut_key, reading
 
 
 def run_file(path: Path) -> dict[str, Any]:
@@ -20,7 +20,7 @@ def run_file(path: Path) -> dict[str, Any]:
 
 def load_function(address: str) -> Callable[..., Any]:
     """From FILE.py:NAME or MODULE:NAME."""
-    source, _, name = address.rpartition(":")
+    source, name = cut_key(address)
     if not source or not name:
         raise ValueError(f"write FILE.py:FUNCTION or MODULE:FUNCTION, not {address!r}")
     with reading(source):

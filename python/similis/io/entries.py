@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from similis.inputs.names import readable_name
 from similis.inputs.table import TableOptions
+from similis.io.files import cut_key
 from similis.io.formats import READERS, format_of, list_file
 from similis.io.formats.listing import Entry, Found, natural_order
 from similis.results.phrases import spell_some
@@ -30,17 +31,18 @@ def _is_pattern(text: str) -> bool:
 
 def _matches(text: str) -> list[Path]:
     """The file, folder or store of this name, or else those that it fits as a glob."""
-    if text and Path(text).exists():
+    if Path(text).exists():
         return [Path(text)]
     return list(map(Path, natural_order(glob.glob(text))))  # noqa: PTH207
 
 
 def split_key(source: str) -> tuple[list[Path], str | None]:
     """A key may hold colons, and so may a path."""
-    cuts = [len(source), *(k for k in reversed(range(len(source))) if source[k] == ":")]
-    for cut in cuts:
-        if paths := _matches(source[:cut]):
-            return paths, source[cut + 1 :] if cut < len(source) else None
+    file = source
+    while file:
+        if paths := _matches(file):
+            return paths, None if file == source else source[len(file) + 1 :]
+        file = cut_key(file)[0]
     raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), source)
 
 
@@ -56,7 +58,7 @@ def _list_files(
     stems = [path.relative_to(base).with_suffix("") for path in paths]
     uses = collections.Counter(stems)
     for path, stem in zip(paths, stems, strict=True):
-        label = readable_name(str(stem if uses[stem] == 1 else path.relative_to(base)))
+        label = readable_name((stem if uses[stem] == 1 else path.relative_to(base)).as_posix())
         if named_by_file and format_of(path) not in READERS:
             yield readable_name(path.name), Listed(path, "", "it is no file of arrays")
             continue
@@ -71,9 +73,8 @@ def _list_files(
 def list_source(source: str, options: TableOptions) -> tuple[dict[str, Listed], str | None]:
     """All entries, and the key that follows the source's last colon, if it has one."""
     paths, pattern = split_key(source)
-    is_one = len(paths) == 1 and (
-        source.startswith(str(paths[0])) or not _is_pattern(source.split(":")[0])
-    )
+    file = source if pattern is None else source[: -len(pattern) - 1]
+    is_one = len(paths) == 1 and (file.startswith(str(paths[0])) or not _is_pattern(file))
     if is_one and _is_folder(paths[0]):
         names = natural_order(path.name for path in paths[0].iterdir() if path.name[0] != ".")
         return dict(_list_files([paths[0] / name for name in names], True, options)), pattern

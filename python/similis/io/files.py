@@ -6,6 +6,7 @@ import importlib
 import os
 import secrets
 import shutil
+import stat
 import tempfile
 from collections.abc import Collection, Iterator
 from pathlib import Path
@@ -40,6 +41,16 @@ def extra(module: str, name: str, purpose: str) -> Any:
         raise MissingExtraError(
             f"{purpose} needs {module.partition('.')[0]}: pip install 'similis[{name}]'"
         ) from error
+
+
+def cut_key(source: str) -> tuple[str, str]:
+    """The two parts of FILE:KEY, at its last colon. That of a drive such as C: is part of FILE.
+
+    The file is empty if there is no key.
+    """
+    drive, rest = os.path.splitdrive(source)
+    file, colon, key = rest.rpartition(":")
+    return (drive + file, key) if colon else ("", source)
 
 
 def suffix_among(path: PathLike, known: Collection[str]) -> str:
@@ -110,6 +121,19 @@ def is_leftover(path: Path) -> bool:
     return path.name.startswith(_TEMPORARY)
 
 
+def _take_place(temporary: Path, target: Path) -> None:
+    """Windows neither replaces a file that is open, nor removes one that is read-only."""
+    try:
+        temporary.replace(target)
+    except PermissionError as error:
+        temporary.chmod(stat.S_IRUSR | stat.S_IWUSR)
+        raise PermissionError(
+            error.errno,
+            "it cannot be replaced: it is protected, open in another program, or mapped by an "
+            "array that was loaded from it and is still in use",
+        ) from error
+
+
 @contextlib.contextmanager
 def _beside(target: Path, ending: str) -> Iterator[Path]:
     temporary = target.with_name(f"{_TEMPORARY}{secrets.token_hex(8)}{ending}")
@@ -117,10 +141,10 @@ def _beside(target: Path, ending: str) -> Iterator[Path]:
     try:
         mode = (target if target.exists() else temporary).stat().st_mode
         yield temporary
-        with temporary.open("rb") as written:
+        with temporary.open("r+b") as written:  # Windows syncs only what is open for writing
             os.fsync(written.fileno())
         temporary.chmod(mode)
-        temporary.replace(target)
+        _take_place(temporary, target)
     finally:
         temporary.unlink(missing_ok=True)
 

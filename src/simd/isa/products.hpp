@@ -9,8 +9,8 @@
 namespace similis::simd {
 namespace {
 
-// A patch of the tile stays in registers: 24 of the 32 that AVX-512 has, otherwise 12 of 16.
-inline constexpr size_t kPatchRows = kVectorBytes == 64 ? 8 : 4;
+// A patch of the tile stays in registers: 24 of the 32 of AVX-512 and NEON, otherwise 12 of 16.
+inline constexpr size_t kPatchRows = kVectorRegisters / 4;
 inline constexpr size_t kPatchVectors = 3;
 
 // Features at a time: the columns of a patch then stay in the L1 cache, and float32 sums stay
@@ -43,9 +43,10 @@ void multiply_patch(const T* rows, const T* const* columns, size_t depth, bool r
   for (size_t k = 0; k < depth * kPanelRows<T>; k += kPanelRows<T>) {
     Vector<T> right[kVectors];
     for (size_t v = 0; v < kVectors; ++v) right[v] = load(columns[v] + k);
+    const Factors<T, kPatchRows> factors(rows + k);
 #pragma GCC unroll 8
     for (size_t i = 0; i < kPatchRows; ++i) {
-      const Vector<T> left = broadcast(rows[k + i]);
+      const Vector<T> left = factors[i];
       for (size_t v = 0; v < kVectors; ++v) {
         totals[i][v] = combine<T, kMax>(left * right[v], totals[i][v]);
       }

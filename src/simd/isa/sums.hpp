@@ -204,7 +204,7 @@ void dots_by_4(const T* const* a, const T* const* b, size_t size, double* sums) 
 
 template <class T>
 void dots_4x4(const T* const* a, const T* const* b, size_t size, double* sums) {
-  constexpr size_t kRows = kVectorBytes == 64 ? 4 : 2;  // as many as the registers hold
+  constexpr size_t kRows = kVectorRegisters / 8;  // their sums take half of the registers
   for (size_t r = 0; r < 4; r += kRows) dots_by_4<T, kRows>(a + r, b, size, sums + 4 * r);
 }
 

@@ -6,6 +6,8 @@
 
 #if defined(__AVX2__)
 #include <immintrin.h>
+#elif defined(SIMILIS_NEON)
+#include <arm_neon.h>
 #endif
 
 #include "simd/loops.hpp"
@@ -19,6 +21,12 @@ inline constexpr size_t kVectorBytes = 64;
 inline constexpr size_t kVectorBytes = 32;
 #else
 inline constexpr size_t kVectorBytes = 16;
+#endif
+
+#if defined(__AVX512F__) || defined(SIMILIS_NEON)
+inline constexpr size_t kVectorRegisters = 32;
+#else
+inline constexpr size_t kVectorRegisters = 16;
 #endif
 
 template <class T>
@@ -104,9 +112,13 @@ class FirstLanes {
 struct AllLanes {
   static Vector<double> load(const double* source) { return simd::load(source); }
   static Vector<double> load(const float* source) {
+#if defined(SIMILIS_NEON)
+    return vcvt_f64_f32(vld1_f32(source));
+#else
     double wide[kLanes<double>];
     for (size_t lane = 0; lane < kLanes<double>; ++lane) wide[lane] = source[lane];
     return simd::load(wide);
+#endif
   }
   static void store(double* target, Vector<double> x) { simd::store(target, x); }
 };
@@ -124,6 +136,31 @@ template <class T>
 Vector<T> broadcast(T value) {
   return value - Vector<T>{};
 }
+
+/// kCount neighbouring numbers, each of which is to multiply whole vectors.
+template <class T, size_t kCount>
+class Factors {
+ public:
+#if defined(SIMILIS_NEON)
+  // NEON multiplies by one lane of a register, so a few loads serve all.
+  explicit Factors(const T* source) {
+    for (size_t v = 0; v < kCount / kLanes<T>; ++v) vectors_[v] = load(source + v * kLanes<T>);
+  }
+  Vector<T> operator[](size_t i) const {
+    return broadcast<T>(vectors_[i / kLanes<T>][i % kLanes<T>]);
+  }
+
+ private:
+  Vector<T> vectors_[kCount / kLanes<T>];
+#else
+  // x86 broadcasts as it loads.
+  explicit Factors(const T* source) : source_(source) {}
+  Vector<T> operator[](size_t i) const { return broadcast(source_[i]); }
+
+ private:
+  const T* source_;
+#endif
+};
 
 /// 0, 1, 2, …
 template <class T>
@@ -147,6 +184,12 @@ unsigned lanes_reaching(Vector<T> a, Vector<T> b) {
     return static_cast<unsigned>(_mm256_movemask_ps(_mm256_cmp_ps(a, b, _CMP_GE_OQ)));
   } else {
     return static_cast<unsigned>(_mm256_movemask_pd(_mm256_cmp_pd(a, b, _CMP_GE_OQ)));
+  }
+#elif defined(SIMILIS_NEON)
+  if constexpr (sizeof(T) == 4) {
+    return vaddvq_u32(vcgeq_f32(a, b) & uint32x4_t{1, 2, 4, 8});
+  } else {
+    return static_cast<unsigned>(vaddvq_u64(vcgeq_f64(a, b) & uint64x2_t{1, 2}));
   }
 #else
   unsigned bits = 0;
@@ -180,9 +223,17 @@ inline double root_of(double value) { return __builtin_sqrt(value); }
 
 template <class T>
 Vector<T> square_root(Vector<T> vector) {
+#if defined(SIMILIS_NEON)
+  if constexpr (sizeof(T) == 4) {
+    return vsqrtq_f32(vector);
+  } else {
+    return vsqrtq_f64(vector);
+  }
+#else
   Vector<T> roots{};
   for (size_t lane = 0; lane < kLanes<T>; ++lane) roots[lane] = root_of(vector[lane]);
   return roots;
+#endif
 }
 
 /// 1/k! + r/(k+1)! + r²/(k+2)! + …
