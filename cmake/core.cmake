@@ -29,6 +29,9 @@ function(similis_add_loops level symbol)
   target_compile_definitions(similis_${level} PRIVATE SIMILIS_LEVEL="${level}" SIMILIS_LOOPS=${symbol})
   # Rows are short, so a loop beats the call to memcpy that GCC would make of it.
   target_compile_options(similis_${level} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-tree-loop-distribute-patterns>)
+  if(NOT SIMILIS_SANITIZE)
+    similis_add_options(similis_${level} -O3)  # with less, GCC keeps a patch's sums in memory
+  endif()
   if(NOT level STREQUAL "baseline")
     similis_add_options(similis_${level} -ffp-contract=fast ${ARGN})
   endif()
@@ -49,4 +52,6 @@ if(SIMILIS_IS_X86)
 elseif(SIMILIS_IS_ARM)
   target_compile_definitions(similis_core PRIVATE SIMILIS_ARM_LOOPS)
   similis_add_loops(neon kNeonLoops -DSIMILIS_NEON)
+  # GCC would start all loads of a step at once, and run out of registers.
+  target_compile_options(similis_neon PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-schedule-insns>)
 endif()

@@ -13,7 +13,6 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
-import psutil
 import pytest
 
 import similis
@@ -52,7 +51,6 @@ def test_a_spawned_worker_takes_and_returns_our_objects(X, Y):
             pool.submit(similis.compare, X, Y[:5]).result()
 
 
-@pytest.mark.skipif(sys.platform == "darwin", reason="psutil lists no maps there")
 @pytest.mark.parametrize("name", WRITERS)
 def test_no_file_stays_open_or_mapped_after_a_call(name, X, Y, tmp_path):
     """Windows could neither replace nor delete it."""
@@ -63,11 +61,13 @@ def test_no_file_stays_open_or_mapped_after_a_call(name, X, Y, tmp_path):
         kept = [similis.pairwise(layers, [Y]), similis.permutation_test(layers, Y, permutations=3)]
         with pytest.raises(ValueError, match="rows"):
             similis.pairwise(layers, [Y[:5]])
-        held = [*psutil.Process().memory_maps(), *psutil.Process().open_files()]
+        Path(name).rename("moved")
+        if sys.platform == "linux":
+            held = [link.resolve() for link in Path("/proc/self/fd").iterdir()]
+            assert tmp_path.name not in f"{held} {Path('/proc/self/maps').read_text()}"
     finally:
         gc.enable()
     assert kept[0].values.item() == CKA
-    assert [file.path for file in held if tmp_path.name in file.path] == []
 
 
 def test_a_file_that_cannot_be_replaced_is_kept_and_the_cause_named(monkeypatch):

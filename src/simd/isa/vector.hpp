@@ -141,8 +141,8 @@ Vector<T> broadcast(T value) {
 template <class T, size_t kCount>
 class Factors {
  public:
-#if defined(SIMILIS_NEON)
-  // NEON multiplies by one lane of a register, so a few loads serve all.
+#if defined(SIMILIS_NEON) && defined(__clang__)
+  // NEON multiplies by one lane of a register, so a few loads serve all. GCC spills sums over this.
   explicit Factors(const T* source) {
     for (size_t v = 0; v < kCount / kLanes<T>; ++v) vectors_[v] = load(source + v * kLanes<T>);
   }
@@ -153,7 +153,7 @@ class Factors {
  private:
   Vector<T> vectors_[kCount / kLanes<T>];
 #else
-  // x86 broadcasts as it loads.
+  // Each is broadcast as it is loaded.
   explicit Factors(const T* source) : source_(source) {}
   Vector<T> operator[](size_t i) const { return broadcast(source_[i]); }
 
