@@ -85,12 +85,15 @@ struct EstimationSettings {
   /// In place of `noise`, a method of `NoiseSettings` to estimate it from the measurements. Each
   /// test fold then gets the precision of the other folds, which keeps crossnobis unbiased.
   std::string noise_method = {};
+  /// `estimate` only: a condition with a NaN gets NaN in its pairs, in place of an error.
+  bool allow_missing = false;
 };
 
 struct Estimate {
   std::vector<double> entries;
   std::string measure;                       ///< such as "squared euclidean"
   std::vector<std::size_t> flat_conditions;  ///< constant patterns; their correlations are NaN
+  std::vector<std::size_t> missing_conditions = {};  ///< see `allow_missing`
 };
 
 /// `method` is euclidean (squared, and per channel), correlation, mahalanobis, crossnobis, poisson
@@ -103,6 +106,23 @@ Estimate estimate(const MatrixView& measurements, std::string_view method,
 Estimate estimate_unbalanced(const MatrixView& measurements, std::string_view method,
                              const Design& design = {}, const EstimationSettings& settings = {},
                              const Options& options = {});
+
+struct Movie {
+  Table rdms;                                ///< a row for each time point
+  std::vector<std::size_t> flat_conditions;  ///< as in `Estimate`, at any time
+  std::vector<std::size_t> missing_conditions;
+};
+
+/// `estimate`, or `estimate_unbalanced`, at each time point. An observation is channels × times.
+Movie estimate_movie(const std::vector<MatrixView>& observations, std::string_view method,
+                     const Design& design = {}, const EstimationSettings& settings = {},
+                     bool unbalanced = false, const Options& options = {});
+
+/// The covariance between the conditions' patterns in one fold, for `sigma_k`. `noise` is the
+/// precision between channels. An entry is NaN if too few folds hold its two conditions.
+Table condition_covariance(const MatrixView& measurements, const Design& design,
+                           const std::optional<MatrixView>& noise = std::nullopt,
+                           const Options& options = {});
 
 struct NoiseSettings {
   /// full, diag, shrinkage_eye or shrinkage_diag. The result of diag is one row.

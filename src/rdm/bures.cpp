@@ -9,14 +9,8 @@
 namespace similis::rdm {
 
 KernelRoot::KernelRoot(std::span<const double> entries, const Context& context) {
-  Matrix kernel = to_square(entries, context);
+  Matrix kernel = centred_kernel(entries, context);
   const size_t n = kernel.rows();
-  std::vector<double> means(n);
-  for (size_t i = 0; i < n; ++i) means[i] = simd::loops().sum(kernel.row(i).data(), n) / real(n);
-  const double mean = simd::loops().sum(means.data(), n) / real(n);
-  for (size_t i = 0; i < n; ++i) {
-    for (size_t j = 0; j < n; ++j) kernel(i, j) = (means[i] + means[j] - mean - kernel(i, j)) / 2;
-  }
   const std::vector<double> values = eigenvalues(kernel, true, context);
   const double noise = real(n) * kEpsilon * std::max(-values.front(), values.back());
   const auto first = static_cast<size_t>(std::ranges::upper_bound(values, noise) - values.begin());

@@ -27,6 +27,18 @@ Matrix to_square(std::span<const double> entries, const Context& context) {
   return square;
 }
 
+Matrix centred_kernel(std::span<const double> entries, const Context& context) {
+  Matrix kernel = to_square(entries, context);
+  const size_t n = kernel.rows();
+  std::vector<double> means(n);
+  for (size_t i = 0; i < n; ++i) means[i] = simd::loops().sum(kernel.row(i).data(), n) / real(n);
+  const double mean = simd::loops().sum(means.data(), n) / real(n);
+  for (size_t i = 0; i < n; ++i) {
+    for (size_t j = 0; j < n; ++j) kernel(i, j) = (means[i] + means[j] - mean - kernel(i, j)) / 2;
+  }
+  return kernel;
+}
+
 Matrix contrasts(const Matrix& square, const Context& context) {
   return Matrix::of(square.rows() - 1, square.rows() - 1, context, [&](size_t i, size_t j) {
     return square(i + 1, j + 1) - (square(i + 1, 0) + square(0, j + 1)) + square(0, 0);

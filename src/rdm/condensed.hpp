@@ -35,6 +35,9 @@ void reorder_conditions(const T* entries, std::span<const std::uint32_t> order, 
 /// The symmetric matrix, with a zero diagonal.
 Matrix to_square(std::span<const double> entries, const Context& context);
 
+/// −½HDH, where H centres.
+Matrix centred_kernel(std::span<const double> entries, const Context& context);
+
 /// Mᵢⱼ − Mᵢ₀ − M₀ⱼ + M₀₀ for i, j ≥ 1: a covariance, seen through differences from condition 0.
 Matrix contrasts(const Matrix& square, const Context& context);
 

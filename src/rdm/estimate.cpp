@@ -1,4 +1,8 @@
 // RDMs from complete, balanced measurements.
+#include "rdm/estimate.hpp"
+
+#include <cmath>
+
 #include "algorithms/ranking.hpp"
 #include "linalg/lapack.hpp"
 #include "rdm/condensed.hpp"
@@ -94,17 +98,42 @@ void remove_row_means(Matrix& values) {
   }
 }
 
+/// Overwrites each row that holds a NaN with a complete one, which leaves the scale of the data as
+/// it is. Returns the conditions of those rows.
+std::vector<size_t> fill_incomplete_rows(Matrix& values, const Grouping& conditions) {
+  std::vector<size_t> incomplete;
+  std::optional<size_t> complete;
+  for (size_t row = 0; row < values.rows(); ++row) {
+    if (std::isnan(sum_of(values.row(row)))) {
+      incomplete.push_back(row);
+    } else {
+      complete = row;
+    }
+  }
+  std::vector<size_t> missing;
+  for (const size_t row : incomplete) {
+    for (size_t j = 0; j < values.columns(); ++j)
+      values(row, j) = complete ? values(*complete, j) : 1;
+    missing.push_back(conditions.of_row[row]);
+  }
+  std::ranges::sort(missing);
+  missing.erase(std::ranges::unique(missing).begin(), missing.end());
+  return missing;
+}
+
 class BalancedEstimate {
  public:
   BalancedEstimate(const MatrixView& measurements, const Estimator& estimator, const Design& design,
                    const EstimationSettings& settings, const Context& context)
       : estimator_(estimator),
         context_(context),
-        values_(read_finite(measurements, "the measurements", false, context)),
+        values_(read_finite(measurements, "the measurements",
+                            settings.allow_missing && settings.noise_method.empty(), context)),
         conditions_(design.conditions, values_.rows(), "conditions"),
         prior_(read_prior(settings)),
         noise_method_(settings.noise_method) {
     check_noise_method(estimator, settings);
+    if (settings.allow_missing) missing_ = fill_incomplete_rows(values_, conditions_);
     // Rows without their means would have a singular covariance.
     if (!noise_method_.empty()) measured_ = values_.copy(context);
     if (estimator.kind == Estimator::Kind::product) {
@@ -127,11 +156,23 @@ class BalancedEstimate {
         std::vector<double>(count_pairs(conditions_.sizes.size())), estimator_.measure, {}};
     const Rounding rounding =
         folds_ ? cross_validate(*folds_, result.entries) : compare_means(result);
+    blank_missing(result);
     join_ties(result.entries, rounding, context_);
     return result;
   }
 
  private:
+  void blank_missing(Estimate& result) const {
+    const size_t n = conditions_.sizes.size();
+    for (const size_t i : missing_) {
+      std::erase(result.flat_conditions, i);
+      for (size_t j = 0; j < n; ++j) {
+        if (j != i) result.entries[pair_position(std::min(i, j), std::max(i, j), n)] = kNaN;
+      }
+    }
+    result.missing_conditions = missing_;
+  }
+
   Rounding compare_means(Estimate& result) const {
     const Matrix patterns = group_means(values_, conditions_, context_);
     const auto input = std::make_shared<CachedMatrix>(input_over(patterns.view()));
@@ -205,14 +246,21 @@ class BalancedEstimate {
   Matrix measured_;  ///< the values as given, if the noise is estimated from them
   std::optional<Grouping> folds_;
   std::vector<NoisePrecision> noise_;
+  std::vector<size_t> missing_;
 };
 
 }  // namespace
 
+Estimate estimate_from_means(const MatrixView& measurements, const Estimator& estimator,
+                             const Design& design, const EstimationSettings& settings,
+                             const Context& context) {
+  return BalancedEstimate(measurements, estimator, design, settings, context).run();
+}
+
 Estimate estimate(const MatrixView& measurements, std::string_view method, const Design& design,
                   const EstimationSettings& settings, const Options& options) {
   return run_estimator(measurements, options, [&](const Context& context) {
-    return BalancedEstimate(measurements, find_estimator(method), design, settings, context).run();
+    return estimate_from_means(measurements, find_estimator(method), design, settings, context);
   });
 }
 

@@ -28,6 +28,8 @@ Matrix read_finite(const MatrixView& matrix, const std::string& name, bool allow
   if (matrix.rows == 0 || matrix.columns == 0)
     refuse(name, " are empty: ", matrix.rows, " × ", matrix.columns);
   Matrix values = read_matrix(*borrow_matrix(matrix), context);
+  // One quick pass clears ordinary values, since a NaN or a large one would show in the sum.
+  if (squared_norm(values) <= 1e200) return values;
   const double* bad = std::ranges::find_if(values, [&](double value) {
     return std::isnan(value) ? !allow_nan : std::abs(value) > 1e100;
   });
@@ -35,9 +37,7 @@ Matrix read_finite(const MatrixView& matrix, const std::string& name, bool allow
   const auto position = static_cast<size_t>(bad - values.begin());
   refuse_as(std::isnan(*bad) ? ErrorKind::missing_values : ErrorKind::other, name, " hold ",
             std::isnan(*bad) ? "NaN" : spell_number(*bad), " at row ", position / matrix.columns,
-            ", column ", position % matrix.columns,
-            std::isnan(*bad) ? "; only calc_rdm_unbalanced takes missing values"
-                             : "; the limit is 1e100");
+            ", column ", position % matrix.columns, std::isnan(*bad) ? "" : "; the limit is 1e100");
 }
 
 Grouping::Grouping(std::vector<size_t> labels, size_t rows, const char* what)

@@ -81,7 +81,7 @@ PoissonPrior read_prior(const EstimationSettings& settings);
 /// Runs `work` as one call. An estimate has no cell that could be NaN, so Undefined becomes
 /// std::invalid_argument.
 template <class Work>
-auto run_estimator(const MatrixView& measurements, const Options& options, const Work& work) {
+auto run_estimator(Shape measurements, const Options& options, const Work& work) {
   const double side = real(std::max(measurements.rows, measurements.columns));
   Call call(options, side * real(measurements.rows) * real(measurements.columns + 16));
   try {
@@ -91,6 +91,11 @@ auto run_estimator(const MatrixView& measurements, const Options& options, const
   } catch (const Undefined& undefined) {
     throw std::invalid_argument(undefined.what());
   }
+}
+
+template <class Work>
+auto run_estimator(const MatrixView& measurements, const Options& options, const Work& work) {
+  return run_estimator(Shape{measurements.rows, measurements.columns}, options, work);
 }
 
 }  // namespace similis::rdm

@@ -8,6 +8,7 @@
 #include "algorithms/ranking.hpp"
 #include "linalg/lapack.hpp"
 #include "rdm/condensed.hpp"
+#include "rdm/estimate.hpp"
 #include "rdm/noise.hpp"
 #include "simd/dispatch.hpp"
 #include "support/text.hpp"
@@ -288,15 +289,20 @@ Estimate with_estimated_noise(const MatrixView& measurements, const Estimator& e
 
 }  // namespace
 
+Estimate estimate_from_pairs(const MatrixView& measurements, const Estimator& estimator,
+                             const Design& design, const EstimationSettings& settings,
+                             const Context& context) {
+  check_noise_method(estimator, settings);
+  return settings.noise_method.empty()
+             ? average_similarities(measurements, estimator, design, settings, context)
+             : with_estimated_noise(measurements, estimator, design, settings, context);
+}
+
 Estimate estimate_unbalanced(const MatrixView& measurements, std::string_view method,
                              const Design& design, const EstimationSettings& settings,
                              const Options& options) {
   return run_estimator(measurements, options, [&](const Context& context) {
-    const Estimator& estimator = find_estimator(method);
-    check_noise_method(estimator, settings);
-    return settings.noise_method.empty()
-               ? average_similarities(measurements, estimator, design, settings, context)
-               : with_estimated_noise(measurements, estimator, design, settings, context);
+    return estimate_from_pairs(measurements, find_estimator(method), design, settings, context);
   });
 }
 

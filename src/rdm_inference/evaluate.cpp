@@ -2,76 +2,27 @@
 // for each subject and each condition.
 #include <cmath>
 
-#include "inference/shuffler.hpp"
 #include "linalg/serial_blas.hpp"
 #include "rdm_inference/fit.hpp"
 #include "rdm_inference/summary.hpp"
-#include "support/random.hpp"
+#include "rdm_inference/units.hpp"
+#include "representation/cached_matrix.hpp"
+#include "support/text.hpp"
 
 namespace similis::rdm {
 namespace {
 
 using Over = EvaluationSettings::Over;
-using Groups = std::vector<std::vector<size_t>>;
 
 constexpr size_t kLeastConditions = 3;
-
-size_t count_drawn(const Counts& counts) {
-  return counts.size() - static_cast<size_t>(std::ranges::count(counts, 0));
-}
-
-/// How often each subject, or each condition, counts on either side of one fold.
-struct FoldCounts {
-  Counts training;
-  Counts test;
-};
-
-/// Subjects or conditions: what is drawn and held out.
-struct Units {
-  Units(const std::vector<size_t>& labels, size_t size, size_t folds, const char* name)
-      : groups(rows_of_groups(labels, size)), all(size, 1), folds(folds), name(name) {
-    if (folds == 0 || folds > groups.size())
-      refuse(groups.size(), " ", name, " cannot be split into ", folds, " folds");
-  }
-
-  [[nodiscard]] Counts draw(const std::vector<std::vector<size_t>>& given, size_t number,
-                            Random& random) const {
-    Counts counts(all.size());
-    for (size_t k = 0; k < (given.empty() ? groups.size() : given[number].size()); ++k) {
-      const size_t group = given.empty() ? random.below(groups.size()) : given[number][k];
-      if (group >= groups.size())
-        refuse("draw ", number, " holds ", group, ", but there are ", groups.size(), " ", name);
-      for (const size_t member : groups[group]) ++counts[member];
-    }
-    return counts;
-  }
-
-  /// For each fold, its training and its test counts. All copies of a group stay together.
-  [[nodiscard]] std::vector<FoldCounts> split(const Counts& counts, Random& random) const {
-    if (folds == 1) return {{counts, counts}};
-    Groups drawn = groups;
-    std::erase_if(drawn, [&](const auto& group) { return counts[group.front()] == 0; });
-    random.shuffle(drawn);
-    std::vector<FoldCounts> parts(folds, {counts, Counts(counts.size())});
-    for (size_t k = 0; k < drawn.size(); ++k) {
-      for (const size_t member : drawn[k])
-        std::swap(parts[k % folds].training[member], parts[k % folds].test[member]);
-    }
-    return parts;
-  }
-
-  Groups groups;
-  Counts all;
-  size_t folds;
-  const char* name;
-};
 
 /// The subjects on some conditions, with each fixed model's comparison with each of them.
 struct Stage {
   Stage(const Problem& problem, const Counts& conditions, const Counts& wanted,
         const Context& context)
-      : subjects(problem, conditions, wanted, context) {}
+      : conditions(conditions), subjects(problem, conditions, wanted, context) {}
 
+  Counts conditions;
   Subjects subjects;
   std::vector<std::vector<double>> fixed_scores;
 };
@@ -83,9 +34,10 @@ class Evaluator {
       : models_(models),
         problem_(problem),
         settings_(settings),
-        subjects_(settings.subject_groups, problem.data.rows(), settings.subject_folds, "subjects"),
+        subjects_(settings.subject_groups, problem.data.rows(), settings.subject_folds,
+                  settings.tested_subjects, "subjects"),
         conditions_(settings.condition_groups, problem.conditions, settings.condition_folds,
-                    "conditions"),
+                    settings.tested_conditions, "conditions"),
         whole_(make_stage(conditions_.all, subjects_.all, context)),
         ceiling_(
             whole_->subjects.ceiling(subjects_.all, subjects_.all, subjects_.groups, context)) {
@@ -93,9 +45,10 @@ class Evaluator {
       refuse("a fold needs ", kLeastConditions, " conditions, so ", problem.conditions,
              " cannot be split into ", conditions_.folds);
     // A model that cannot be fitted to all the data is an error, not a reason to drop draws.
-    for (size_t m = 0; m < models.size(); ++m)
-      fitted_.push_back(
-          fit_weights(models[m], problem.bases[m], whole_->subjects, subjects_.all, context));
+    for (size_t m = 0; m < models.size(); ++m) {
+      if (models[m].fit != Model::Fit::custom && !models[m].allow_dependent)
+        fit_weights(models[m], problem.bases[m], whole_->subjects, subjects_.all, context);
+    }
   }
 
   [[nodiscard]] Evaluation without_bootstrap(const Context& context) const {
@@ -107,7 +60,10 @@ class Evaluator {
     }
     std::vector<std::vector<double>> columns;
     for (size_t m = 0; m < models_.size(); ++m)
-      columns.push_back(whole_->subjects.scores(predict(m, fitted_[m], *whole_, context), context));
+      columns.push_back(models_[m].fit == Model::Fit::none
+                            ? whole_->fixed_scores[m]
+                            : whole_->subjects.scores(
+                                  predict(m, *whole_, subjects_.all, *whole_, context), context));
     Table table{subjects_.groups.size(), models_.size() + 2, {}};
     for (const auto& group : subjects_.groups) {
       for (const auto& column : columns) {
@@ -127,38 +83,84 @@ class Evaluator {
     const size_t dual_draws = over == Over::dual ? draws : 0;
     Bootstrap result{blank(draws), blank(dual_draws),       blank(dual_draws),
                      over,         subjects_.groups.size(), conditions_.groups.size()};
+    result.corrects_for_splits = settings_.correct_for_splits;
     if (over != Over::conditions) {
-      result.scores_vary = result.subjects > subjects_.folds;
+      result.scores_vary = result.subjects > subjects_.least_groups();
       result.ceilings_vary = result.subjects > 2 || !settings_.resample_ceiling;
     }
-    const Context each = context.split(draws).serial();
-    context.for_each(draws, [&](size_t draw, size_t) {
-      Random random(settings_.seed, draw);
-      const Counts subjects = over == Over::conditions
-                                  ? subjects_.all
-                                  : subjects_.draw(settings_.subject_draws, draw, random);
-      const Counts conditions = over == Over::subjects
-                                    ? conditions_.all
-                                    : conditions_.draw(settings_.condition_draws, draw, random);
-      if (over == Over::dual) {
-        // A draw is dropped from all three variances or from none.
-        if (count_drawn(conditions) < kLeastConditions) return;
-        score_splits(subjects, conditions_.all, random, result.subjects_only, draw, each);
-        score_splits(subjects_.all, conditions, random, result.conditions_only, draw, each);
-      }
-      score_splits(subjects, conditions, random, result.drawn, draw, each);
-      each.advance(1);
-    });
+    for_each_draw(
+        draws, context,
+        [&](size_t draw, const Counts& subjects, const Counts& conditions, Random& random,
+            const Context& each) {
+          if (over == Over::dual) {
+            // A draw is dropped from all three variances or from none.
+            if (count_drawn(conditions) < kLeastConditions) return;
+            score_splits(subjects, conditions_.all, random, result.subjects_only, draw, each);
+            score_splits(subjects_.all, conditions, random, result.conditions_only, draw, each);
+          }
+          score_splits(subjects, conditions, random, result.drawn, draw, each);
+        });
     Evaluation evaluation = summarise_bootstrap(result);
     if (!settings_.resample_ceiling) evaluation.ceilings = {1, 2, {ceiling_.lower, ceiling_.upper}};
     return evaluation;
   }
 
+  [[nodiscard]] Table left_out(const Context& context) const {
+    const size_t draws = count_draws();
+    context.require(real(draws) * real((models_.size() + 2) * sizeof(double)));
+    Table table = blank(draws).front();
+    const auto rest = [](Counts counts, bool were_drawn) {
+      for (size_t& count : counts) count = were_drawn && count > 0 ? 0 : 1;
+      return counts;
+    };
+    for_each_draw(
+        draws, context,
+        [&](size_t draw, const Counts& subjects, const Counts& conditions, Random&,
+            const Context& each) {
+          const Counts tested = rest(subjects, settings_.over != Over::conditions);
+          const Counts test_conditions = rest(conditions, settings_.over != Over::subjects);
+          double* row = &table.values[draw * table.columns];
+          row[models_.size()] = real(subjects_.count_groups(tested));
+          row[models_.size() + 1] = real(conditions_.count_groups(test_conditions));
+          try {
+            const StagePtr test = stage_for(test_conditions, tested, each);
+            const StagePtr training = fits_any() ? stage_for(conditions, subjects, each) : test;
+            std::ranges::copy(score_models(*training, *test, {subjects, tested}, each), row);
+          } catch (const Undefined&) {
+            return;  // the scores stay NaN
+          }
+        });
+    return table;
+  }
+
  private:
   using StagePtr = std::shared_ptr<const Stage>;
 
-  [[nodiscard]] bool has_folds() const { return subjects_.folds > 1 || conditions_.folds > 1; }
+  [[nodiscard]] bool has_folds() const { return subjects_.are_split() || conditions_.are_split(); }
   [[nodiscard]] size_t splits() const { return has_folds() ? settings_.splits : 1; }
+
+  [[nodiscard]] bool fits_any() const {
+    return std::ranges::any_of(models_,
+                               [](const Model& model) { return model.fit != Model::Fit::none; });
+  }
+
+  /// Calls visit(draw, subjects, conditions, random, context).
+  template <class Visit>
+  void for_each_draw(size_t draws, const Context& context, const Visit& visit) const {
+    const Context each = context.split(draws).serial();
+    const bool calls_back = std::ranges::count(models_, Model::Fit::custom, &Model::fit) > 0;
+    (calls_back ? context.serial() : context).for_each(draws, [&](size_t draw, size_t) {
+      Random random(settings_.seed, draw);
+      const Counts subjects = settings_.over == Over::conditions
+                                  ? subjects_.all
+                                  : subjects_.draw(settings_.subject_draws, draw, random);
+      const Counts conditions = settings_.over == Over::subjects
+                                    ? conditions_.all
+                                    : conditions_.draw(settings_.condition_draws, draw, random);
+      visit(draw, subjects, conditions, random, each);
+      each.advance(1);
+    });
+  }
 
   [[nodiscard]] Drawn blank(size_t draws) const {
     Drawn drawn(splits(),
@@ -194,7 +196,9 @@ class Evaluator {
     for (size_t m = 0; m < models_.size(); ++m) {
       stage->fixed_scores.push_back(
           models_[m].fit == Model::Fit::none
-              ? stage->subjects.scores(predict(m, {1}, *stage, context), context)
+              ? stage->subjects.scores(stage->subjects.scorer().select(
+                                           problem_.bases[m].row(0), Scorer::Role::model, context),
+                                       context)
               : std::vector<double>());
     }
     return stage;
@@ -208,46 +212,55 @@ class Evaluator {
     return make_stage(conditions, wanted, context);
   }
 
-  [[nodiscard]] Prepared predict(size_t model, const std::vector<double>& theta, const Stage& stage,
-                                 const Context& context) const {
-    const Matrix& basis = problem_.bases[model];
-    const Scorer& scorer = stage.subjects.scorer();
-    if (models_[model].fit == Model::Fit::none)
-      return scorer.select(basis.row(0), Scorer::Role::model, context);
-    std::vector<double> rdm(basis.columns());
-    for (size_t k = 0; k < theta.size(); ++k) add_scaled(basis.row(k), theta[k], rdm);
-    return scorer.select(rdm, Scorer::Role::model, context);
+  /// Fits a model on one stage, and prepares its prediction for another. Throws Undefined.
+  [[nodiscard]] Prepared predict(size_t m, const Stage& training, const Counts& trained,
+                                 const Stage& test, const Context& context) const {
+    const Model& model = models_[m];
+    const Matrix& basis = problem_.bases[m];
+    const bool is_custom = model.fit == Model::Fit::custom;
+    const std::vector<double> rdm =
+        is_custom
+            ? model.train(trained, training.conditions)
+            : weighted_sum(basis, fit_weights(model, basis, training.subjects, trained, context));
+    if (is_custom && !covers(rdm, problem_, test.subjects.selection()))
+      refuse("model ", m, " predicts NaN or an infinity where the data have an entry");
+    return test.subjects.scorer().select(rdm, Scorer::Role::model, context);
+  }
+
+  /// Each model's score in one fold. Throws Undefined.
+  [[nodiscard]] std::vector<double> score_models(const Stage& training, const Stage& test,
+                                                 const FoldCounts& subjects,
+                                                 const Context& context) const {
+    if (count_drawn(subjects.training) == 0 || count_drawn(subjects.test) == 0)
+      throw Undefined("too few subjects");
+    std::vector<double> scores;
+    for (size_t m = 0; m < models_.size(); ++m) {
+      scores.push_back(
+          models_[m].fit == Model::Fit::none
+              ? weighted_mean(test.fixed_scores[m], subjects.test)
+              : test.subjects.mean_score(predict(m, training, subjects.training, test, context),
+                                         subjects.test, context));
+    }
+    return scores;
   }
 
   /// Each model's score, and the two ceilings, as means over folds. Throws Undefined.
   [[nodiscard]] std::vector<double> score_folds(const Counts& subjects, const Counts& conditions,
                                                 Random& random, const Context& context) const {
-    const bool fits = std::ranges::any_of(
-        models_, [](const Model& model) { return model.fit != Model::Fit::none; });
     const auto subject_folds = subjects_.split(subjects, random);
     std::vector<double> means(models_.size() + 2);
     for (const auto& [training_conditions, test_conditions] :
          conditions_.split(conditions, random)) {
       const StagePtr test = stage_for(test_conditions, subjects, context);
-      const StagePtr training =
-          fits && conditions_.folds > 1 ? stage_for(training_conditions, subjects, context) : test;
-      for (const auto& [trained, tested] : subject_folds) {
-        if (count_drawn(trained) == 0 || count_drawn(tested) == 0)
-          throw Undefined("too few subjects");
-        std::vector<double> scores;
-        for (size_t m = 0; m < models_.size(); ++m) {
-          if (models_[m].fit == Model::Fit::none) {
-            scores.push_back(weighted_mean(test->fixed_scores[m], tested));
-          } else {
-            const auto theta =
-                fit_weights(models_[m], problem_.bases[m], training->subjects, trained, context);
-            scores.push_back(
-                test->subjects.mean_score(predict(m, theta, *test, context), tested, context));
-          }
-        }
-        Ceiling ceiling = settings_.resample_ceiling
-                              ? test->subjects.ceiling(subjects, tested, subjects_.groups, context)
-                              : ceiling_;
+      const StagePtr training = fits_any() && conditions_.are_split()
+                                    ? stage_for(training_conditions, subjects, context)
+                                    : test;
+      for (const FoldCounts& fold : subject_folds) {
+        std::vector<double> scores = score_models(*training, *test, fold, context);
+        Ceiling ceiling =
+            settings_.resample_ceiling
+                ? test->subjects.ceiling(subjects, fold.test, subjects_.groups, context)
+                : ceiling_;
         // Copies of one subject agree perfectly, which says nothing of how well several do.
         if (std::isnan(ceiling.lower) && subjects_.groups.size() > 1) ceiling.upper = kNaN;
         scores.insert(scores.end(), {ceiling.lower, ceiling.upper});
@@ -276,33 +289,56 @@ class Evaluator {
   Units conditions_;
   StagePtr whole_;
   Ceiling ceiling_;
-  std::vector<std::vector<double>> fitted_;
 };
 
-}  // namespace
-
-Evaluation evaluate(const std::vector<Model>& models, const MatrixView& data,
-                    std::string_view method, const EvaluationSettings& settings,
-                    const Options& options) {
+/// Runs work(evaluator, context) as one call.
+template <class Work>
+auto run_evaluator(const std::vector<Model>& models, const MatrixView& data,
+                   std::string_view method, const EvaluationSettings& settings,
+                   const Options& options, const Work& work) {
   if (models.empty()) refuse("there is no model to evaluate");
   if (settings.splits == 0) refuse("each draw must be split at least once");
   Call call(options);
   const Context context(call);
   std::vector<MatrixView> bases;
   bases.reserve(models.size());
-  for (const Model& model : models) bases.push_back(model.basis);
+  for (const Model& model : models) {
+    check_model(model);
+    // A custom model has no basis. The data take its place, since they add no gap.
+    bases.push_back(model.fit == Model::Fit::custom ? data : model.basis);
+  }
   const Problem problem(bases, data, method, settings.comparison, context);
-  for (const Model& model : models) check_model(model, problem.method);
   const SerialBlas serial(std::pow(real(problem.conditions), 3));
   try {
-    const Evaluator evaluator(models, problem, settings, context);
-    Evaluation evaluation = settings.over == Over::nothing ? evaluator.without_bootstrap(context)
-                                                           : evaluator.bootstrap(context);
+    auto result = work(Evaluator(models, problem, settings, context), context);
     call.finish();
-    return evaluation;
+    return result;
   } catch (const Undefined& undefined) {
     refuse(undefined.what());
   }
+}
+
+}  // namespace
+
+Evaluation evaluate(const std::vector<Model>& models, const MatrixView& data,
+                    std::string_view method, const EvaluationSettings& settings,
+                    const Options& options) {
+  return run_evaluator(models, data, method, settings, options,
+                       [&](const Evaluator& evaluator, const Context& context) {
+                         return settings.over == Over::nothing
+                                    ? evaluator.without_bootstrap(context)
+                                    : evaluator.bootstrap(context);
+                       });
+}
+
+Table evaluate_left_out(const std::vector<Model>& models, const MatrixView& data,
+                        std::string_view method, const EvaluationSettings& settings,
+                        const Options& options) {
+  if (settings.over == Over::nothing) refuse("without a bootstrap, nothing is left out");
+  return run_evaluator(models, data, method, settings, options,
+                       [](const Evaluator& evaluator, const Context& context) {
+                         return evaluator.left_out(context);
+                       });
 }
 
 }  // namespace similis::rdm

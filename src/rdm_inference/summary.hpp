@@ -20,6 +20,7 @@ struct Bootstrap {
   /// variance between subjects, so there is no variance and no test.
   bool scores_vary = true;
   bool ceilings_vary = true;
+  bool corrects_for_splits = true;
 };
 
 /// Takes a table like those of `Drawn`, with a row for each subject. With one row, there is no
