@@ -14,5 +14,7 @@
 #include <similis/inference.hpp>
 #include <similis/rdm.hpp>
 #include <similis/rdm_inference.hpp>
+#include <similis/rdm_simulation.hpp>
+#include <similis/rdm_transforms.hpp>
 #include <similis/searchlight.hpp>
 #include <similis/transforms.hpp>
