@@ -191,7 +191,7 @@ def test_equal_rows_tie_exactly():
         (None, ("crossnobis", "cond", None, "odd"), "fold '0' lacks condition 'a'.*unbalanced"),
         (None, ("mahalanobis", "cond", np.eye(3)), "must be 9 × 9"),
         (None, ("crossnobis", "cond", [np.eye(9)] * 3, "run"), "each of the 4 folds"),
-        (np.nan, ("euclidean",), "NaN at row 2, column 3.*unbalanced"),
+        (np.nan, ("mahalanobis", "cond", "diag"), "NaN at row 2, column 3"),
         (-5, ("poisson",), "rates must be positive"),
     ],
 )

@@ -176,12 +176,11 @@ def test_refusals():
     basis, data = stacks()
     twice = rsa.model.ModelWeighted("w", basis[[0, 0]])
     for call, cause in [
-        (lambda: twice.fit(data), "ridge_weight"),
-        (lambda: twice.fit(data, "spearman"), "not for spearman"),
+        (lambda: rsa.model.fit_regress(twice, data), "ridge_weight"),
         (lambda: inference.eval_bootstrap(basis, data, method="bures"), "cannot be resampled"),
         (lambda: inference.eval_bootstrap_rdm(basis, data[:1]), "one subject"),
         (lambda: inference.eval_crossval(basis, data, k_pattern=5), "a fold needs 3"),
-        (lambda: inference.eval_crossval(twice, data, fitter=print), "its fitter"),
+        (lambda: inference.eval_crossval(twice, data, fitter="ridge"), "must be a function"),
         (lambda: inference.eval_fixed(basis[:, :55], data), "11 and the second 12"),
     ]:
         with pytest.raises(ValueError, match=cause):

@@ -1,16 +1,18 @@
 """rsatoolbox's HDF5 layout: a dictionary is a group, and a value is stored by its type."""
 
+import contextlib
 import io
-from collections.abc import Mapping
+import os
+from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import h5py
 import numpy as np
 
 from similis import _core
 from similis.inputs.names import readable_name
-from similis.io.files import PathLike, check_folder, write_bytes
+from similis.io.files import PathLike, write_bytes
 from similis.io.hdf5_links import local_child
 
 FORMAT_VERSION = 1
@@ -70,8 +72,16 @@ def _write_sequence(group: h5py.Group, key: str, values: Any) -> None:
         _write(group, key, dict(enumerate(values)))
 
 
-def write_tree(path: PathLike, tree: Mapping[str, Any]) -> None:
-    check_folder(path)
+def has_content(target: PathLike | IO[bytes]) -> bool:
+    """Whether writing to it would replace something."""
+    if isinstance(target, str | os.PathLike):
+        return Path(target).exists()
+    return target.seekable() and target.seek(0, os.SEEK_END) > 0
+
+
+def write_tree(target: PathLike | IO[bytes], tree: Mapping[str, Any]) -> None:
+    if isinstance(target, io.TextIOBase):
+        raise ValueError("HDF5 needs a file that is open for bytes, as with open(path, 'wb')")
     image = io.BytesIO()  # HDF5 ends the process if it cannot flush a file
     with h5py.File(image, "w") as file:
         file.attrs.update(
@@ -79,7 +89,14 @@ def write_tree(path: PathLike, tree: Mapping[str, Any]) -> None:
         )
         for key, value in tree.items():
             _write(file, key, value)
-    write_bytes(path, image.getbuffer())
+    if isinstance(target, str | os.PathLike):
+        write_bytes(target, image.getbuffer())
+        return
+    if target.seekable():
+        target.seek(0)
+        target.truncate()
+    target.write(image.getbuffer())
+    target.flush()
 
 
 def _plain(value: Any) -> Any:
@@ -107,14 +124,22 @@ def _read(group: h5py.Group, seen: set[Any], depth: int) -> Any:
     return [tree[position] for position in positions] if is_list else tree
 
 
+@contextlib.contextmanager
+def _opened(source: PathLike | IO[bytes]) -> Iterator[h5py.File]:
+    with contextlib.ExitStack() as stack:
+        if isinstance(source, str | os.PathLike):
+            source = stack.enter_context(Path(source).open("rb"))
+        yield stack.enter_context(h5py.File(source, "r"))
+
+
 def has_members(path: PathLike, *names: str) -> bool:
     """At its top, by which RDMs and datasets are told from any other HDF5 file."""
-    with Path(path).open("rb") as stream, h5py.File(stream, "r") as file:
+    with _opened(path) as file:
         return set(names) <= set(file)
 
 
-def read_tree(path: PathLike) -> dict[str, Any]:
-    with Path(path).open("rb") as stream, h5py.File(stream, "r") as file:
+def read_tree(source: PathLike | IO[bytes]) -> dict[str, Any]:
+    with _opened(source) as file:
         if file.attrs.get("similis_format", 0) > FORMAT_VERSION:
             raise ValueError("its format is newer than this similis reads; upgrade")
         return {key: value for key, value in _read(file, set(), 0).items() if key not in _STAMPS}

@@ -95,6 +95,22 @@ def matching(descriptors: Descriptors, by: str | None, value: Any) -> list[int]:
     return [position for label in wanted for position in groups.get(_hashable(label), [])]
 
 
+def first_values(descriptors: Descriptors, by: str | None) -> NDArray[Any]:
+    """The distinct values, in order of first appearance."""
+    return np.array(list(groups_of(descriptors, by)))
+
+
+def constant_within(descriptors: Descriptors, groups: Iterable[Positions]) -> Descriptors:
+    """The descriptors that have one value in each group, with that value."""
+    members = list(groups)
+    constant = {
+        key: values
+        for key, values in descriptors.items()
+        if all(same(values[own[0]], values[k]) for own in members for k in own[1:])
+    }
+    return take(constant, [own[0] for own in members])
+
+
 def same(a: Any, b: Any) -> bool:
     """Equality of descriptor values, at any depth, with NaN equal to NaN."""
     if isinstance(a, Mapping) and isinstance(b, Mapping):

@@ -9,10 +9,12 @@ from similis.inputs.names import readable_name
 from similis.inputs.pieces import MemoryShare
 from similis.inputs.table import TableOptions
 from similis.io.arrays import list_arrays, say_notes
-from similis.io.files import HDF5_SUFFIXES, PathLike, reading
+from similis.io.files import HDF5_SUFFIXES, reading
 from similis.io.formats import READERS, format_of
 from similis.results.phrases import quote_some
-from similis.rsa.data._dataset import Dataset, dataset_from_dict, descriptors_of
+from similis.rsa._stored import PathOrFile, check_file_type, load_saved
+from similis.rsa.data._dataset import Dataset, descriptors_of
+from similis.rsa.data._temporal import dataset_from_dict
 
 
 def _saved_dataset(path: Path, is_hdf5: bool = False) -> Dataset | None:
@@ -56,7 +58,7 @@ def load_datasets(source: str, options: TableOptions) -> list[Dataset]:
 
 
 def load_dataset(
-    filename: PathLike,
+    filename: PathOrFile,
     file_type: str | None = None,
     *,
     labels: str | int | bool | None = None,
@@ -67,9 +69,11 @@ def load_dataset(
     """Read what this library or rsatoolbox saved, or one matrix of anything that `load` reads.
 
     The columns and vectors that describe its rows become descriptors. The keywords are `load`'s.
+    An open file must hold HDF5.
     """
-    if file_type not in (None, "hdf5"):
-        raise ValueError(f"file_type must be 'hdf5', not {file_type!r}; pickles can run code")
+    check_file_type(file_type)
+    if not isinstance(filename, str | os.PathLike):
+        return load_saved(filename, file_type, dataset_from_dict, "measurements")
     if dataset := _saved_dataset(Path(filename), file_type == "hdf5"):
         return dataset
     found = load_datasets(os.fspath(filename), TableOptions.of(labels, header, columns, sheet))

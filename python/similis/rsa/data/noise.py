@@ -12,10 +12,17 @@ independent residuals, or give `calc_rdm` the name of the method as `noise`.
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from similis import _core
 from similis.inputs.arrays import as_array
-from similis.rsa._descriptors import group_numbers, groups_of, is_collection
+from similis.rsa._descriptors import (
+    group_numbers,
+    groups_of,
+    is_collection,
+    numbers_of,
+    sorted_groups,
+)
 from similis.rsa._estimated import note, precision_key
 from similis.rsa.data._dataset import as_dataset
 
@@ -88,6 +95,39 @@ def prec_from_measurements(
 ) -> Any:
     """The inverse of `cov_from_measurements`. A singular covariance is a ValueError."""
     return _estimate(dataset, obs_desc, dof, method, as_vector, invert=True)
+
+
+def sigmak_from_measurements(
+    dataset: Any, obs_descriptor: str, cv_descriptor: str, noise: Any = None
+) -> NDArray[np.float64]:
+    """The covariance of the noise between conditions, which the whitened comparisons take.
+
+    It is that of the conditions' patterns within one fold (Diedrichsen et al., 2016).
+
+    Args:
+        dataset: A `Dataset`. A fold may lack some conditions.
+        obs_descriptor, cv_descriptor: What names the conditions, and what names the folds.
+        noise: The precision between channels that the RDM was estimated with, or its diagonal.
+
+    Returns:
+        `sigma_k`, in the sorted order of `calc_rdm`. It is NaN for two conditions that share too
+        few folds.
+
+    Raises:
+        ValueError: No condition is in two folds, or the measurements hold NaN.
+
+    Examples:
+        >>> from similis.rsa.data import Dataset, sigmak_from_measurements
+        >>> rows = {"stimulus": ["a", "b", "a", "b"], "run": [1, 1, 2, 2]}
+        >>> data = Dataset([[0], [0], [2], [4]], obs_descriptors=rows)
+        >>> sigmak_from_measurements(data, "stimulus", "run").tolist()
+        [[2.0, 4.0], [4.0, 8.0]]
+    """
+    data = as_dataset(dataset)
+    conditions = group_numbers(sorted_groups(data.obs_descriptors, obs_descriptor))
+    design = _core.Design(conditions, numbers_of(data.obs_descriptors, cv_descriptor), [], [])
+    precision = None if noise is None else np.atleast_2d(as_array(noise, "noise"))
+    return _core.condition_covariance(data.measurements, design, precision)
 
 
 cov_from_unbalanced = cov_from_measurements

@@ -1,7 +1,7 @@
-"""Scoring models, with variances from subjects or from a bootstrap."""
+"""What every evaluation shares: its models, its keywords and its call of the core."""
 
-from collections.abc import Sequence
-from typing import Any, Literal, NamedTuple, TypedDict, Unpack
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, TypedDict, TypeVar, Unpack
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,16 +12,15 @@ from similis.rsa._descriptors import numbers_of
 from similis.rsa.inference._remarks import Plan, add_remarks, fitted_to
 from similis.rsa.inference._result import Result
 from similis.rsa.inference._subjects import subject_numbers, unused_grouping
-from similis.rsa.model import CoreModel, ModelFixed, fixed_at, to_be_fitted
+from similis.rsa.inference._training import Trainee
+from similis.rsa.model._fit import CoreModel
+from similis.rsa.model.fitter import fitted_in_core, fitter_for, fixed_at
+from similis.rsa.model.model import ModelFixed
 from similis.rsa.rdm._conditions import ALL_CONDITIONS, Stack, as_sigma, conditions_of, in_order
-from similis.rsa.rdm._rdms import as_rdms, display_names
+from similis.rsa.rdm._rdms import RDMs, as_rdms, display_names
 from similis.run.options import Progress, check_count, make_options, reporter
 
-_BOOT_TYPES = {
-    "both": _core.Over.both,
-    "pattern": _core.Over.conditions,
-    "rdm": _core.Over.subjects,
-}
+_Found = TypeVar("_Found")
 
 
 class Extras(TypedDict, total=False):
@@ -31,6 +30,7 @@ class Extras(TypedDict, total=False):
         seed: Of the draws and folds; 0 by default.
         sigma_k, labels, drop_missing, threads: As in `rdm.compare`. Models take the data's order.
         subject_draws, condition_draws: A row of positions for each draw, in place of random ones.
+        verbose: rsatoolbox's name for `progress`; a bar is drawn if it is above 0.
     """
 
     seed: int
@@ -41,12 +41,38 @@ class Extras(TypedDict, total=False):
     progress: Progress
     subject_draws: Any
     condition_draws: Any
+    verbose: int
 
 
-class _Models(NamedTuple):
+class Models(NamedTuple):
+    """`for_core` is None for a model whose fitter has to be called."""
+
     listed: list[Any]
-    for_core: list[CoreModel]
+    for_core: list[CoreModel | None]
     thetas: list[Any]
+    fitters: list[Any]
+
+    def fitted_names(self) -> list[str]:
+        return [
+            str(model.name)
+            for model, own in zip(self.listed, self.for_core, strict=True)
+            if own is None
+            or len(own.basis) > 1
+            or own.fit in (_core.Fit.weights, _core.Fit.nonnegative)
+        ]
+
+
+class Scheme(NamedTuple):
+    """What is drawn, and what is held out. Each pair is of subjects and then of conditions."""
+
+    over: _core.Over
+    draws: int = 0
+    by: tuple[Any, str | None] = ("index", "index")
+    folds: tuple[int, int] = (1, 1)
+    tested: tuple[int, int] = (0, 0)
+    splits: int = 1
+    use_correction: bool = True
+    boot_noise_ceil: bool = True
 
 
 def as_models(models: Any) -> list[Any]:
@@ -69,10 +95,10 @@ def _each(given: Any, models: list[Any], name: str) -> list[Any]:
     return list(given)
 
 
-def _with_parameters(models: Any, theta: Any) -> _Models:
+def with_parameters(models: Any, theta: Any) -> Models:
     listed = as_models(models)
     thetas = _each(theta, listed, "theta")
-    return _Models(listed, list(map(fixed_at, listed, thetas)), thetas)
+    return Models(listed, list(map(fixed_at, listed, thetas)), thetas, [None] * len(listed))
 
 
 def own_data_fits(models: Any, theta: Any, data: NDArray[Any]) -> list[str]:
@@ -83,16 +109,20 @@ def own_data_fits(models: Any, theta: Any, data: NDArray[Any]) -> list[str]:
     return fitted_to(data, listed, _each(theta, listed, "theta"))
 
 
-def _stacks(models: _Models, by: str | bool | None) -> list[Stack]:
-    return [
-        Stack(rdms, conditions_of(getattr(model, "rdm_obj", None), f"the model {model.name!r}", by))
-        for model, (rdms, *_) in zip(models.listed, models.for_core, strict=True)
-    ]
+def _stack(model: Any, basis: NDArray[Any], by: str | bool | None) -> Stack:
+    return Stack(
+        basis, conditions_of(getattr(model, "rdm_obj", None), f"the model {model.name!r}", by)
+    )
 
 
 def predicted_stacks(models: Any, theta: Any, by: str | bool | None = None) -> list[Stack]:
     """One for each model."""
-    return _stacks(_with_parameters(models, theta), by)
+    listed = as_models(models)
+    thetas = _each(theta, listed, "theta")
+    return [
+        _stack(model, fixed_at(model, own).basis, by)
+        for model, own in zip(listed, thetas, strict=True)
+    ]
 
 
 def predictions_of(
@@ -102,69 +132,80 @@ def predictions_of(
     return np.concatenate(in_order(conditions, predicted_stacks(models, theta, by), ALL_CONDITIONS))
 
 
-def _with_fitters(models: Any, fitter: Any) -> _Models:
+def with_fitters(models: Any, fitter: Any) -> Models:
     listed = as_models(models)
-    fitters = _each(fitter, listed, "fitter")
-    return _Models(listed, list(map(to_be_fitted, listed, fitters)), [None] * len(listed))
+    fitters = list(map(fitter_for, listed, _each(fitter, listed, "fitter")))
+    return Models(listed, list(map(fitted_in_core, listed, fitters)), [None] * len(listed), fitters)
 
 
-def _evaluate(
-    cv_method: str,
-    over: _core.Over,
-    models: _Models,
-    data: Any,
+def _core_settings(rdms: RDMs, scheme: Scheme, extras: Extras) -> _core.EvaluationSettings:
+    given: tuple[Any, Any] = (extras.get("subject_draws", []), extras.get("condition_draws", []))
+    settings = _core.EvaluationSettings(
+        scheme.over,
+        check_count(scheme.draws, "N"),
+        check_count(extras.get("seed", 0), "seed"),
+        subject_numbers(rdms.rdm_descriptors, scheme.by[0]),
+        numbers_of(rdms.pattern_descriptors, scheme.by[1]),
+        check_count(scheme.folds[0], "k_rdm"),
+        check_count(scheme.folds[1], "k_pattern"),
+        check_count(scheme.splits, "n_cv"),
+        bool(scheme.boot_noise_ceil),
+        np.asarray(given[0]).tolist(),
+        np.asarray(given[1]).tolist(),
+    )
+    settings.tested_subjects = check_count(scheme.tested[0], "n_rdm")
+    settings.tested_conditions = check_count(scheme.tested[1], "n_pattern")
+    settings.correct_for_splits = bool(scheme.use_correction)
+    return settings
+
+
+def call_core(
+    function: Callable[..., _Found],
+    models: Models,
+    rdms: RDMs,
     method: str,
+    scheme: Scheme,
     extras: Extras,
-    *,
-    N: int = 0,
-    by: tuple[Any, str] = ("index", "index"),
-    folds: tuple[int, int, int] = (1, 1, 1),
-    boot_noise_ceil: bool = True,
-) -> Result:
+) -> _Found:
     if unknown := extras.keys() - Extras.__annotations__.keys():
         raise TypeError(f"an evaluation has no argument {min(unknown)!r}")
-    rdms = as_rdms(data)
-    k_rdm, k_pattern, n_cv = map(check_count, folds, ("k_rdm", "k_pattern", "n_cv"))
-    given: tuple[Any, Any] = (extras.get("subject_draws", []), extras.get("condition_draws", []))
-    subject_draws, condition_draws = (np.asarray(draws).tolist() for draws in given)
-    subjects = subject_numbers(rdms.rdm_descriptors, by[0])
-    settings = _core.EvaluationSettings(
-        over,
-        check_count(N, "N"),
-        check_count(extras.get("seed", 0), "seed"),
-        subjects,
-        numbers_of(rdms.pattern_descriptors, by[1]),
-        k_rdm,
-        k_pattern,
-        n_cv,
-        boot_noise_ceil,
-        subject_draws,
-        condition_draws,
-    )
+    settings = _core_settings(rdms, scheme, extras)
     labels, drop_missing = extras.get("labels"), extras.get("drop_missing", False)
     conditions = conditions_of(rdms, "the data", labels)
-    ordered = in_order(conditions, _stacks(models, labels), may_drop=drop_missing)
-    with reporter(extras.get("progress")) as report:
-        found = _core.evaluate(
-            [(basis, *old[1:]) for basis, old in zip(ordered, models.for_core, strict=True)],
-            rdms.dissimilarities,
-            method,
-            settings,
-            as_sigma(extras.get("sigma_k"), conditions),
-            drop_missing,
-            make_options(extras.get("threads")),
-            report,
-        )
-    result = Result(found, models.listed, _core.describe_method(method).name, cv_method)
-    fitted = [
-        str(model.name)
-        for model, (basis, fit, _) in zip(models.listed, models.for_core, strict=True)
-        if fit != _core.Fit.none and (fit != _core.Fit.select or len(basis) > 1)
+    sigma = as_sigma(extras.get("sigma_k"), conditions)
+    given = list(zip(models.listed, models.for_core, models.fitters, strict=True))
+    stacks = [_stack(model, own.basis, labels) for model, own, _ in given if own]
+    bases = iter(in_order(conditions, stacks, may_drop=drop_missing))
+    for_core = [
+        own._replace(basis=next(bases))
+        if own
+        else Trainee(model, fitter, rdms, method, scheme.by[1], sigma, labels).for_core()
+        for model, own, fitter in given
     ]
-    is_ungrouped = isinstance(by[0], str | None) and by[0] in ("index", None)
+    options = make_options(extras.get("threads"))
+    with reporter(extras.get("progress", extras.get("verbose", 0) > 0)) as report:
+        return function(
+            for_core, rdms.dissimilarities, method, settings, sigma, drop_missing, options, report
+        )
+
+
+def count_subjects(rdms: RDMs, by: Any) -> int:
+    return max(subject_numbers(rdms.rdm_descriptors, by)) + 1
+
+
+def evaluate(
+    cv_method: str, models: Models, data: Any, method: str, scheme: Scheme, extras: Extras
+) -> Result:
+    rdms, by = as_rdms(data), scheme.by[0]
+    found = call_core(_core.evaluate, models, rdms, method, scheme, extras)
+    result = Result(found, models.listed, _core.describe_method(method).name, cv_method)
+    result.n_rdm, result.n_pattern = count_subjects(rdms, by), rdms.n_cond
+    # Holding out a number of groups splits the data as two folds do.
+    k_rdm, k_pattern = (2 if n else k for k, n in zip(scheme.folds, scheme.tested, strict=True))
+    is_ungrouped = isinstance(by, str | None) and by in ("index", None)
     add_remarks(
         result,
-        Plan(over, max(subjects) + 1, k_rdm, k_pattern, fitted),
+        Plan(scheme.over, result.n_rdm, k_rdm, k_pattern, models.fitted_names()),
         fitted_to(rdms.dissimilarities, models.listed, models.thetas),
         unused_grouping(rdms.rdm_descriptors) if is_ungrouped else None,
     )
@@ -189,183 +230,5 @@ def eval_fixed(
             BE in "hIT | BE | Session: 1"), or a list of labels. A subject's scores are averaged.
         extras: `seed`, `sigma_k`, `labels`, `drop_missing`, `threads` and `progress`.
     """
-    return _evaluate(
-        "fixed",
-        _core.Over.nothing,
-        _with_parameters(models, theta),
-        data,
-        method,
-        extras,
-        by=(rdm_descriptor, "index"),
-    )
-
-
-def eval_bootstrap(
-    models: Any,
-    data: Any,
-    theta: Any = None,
-    method: str = "cosine",
-    N: int = 1000,
-    pattern_descriptor: str = "index",
-    rdm_descriptor: Any = "index",
-    boot_noise_ceil: bool = True,
-    **extras: Unpack[Extras],
-) -> Result:
-    """Resample subjects and conditions. Its variance is too large; see `eval_dual_bootstrap`.
-
-    Args:
-        N: The number of draws.
-        pattern_descriptor, rdm_descriptor: Those with one value are drawn together. The second
-            is as in `eval_fixed`.
-        boot_noise_ceil: Whether each draw has its own noise ceiling.
-    """
-    return _evaluate(
-        "bootstrap",
-        _core.Over.both,
-        _with_parameters(models, theta),
-        data,
-        method,
-        extras,
-        N=N,
-        by=(rdm_descriptor, pattern_descriptor),
-        boot_noise_ceil=boot_noise_ceil,
-    )
-
-
-def eval_bootstrap_pattern(
-    models: Any,
-    data: Any,
-    theta: Any = None,
-    method: str = "cosine",
-    N: int = 1000,
-    pattern_descriptor: str = "index",
-    rdm_descriptor: Any = "index",
-    boot_noise_ceil: bool = True,
-    **extras: Unpack[Extras],
-) -> Result:
-    """As `eval_bootstrap`, resampling the conditions only."""
-    return _evaluate(
-        "bootstrap_pattern",
-        _core.Over.conditions,
-        _with_parameters(models, theta),
-        data,
-        method,
-        extras,
-        N=N,
-        by=(rdm_descriptor, pattern_descriptor),
-        boot_noise_ceil=boot_noise_ceil,
-    )
-
-
-def eval_bootstrap_rdm(
-    models: Any,
-    data: Any,
-    theta: Any = None,
-    method: str = "cosine",
-    N: int = 1000,
-    rdm_descriptor: Any = "index",
-    boot_noise_ceil: bool = True,
-    **extras: Unpack[Extras],
-) -> Result:
-    """As `eval_bootstrap`, resampling the subjects only."""
-    return _evaluate(
-        "bootstrap_rdm",
-        _core.Over.subjects,
-        _with_parameters(models, theta),
-        data,
-        method,
-        extras,
-        N=N,
-        by=(rdm_descriptor, "index"),
-        boot_noise_ceil=boot_noise_ceil,
-    )
-
-
-def eval_dual_bootstrap(
-    models: Any,
-    data: Any,
-    method: str = "cosine",
-    fitter: Any = None,
-    k_pattern: int = 1,
-    k_rdm: int = 1,
-    N: int = 1000,
-    n_cv: int = 2,
-    pattern_descriptor: str = "index",
-    rdm_descriptor: Any = "index",
-    **extras: Unpack[Extras],
-) -> Result:
-    """Resample subjects and conditions, with the variance corrected (Schütt et al., 2023).
-
-    Args:
-        fitter: `fit_regress`, `fit_regress_nn` or `fit_select`, for all models or for each. It may
-            be a `functools.partial` with `ridge_weight`.
-        k_pattern, k_rdm: Folds of conditions and of subjects. Models are fitted on the others.
-            Without folds, a model that has parameters is scored on its own data, with a warning.
-        n_cv: How often each draw is split into folds.
-    """
-    return _evaluate(
-        "dual_bootstrap",
-        _core.Over.dual,
-        _with_fitters(models, fitter),
-        data,
-        method,
-        extras,
-        N=N,
-        by=(rdm_descriptor, pattern_descriptor),
-        folds=(k_rdm, k_pattern, n_cv),
-    )
-
-
-def bootstrap_crossval(
-    models: Any,
-    data: Any,
-    method: str = "cosine",
-    fitter: Any = None,
-    k_pattern: int = 2,
-    k_rdm: int = 2,
-    N: int = 1000,
-    n_cv: int = 2,
-    pattern_descriptor: str = "index",
-    rdm_descriptor: Any = "index",
-    boot_type: Literal["both", "pattern", "rdm"] = "both",
-    **extras: Unpack[Extras],
-) -> Result:
-    """As `eval_dual_bootstrap`, with one of the three plain bootstraps."""
-    if boot_type not in _BOOT_TYPES:
-        raise ValueError(f"boot_type must be one of {tuple(_BOOT_TYPES)}, not {boot_type!r}")
-    return _evaluate(
-        "bootstrap_crossval",
-        _BOOT_TYPES[boot_type],
-        _with_fitters(models, fitter),
-        data,
-        method,
-        extras,
-        N=N,
-        by=(rdm_descriptor, pattern_descriptor),
-        folds=(k_rdm, k_pattern, n_cv),
-    )
-
-
-def eval_crossval(
-    models: Any,
-    data: Any,
-    method: str = "cosine",
-    fitter: Any = None,
-    k_pattern: int = 2,
-    k_rdm: int = 2,
-    n_cv: int = 2,
-    pattern_descriptor: str = "index",
-    rdm_descriptor: Any = "index",
-    **extras: Unpack[Extras],
-) -> Result:
-    """Cross-validated scores alone. Folds are not independent, so there is no variance."""
-    return _evaluate(
-        "crossvalidation",
-        _core.Over.nothing,
-        _with_fitters(models, fitter),
-        data,
-        method,
-        extras,
-        by=(rdm_descriptor, pattern_descriptor),
-        folds=(k_rdm, k_pattern, n_cv),
-    )
+    scheme = Scheme(_core.Over.nothing, by=(rdm_descriptor, "index"))
+    return evaluate("fixed", with_parameters(models, theta), data, method, scheme, extras)

@@ -42,7 +42,7 @@ def fitted_to(data: NDArray[Any], models: list[Any], thetas: list[Any]) -> list[
         str(model.name)
         for model, theta in zip(models, thetas, strict=True)
         if theta is not None
-        and hasattr(model, "rdm_obj")
+        and getattr(model, "rdm_obj", None) is not None
         and is_noted(fit_key(theta, model.rdm_obj.dissimilarities, data))
     ]
 

@@ -1,23 +1,27 @@
-"""Models that predict an RDM, and the fitting of their parameters."""
+"""Models: a name, and the RDM that each predicts from its parameters."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from similis import _core
 from similis.inputs.labels import samples_of
-from similis.inputs.matching import pair, say_pairings
 from similis.inputs.squares import as_square
-from similis.rsa._descriptors import as_float64, matching
-from similis.rsa._estimated import fit_key, note
-from similis.rsa.rdm._conditions import PLAIN_CONDITIONS, as_sigma, as_stack, conditions_of
-from similis.rsa.rdm._rdms import RDMs, altered, as_rdms
+from similis.rsa._descriptors import as_float64
+from similis.rsa.model._fit import Vector
+from similis.rsa.model.fitter import fit_interpolate, fit_mock, fit_optimize, fit_select
+from similis.rsa.rdm._rdms import RDMs, altered, as_rdms, rdms_from_dict
 
-Vector = NDArray[np.float64]
-CoreModel = tuple[Vector, _core.Fit, float]
+__all__ = [
+    "Model",
+    "ModelFixed",
+    "ModelInterpolate",
+    "ModelSelect",
+    "ModelWeighted",
+    "model_from_dict",
+]
 
 
 def _one_matrix(rdm: Any) -> RDMs:
@@ -32,33 +36,77 @@ def _one_matrix(rdm: Any) -> RDMs:
 
 
 class Model:
-    """A name and a basis of RDMs, given as `RDMs`, vectors, a stack of matrices or one matrix."""
+    """A name and a basis of RDMs, given as `RDMs`, vectors, a stack of matrices or one matrix.
+
+    A model of one's own derives from this, needs no basis, and defines `predict`. If it has
+    parameters, it also sets `n_param` and `default_fitter`.
+    """
 
     default_fit = _core.Fit.none
+    default_fitter: Callable[..., Any] = staticmethod(fit_mock)
+    rdm_obj: Any = None
 
-    def __init__(self, name: str, rdm: Any) -> None:
+    def __init__(self, name: str, rdm: Any = None) -> None:
         self.name = name
+        if rdm is None:
+            if type(self) in _KINDS.values():
+                raise ValueError(f"the model {name!r} needs an RDM")
+            return
         self.rdm_obj = _one_matrix(rdm) if self.default_fit == _core.Fit.none else as_rdms(rdm)
         self.rdm = self.rdm_obj.dissimilarities
         self.n_cond, self.n_rdm = self.rdm_obj.n_cond, self.rdm_obj.n_rdm
 
+    @functools.cached_property
+    def n_param(self) -> int:
+        """The number of parameters."""
+        if self.default_fit == _core.Fit.none:
+            return 0
+        return 1 if self.default_fit == _core.Fit.select else int(self.n_rdm)
+
     def __repr__(self) -> str:
-        return f"<{type(self).__name__} {self.name!r}: {self.n_rdm} over {self.n_cond} conditions>"
+        basis = self.rdm_obj
+        size = "" if basis is None else f": {basis.n_rdm} over {basis.n_cond} conditions"
+        return f"<{type(self).__name__} {self.name!r}{size}>"
 
     def predict(self, theta: Any = None) -> Vector:
         """The vector of the predicted RDM."""
-        raise NotImplementedError
+        if type(self).predict_rdm is Model.predict_rdm:
+            raise NotImplementedError(f"the model {self.name!r} does not define predict")
+        return self.predict_rdm(theta).get_vectors().ravel()
 
     def predict_rdm(self, theta: Any = None) -> RDMs:
-        return altered(
-            self.rdm_obj,
-            dissimilarities=self.predict(theta)[None],
-            rdm_descriptors={"name": [self.name]},
+        """The same as `RDMs`, with the labels of the basis."""
+        entries, named = np.reshape(self.predict(theta), (1, -1)), {"name": [self.name]}
+        if self.rdm_obj is None:
+            return RDMs(entries, rdm_descriptors=named)
+        return altered(self.rdm_obj, dissimilarities=entries, rdm_descriptors=named)
+
+    def fit(
+        self,
+        data: Any,
+        method: str = "cosine",
+        pattern_idx: Any = None,
+        pattern_descriptor: str | None = None,
+        sigma_k: Any = None,
+        **settings: Any,
+    ) -> Any:
+        """The parameters that score best on the data, by `default_fitter`."""
+        if sigma_k is not None:
+            settings["sigma_k"] = sigma_k
+        return self.default_fitter(
+            self,
+            data,
+            method=method,
+            pattern_idx=pattern_idx,
+            pattern_descriptor=pattern_descriptor,
+            **settings,
         )
 
-    def fit(self, data: Any, method: str = "cosine", **settings: Any) -> Any:
-        """The parameters that score best on the data."""
-        return _FITTERS[self.default_fit](self, data, method, **settings)
+    def to_dict(self) -> dict[str, Any]:
+        """What `model_from_dict` takes. It holds no code, so a model of one's own is a `Model`."""
+        kind = type(self).__name__ if type(self) in _KINDS.values() else "Model"
+        basis = None if self.rdm_obj is None else self.rdm_obj.to_dict()
+        return {"rdm": basis, "name": self.name, "type": kind}
 
 
 class ModelFixed(Model):
@@ -72,6 +120,7 @@ class ModelSelect(Model):
     """One of several RDMs; theta is its position."""
 
     default_fit = _core.Fit.select
+    default_fitter = staticmethod(fit_select)
 
     def predict(self, theta: Any = 0) -> Vector:
         position = 0 if theta is None else np.asarray(theta).item()
@@ -84,145 +133,62 @@ class ModelWeighted(Model):
     """A weighted sum of RDMs; theta holds the weights, which are 1 by default."""
 
     default_fit = _core.Fit.weights
+    default_fitter = staticmethod(fit_optimize)
 
     def predict(self, theta: Any = None) -> Vector:
-        weights = np.ones(self.n_rdm) if theta is None else as_float64(theta, "theta").ravel()
-        if len(weights) != self.n_rdm:
-            raise ValueError(f"{self.name!r} has {self.n_rdm} RDMs, but theta has {len(weights)}")
-        return np.asarray(weights @ self.rdm)
+        return _weighted_sum(self, np.ones(self.n_rdm) if theta is None else theta)
 
 
-def _fit(
-    model: Any,
-    fit: _core.Fit,
-    data: Any,
-    method: str,
-    pattern_idx: Any,
-    by: str | None,
-    ridge: float,
-    sigma_k: Any,
-    normalize: bool = False,
-) -> Vector:
-    basis, (vectors, conditions) = altered(model.rdm_obj), as_stack(data, "data")
-    if pattern_idx is not None:
-        count = len(matching(basis.pattern_descriptors, by, pattern_idx))
-        if _core.count_conditions(vectors.shape[1]) == count:  # the data are already cut
-            basis, pattern_idx = basis.subsample_pattern(by, pattern_idx), None
-    found = pair(conditions, conditions_of(basis, f"the model {model.name!r}"), PLAIN_CONDITIONS)
-    say_pairings([found])
-    if not found.is_in_order:
-        basis.reorder(found.positions)
-    used = [] if pattern_idx is None else matching(basis.pattern_descriptors, by, pattern_idx)
-    sigma = as_sigma(sigma_k, conditions)
-    weights = _core.fit((basis.dissimilarities, fit, ridge), vectors, method, used, sigma)
-    if normalize and weights.any():
-        weights = np.asarray(weights / np.linalg.norm(weights))
-    theta = weights.argmax() if fit == _core.Fit.select else weights
-    note(fit_key(theta, model.rdm_obj.dissimilarities, vectors))
-    return weights
+class ModelInterpolate(Model):
+    """A mixture of two neighbours in a sequence of RDMs, such as a model at several settings.
 
-
-def fit_regress(
-    model: Any,
-    data: Any,
-    method: str = "cosine",
-    pattern_idx: Any = None,
-    pattern_descriptor: str | None = None,
-    ridge_weight: float = 0,
-    sigma_k: Any = None,
-    normalize: bool = True,
-) -> Vector:
-    """The weights with the best score, for cosine, corr, cosine_cov or corr_cov.
+    theta has a weight for each RDM. By default it is the mean of the first two.
 
     Args:
-        pattern_idx, pattern_descriptor: Fit only on the conditions with these values.
-        normalize: Scale the weights to unit length.
+        name: What tables and figures call it.
+        rdm: The sequence, as `RDMs`, vectors or a stack of matrices.
+
+    Examples:
+        >>> from similis.rsa.model import ModelInterpolate
+        >>> model = ModelInterpolate("blur", [[4, 0, 0], [0, 4, 0], [0, 0, 8]])
+        >>> model.predict(model.fit([3, 1, 0])).round(3).tolist()
+        [3.0, 1.0, 0.0]
     """
-    return _fit(
-        model,
-        _core.Fit.weights,
-        data,
-        method,
-        pattern_idx,
-        pattern_descriptor,
-        ridge_weight,
-        sigma_k,
-        normalize,
-    )
+
+    default_fit = _core.Fit.interpolate
+    default_fitter = staticmethod(fit_interpolate)
+
+    def predict(self, theta: Any = None) -> Vector:
+        return (
+            np.asarray(self.rdm[:2].mean(axis=0)) if theta is None else _weighted_sum(self, theta)
+        )
 
 
-def fit_regress_nn(
-    model: Any,
-    data: Any,
-    method: str = "cosine",
-    pattern_idx: Any = None,
-    pattern_descriptor: str | None = None,
-    ridge_weight: float = 0,
-    sigma_k: Any = None,
-    normalize: bool = True,
-) -> Vector:
-    """As `fit_regress`, with no negative weight."""
-    return _fit(
-        model,
-        _core.Fit.nonnegative,
-        data,
-        method,
-        pattern_idx,
-        pattern_descriptor,
-        ridge_weight,
-        sigma_k,
-        normalize,
-    )
+def _weighted_sum(model: Model, theta: Any) -> Vector:
+    weights = as_float64(theta, "theta").ravel()
+    if len(weights) != model.n_rdm:
+        raise ValueError(f"{model.name!r} has {model.n_rdm} RDMs, but theta has {len(weights)}")
+    return np.asarray(weights @ model.rdm)
 
 
-def fit_select(
-    model: Any,
-    data: Any,
-    method: str = "cosine",
-    pattern_idx: Any = None,
-    pattern_descriptor: str | None = None,
-    sigma_k: Any = None,
-) -> int:
-    """The position of the first RDM with the best score."""
-    return int(
-        _fit(
-            model, _core.Fit.select, data, method, pattern_idx, pattern_descriptor, 0, sigma_k
-        ).argmax()
-    )
-
-
-def fit_mock(model: Any, data: Any, method: str = "cosine", **settings: Any) -> Vector:
-    """A fixed model has no parameters."""
-    return np.zeros(0)
-
-
-_FITTERS: dict[_core.Fit, Callable[..., Any]] = {
-    _core.Fit.none: fit_mock,
-    _core.Fit.select: fit_select,
-    _core.Fit.weights: fit_regress,
-    _core.Fit.nonnegative: fit_regress_nn,
+_KINDS = {
+    kind.__name__: kind for kind in (ModelFixed, ModelSelect, ModelWeighted, ModelInterpolate)
 }
 
 
-def fixed_at(model: Any, theta: Any = None) -> CoreModel:
-    """A model, ours or rsatoolbox's, as the one RDM that it predicts."""
-    rdm = model.predict() if theta is None else model.predict(theta)
-    return as_float64(rdm, f"the prediction of {model.name!r}").reshape(1, -1), _core.Fit.none, 0
+def model_from_dict(model_dict: Mapping[str, Any]) -> Model:
+    """The inverse of `Model.to_dict`.
 
+    Args:
+        model_dict: "name", "type" and "rdm".
 
-def to_be_fitted(model: Any, fitter: Callable[..., Any] | None) -> CoreModel:
-    """Fitting runs in the core, so the fitter only says which of ours is meant."""
-    ridge = 0
-    if isinstance(fitter, functools.partial) and fitter.keywords.keys() <= {"ridge_weight"}:
-        ridge = fitter.keywords.get("ridge_weight", 0)
-        fitter = fitter.func
-    by_class = {cls.__name__: cls.default_fit for cls in (ModelFixed, ModelSelect, ModelWeighted)}
-    fit = getattr(model, "default_fit", by_class.get(type(model).__name__))
-    if fitter is not None and fit != _core.Fit.none:
-        fit = next((k for k, function in _FITTERS.items() if function is fitter), None)
-    if fit is None:
-        raise ValueError(
-            f"{model.name!r} must be a fixed, select or weighted model, "
-            "and its fitter one of similis.rsa.model"
-        )
-    return fixed_at(model) if fit == _core.Fit.none else (model.rdm_obj.dissimilarities, fit, ridge)
+    Returns:
+        The model. One of an unknown type keeps its name and basis, but predicts nothing.
+
+    Examples:
+        >>> from similis.rsa.model import ModelFixed, model_from_dict
+        >>> model_from_dict(ModelFixed("size", [1, 2, 3]).to_dict())
+        <ModelFixed 'size': 1 over 3 conditions>
+    """
+    basis = rdms_from_dict(model_dict["rdm"]) if model_dict["rdm"] else None
+    return _KINDS.get(model_dict["type"], Model)(model_dict["name"], basis)

@@ -1,135 +1,25 @@
 """Estimating RDMs from datasets."""
 
-import dataclasses
-import warnings
-from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
 from similis import _core
-from similis.inputs.arrays import as_array
-from similis.results.warnings import ScoreWarning, UndefinedWarning, warn
-from similis.rsa._descriptors import group_numbers, groups_of, same, sorted_groups, take
-from similis.rsa._estimated import is_noted, precision_key
-from similis.rsa.data._dataset import Dataset, as_dataset
-from similis.rsa.rdm._combine import join
-from similis.rsa.rdm._rdms import RDMs, check_alike
+from similis.rsa.data._dataset import as_dataset
+from similis.rsa.rdm._estimation import Estimation, Recipe, for_each_dataset
+from similis.rsa.rdm._rdms import RDMs, rdms_from_dict
 from similis.run.options import make_options
 
 
-@dataclasses.dataclass
-class _Recipe:
-    method: str
-    descriptor: str | None
-    cv_descriptor: str | None
-    prior: tuple[float, float]
-    remove_mean: bool = False
-    unbalanced: bool = False
-    equal_weights: bool = False
+def _estimate(data: Any, noise: Any, recipe: Recipe) -> RDMs:
+    def estimate_one(given: Any, own_noise: Any) -> RDMs:
+        dataset = as_dataset(given)
+        estimation = Estimation(dataset, own_noise, recipe)
+        found = _core.estimate_rdm(dataset.measurements, *estimation.arguments, make_options())
+        estimation.warn_of_own_noise()
+        estimation.warn_of_gaps(found.flat_conditions, found.missing_conditions)
+        entries = {"dissimilarities": found.entries[None], "dissimilarity_measure": found.measure}
+        return rdms_from_dict(estimation.descriptors(1) | entries)
 
-
-def _precisions(noise: Any) -> list[NDArray[Any]]:
-    """No precision, one, or one for each fold; a vector is a diagonal."""
-    if noise is None or isinstance(noise, str):
-        return []
-    if isinstance(noise, Mapping):
-        noise = [noise[fold] for fold in sorted(noise)]
-    several = _is_list_of_arrays(noise) or np.ndim(noise) == 3
-    matrices = [np.atleast_2d(as_array(n, "noise")) for n in (noise if several else [noise])]
-    if any(matrix.ndim != 2 for matrix in matrices):
-        raise ValueError("a noise precision must be channels × channels, or its diagonal")
-    return matrices
-
-
-def _is_list_of_arrays(noise: Any) -> bool:
-    return isinstance(noise, list | tuple) and all(getattr(n, "ndim", 0) > 0 for n in noise)
-
-
-def _warn_of_own_noise(dataset: Dataset, precisions: list[NDArray[Any]], conditions: int) -> None:
-    if any(is_noted(precision_key(p, dataset.measurements, conditions)) for p in precisions):
-        warn(
-            "this precision was estimated from the very measurements that are cross-validated, "
-            "which biases every distance upwards; pass noise='shrinkage_diag', or the name of "
-            "another method, to estimate it without each test fold",
-            ScoreWarning,
-        )
-
-
-def _estimate_one(dataset: Dataset, noise: Any, recipe: _Recipe) -> RDMs:
-    observations = dataset.obs_descriptors
-    group = groups_of if recipe.unbalanced else sorted_groups
-    conditions = group(observations, recipe.descriptor) if recipe.descriptor else {}
-    folds = sorted_groups(observations, recipe.cv_descriptor) if recipe.cv_descriptor else {}
-    design = _core.Design(
-        group_numbers(conditions), group_numbers(folds), [*map(str, conditions)], [*map(str, folds)]
-    )
-    if isinstance(noise, str) and not noise:
-        raise ValueError("noise must be a precision or the name of a method, but it is empty")
-    precisions = _precisions(noise)
-    found = _core.estimate_rdm(
-        dataset.measurements,
-        recipe.method,
-        design,
-        precisions,
-        noise if isinstance(noise, str) else "",
-        recipe.prior,
-        recipe.remove_mean,
-        recipe.unbalanced,
-        recipe.equal_weights,
-        make_options(),
-    )
-    if recipe.method == "crossnobis" or (
-        recipe.method == "mahalanobis" and recipe.unbalanced and folds
-    ):
-        _warn_of_own_noise(dataset, precisions, len(conditions))
-    if flat := found.flat_conditions:
-        labels = list(conditions)
-        names = ", ".join(f"condition {labels[k]!r}" if labels else f"row {k}" for k in flat[:10])
-        message = f"a flat pattern has no correlation, so the pairs of {names} are NaN"
-        warnings.warn(message, UndefinedWarning, stacklevel=4)
-    patterns = observations
-    if conditions:
-        constant = {
-            key: values
-            for key, values in observations.items()
-            if key == recipe.descriptor
-            or all(
-                same(values[rows[0]], values[row])
-                for rows in conditions.values()
-                for row in rows[1:]
-            )
-        }
-        # The label of the conditions comes first, so that tables and joins prefer it.
-        ordered = {
-            key: constant[key] for key in sorted(constant, key=lambda k: k != recipe.descriptor)
-        }
-        patterns = take(ordered, [rows[0] for rows in conditions.values()])
-        if recipe.descriptor != "index":
-            patterns.pop("index", None)
-    settings = {"noise": noise, "cv_descriptor": recipe.cv_descriptor}
-    whole = {key: value for key, value in settings.items() if value is not None}
-    each = {key: [value] for key, value in dataset.descriptors.items()}
-    return RDMs(found.entries, found.measure, whole, each, patterns)
-
-
-def _estimate(data: Any, noise: Any, recipe: _Recipe) -> RDMs:
-    if not isinstance(data, list | tuple):
-        return _estimate_one(as_dataset(data), noise, recipe)
-    if not data:
-        raise ValueError("the list of datasets is empty")
-    one_each = _is_list_of_arrays(noise) or (noise is not None and np.ndim(noise) >= 3)
-    if one_each and len(noise) != len(data):
-        raise ValueError(f"there are {len(data)} datasets, but {len(noise)} noise precisions")
-    parts = [
-        _estimate_one(as_dataset(d), noise[k] if one_each else noise, recipe)
-        for k, d in enumerate(data)
-    ]
-    if recipe.descriptor is None:
-        for part in parts:
-            check_alike(parts[0], part)
-    return join(parts, recipe.descriptor)
+    return for_each_dataset(data, noise, recipe.descriptor, estimate_one)
 
 
 def calc_rdm(
@@ -146,7 +36,7 @@ def calc_rdm(
 
     Args:
         dataset: A `Dataset`, or a list of them for one RDM each. A condition that one of them lacks
-            is missing there.
+            is missing there. So is one whose measurements hold NaN, with a warning.
         method: euclidean (squared, and per channel), correlation, mahalanobis, crossnobis, poisson
             or poisson_cv.
         descriptor: The observation descriptor that names the conditions. None: each row is one.
@@ -158,7 +48,7 @@ def calc_rdm(
         prior_lambda, prior_weight: The prior rate and its weight, for the Poisson methods.
         remove_mean: First subtract from each row its mean over channels.
     """
-    recipe = _Recipe(
+    recipe = Recipe(
         method, descriptor, cv_descriptor, (prior_lambda, prior_weight), bool(remove_mean)
     )
     return _estimate(dataset, noise, recipe)
@@ -173,6 +63,8 @@ def calc_rdm_unbalanced(
     prior_lambda: float = 1.0,
     prior_weight: float = 0.1,
     weighting: str = "number",
+    enforce_same: bool = False,
+    progress_bar: bool = False,
 ) -> RDMs:
     """Like `calc_rdm`, but from pairs of single rows, so it allows empty cells and NaN.
 
@@ -181,11 +73,12 @@ def calc_rdm_unbalanced(
     "number" of channels that both rows have, or all are "equal".
 
     A `noise` that is the name of a method allows no NaN. It takes the folds and the formula of
-    `calc_rdm`, over the folds that can test each pair.
+    `calc_rdm`, over the folds that can test each pair. `enforce_same` and `progress_bar` are
+    rsatoolbox's, and have no effect.
     """
     if weighting not in ("number", "equal"):
         raise ValueError(f"weighting must be 'number' or 'equal', not {weighting!r}")
-    recipe = _Recipe(
+    recipe = Recipe(
         method, descriptor, cv_descriptor, (prior_lambda, prior_weight), unbalanced=True
     )
     recipe.equal_weights = weighting == "equal"
@@ -221,4 +114,40 @@ def calc_rdm_crossnobis(
     """`calc_rdm` with crossnobis."""
     return calc_rdm(
         dataset, "crossnobis", descriptor, noise, cv_descriptor, remove_mean=remove_mean
+    )
+
+
+def calc_rdm_poisson(
+    dataset: Any,
+    descriptor: str | None = None,
+    prior_lambda: float = 1.0,
+    prior_weight: float = 0.1,
+) -> RDMs:
+    """`calc_rdm` with poisson, for counts of spikes.
+
+    Examples:
+        >>> from similis import rsa
+        >>> rsa.rdm.calc_rdm_poisson(rsa.data.Dataset([[1], [4]])).dissimilarities.round(3).tolist()
+        [[3.588]]
+    """
+    return calc_rdm(dataset, "poisson", descriptor, None, None, prior_lambda, prior_weight)
+
+
+def calc_rdm_poisson_cv(
+    dataset: Any,
+    descriptor: str | None = None,
+    prior_lambda: float = 1.0,
+    prior_weight: float = 0.1,
+    cv_descriptor: str | None = None,
+) -> RDMs:
+    """`calc_rdm` with poisson_cv, which cross-validates poisson.
+
+    Examples:
+        >>> from similis import rsa
+        >>> data = rsa.data.Dataset([[1], [4], [1], [4]], obs_descriptors={"tone": [0, 1, 0, 1]})
+        >>> rsa.rdm.calc_rdm_poisson_cv(data, "tone").dissimilarities.round(3).tolist()
+        [[3.588]]
+    """
+    return calc_rdm(
+        dataset, "poisson_cv", descriptor, None, cv_descriptor, prior_lambda, prior_weight
     )

@@ -37,7 +37,10 @@ class Stack(NamedTuple):
 
 def conditions_of(rdms: Any, name: str, by: str | bool | None = None) -> Side:
     """`by` names the descriptor that labels them; False stands for none, and None for any."""
-    descriptors = getattr(rdms, "pattern_descriptors", {})
+    return conditions_in(getattr(rdms, "pattern_descriptors", {}), name, by)
+
+
+def conditions_in(descriptors: dict[str, Any], name: str, by: str | bool | None = None) -> Side:
     if by is None or by is True or (by and not descriptors):
         return Side(name, labels_among(design_of(descriptors)))
     labellings = (Labels(as_column(labels_of(descriptors, by)), name=by),) if by else ()

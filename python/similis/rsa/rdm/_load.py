@@ -1,6 +1,7 @@
 """RDMs from files. docs/files.md describes what is accepted."""
 
 import dataclasses
+import os
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -13,12 +14,12 @@ from similis.io.files import (
     EXCEL_SUFFIXES,
     HDF5_SUFFIXES,
     TABLE_SUFFIXES,
-    PathLike,
     reading,
     suffix_among,
 )
 from similis.io.formats import READERS, list_file
 from similis.rsa._descriptors import labels_of
+from similis.rsa._stored import PathOrFile, load_saved
 from similis.rsa.rdm._pairs import find_sides, from_pairs
 from similis.rsa.rdm._rdms import RDMs, altered, rdms_from_dict
 from similis.rsa.rdm._stored_arrays import build, stored_vectors
@@ -56,7 +57,10 @@ def _saved_rdms(path: Path, options: TableOptions) -> RDMs | None:
         raise ValueError("it holds a Dataset; estimate its RDM first, with calc_rdm")
     if not has_members(path, "dissimilarities", "rdm_descriptors"):
         return None
-    rdms = rdms_from_dict(read_tree(path))
+    return _labelled(rdms_from_dict(read_tree(path)), options)
+
+
+def _labelled(rdms: RDMs, options: TableOptions) -> RDMs:
     if options.labels is None:
         return rdms
     kept = {k: labels_of(rdms.pattern_descriptors, k) for k in map(str, options.label_columns)}
@@ -77,7 +81,7 @@ def _read(path: Path, suffix: str, variable: str | None, options: TableOptions) 
 
 
 def load_rdm(
-    filename: PathLike,
+    filename: PathOrFile,
     file_type: str | None = None,
     *,
     variable: str | None = None,
@@ -89,12 +93,17 @@ def load_rdm(
     """Read RDMs from rsatoolbox's HDF5, from a table, or from any file of arrays.
 
     Args:
-        filename: Its suffix gives the format, unless `file_type`, such as "hdf5", does.
+        filename: Its suffix gives the format, unless `file_type`, such as "hdf5", does. An open
+            file must hold what `RDMs.save` wrote.
         variable: Which variable to read, where the file has several candidates.
         labels: The column, vector or descriptor that names the conditions, or the two columns that
             do in a table of pairs. False for none, so that conditions pair by position.
         header, columns, sheet: As in `similis.load`.
     """
-    suffix = suffix_among(filename if file_type is None else f"{filename}.{file_type}", READERS)
     options = TableOptions.of(labels, header, columns, sheet)
+    if not isinstance(filename, str | os.PathLike):
+        return _labelled(
+            load_saved(filename, file_type, rdms_from_dict, "dissimilarities"), options
+        )
+    suffix = suffix_among(filename if file_type is None else f"{filename}.{file_type}", READERS)
     return _read(Path(filename), suffix, variable, options)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -98,7 +98,9 @@ class RDMs(Stored):
         return (self[k] for k in range(self.n_rdm))
 
     def __getitem__(self, index: Any) -> RDMs:
-        rows = np.atleast_1d(np.arange(self.n_rdm)[index])
+        rows = np.atleast_1d(
+            np.arange(self.n_rdm)[list(index) if isinstance(index, tuple) else index]
+        )
         chosen = take(self.rdm_descriptors, rows)
         return altered(self, dissimilarities=self.dissimilarities[rows], rdm_descriptors=chosen)
 
@@ -235,8 +237,10 @@ def as_rdms(data: Any) -> RDMs:
     return altered(data) if hasattr(data, "get_vectors") else RDMs(data)
 
 
-def check_alike(first: RDMs, other: RDMs) -> None:
-    for field in ("n_cond", "dissimilarity_measure"):
+def check_alike(
+    first: RDMs, other: RDMs, fields: Iterable[str] = ("n_cond", "dissimilarity_measure")
+) -> None:
+    for field in fields:
         if getattr(first, field) != getattr(other, field):
             values = f"{getattr(first, field)!r} and {getattr(other, field)!r}"
             raise ValueError(f"RDMs can be joined only if {field} is the same, but it is {values}")
