@@ -18,7 +18,7 @@ GAPPED = np.where(np.eye(12, 5), np.nan, X)
     [
         (lambda: similis.compare(GAPPED, Y), "missing_values"),
         (lambda: similis.Accumulator("cka").update(GAPPED, Y), "missing_values"),
-        (lambda: rsa.rdm.calc_rdm(rsa.data.Dataset(GAPPED)), "missing_values"),
+        (lambda: rsa.data.prec_from_residuals(GAPPED), "missing_values"),
         (lambda: similis.compare(X * np.inf, Y), "other"),
         (lambda: similis.compare(X.T, Y), "rows_transposed"),
         (lambda: similis.compare(X, Y.T), "columns_transposed"),
