@@ -5,59 +5,123 @@
 #include "linalg/serial_blas.hpp"
 #include "rdm/condensed.hpp"
 #include "rdm/estimate.hpp"
+#include "rdm/quick_frames.hpp"
 #include "support/text.hpp"
 
 namespace similis::rdm {
 namespace {
 
-// Time is usually the contiguous axis, so one frame alone would use a sliver of each cache line.
-constexpr size_t kFramesAtOnce = 8;
-
-Movie estimate_frames(const std::vector<MatrixView>& observations, const Estimator& estimator,
-                      const Design& design, const EstimationSettings& settings, bool unbalanced,
-                      const Context& outer) {
-  const size_t rows = observations.size();
-  const size_t channels = observations.front().rows;
-  const Range times{0, observations.front().columns};
+std::vector<BlockReaderPtr> readers_of(const std::vector<MatrixView>& observations) {
+  const MatrixView& first = observations.front();
   std::vector<BlockReaderPtr> readers;
   for (const MatrixView& observation : observations) {
-    if (observation.rows != channels || observation.columns != times.size)
-      refuse("the first observation is ", channels, " × ", times.size, ", but another is ",
+    if (observation.rows != first.rows || observation.columns != first.columns)
+      refuse("the first observation is ", first.rows, " × ", first.columns, ", but another is ",
              observation.rows, " × ", observation.columns);
-    readers.push_back(borrow_matrix(observation.transposed()));
+    readers.push_back(borrow_matrix(observation));
   }
-  const size_t pairs = count_pairs(Grouping(design.conditions, rows, "conditions").sizes.size());
-  outer.require(real(times.size) * real(pairs) * sizeof(double));
-  Movie movie{{times.size, pairs, std::vector<double>(times.size * pairs)}, {}, {}};
-  const size_t area = rows * channels;
-  const size_t depth = outer.affords(real(2 * kFramesAtOnce * area * sizeof(double)))
-                           ? std::min(kFramesAtOnce, times.size)
-                           : 1;
-  const Context context = outer.with_scratch(real((depth + 4) * area * sizeof(double)));
-  const Context each = context.split(times.pieces(depth)).step(1 / real(times.size)).serial();
-  const SerialBlas serial(estimator.takes_noise || unbalanced ? kInfinity : 0);
-  const auto estimate_one = unbalanced ? estimate_from_pairs : estimate_from_means;
-  Scratch<double> frames(context, depth * area);
-  std::mutex mutex;
-  std::set<size_t> flat;
-  std::set<size_t> missing;
-  context.for_each(times.pieces(depth), [&](size_t piece, size_t slot) {
-    const Range part = times.piece(piece, depth);
-    for (size_t row = 0; row < rows; ++row)
-      readers[row]->read({part, {0, channels}}, frames[slot] + row * channels, area);
-    for (size_t k = 0; k < part.size; ++k) {
-      const Estimate frame = estimate_one({frames[slot] + k * area, rows, channels}, estimator,
-                                          design, settings, each);
-      std::ranges::copy(frame.entries, movie.rdms.values.data() + (part.begin + k) * pairs);
-      const std::scoped_lock lock(mutex);
-      flat.insert(frame.flat_conditions.begin(), frame.flat_conditions.end());
-      missing.insert(frame.missing_conditions.begin(), frame.missing_conditions.end());
-    }
-  });
-  movie.flat_conditions.assign(flat.begin(), flat.end());
-  movie.missing_conditions.assign(missing.begin(), missing.end());
-  return movie;
+  return readers;
 }
+
+class MovieEstimate {
+ public:
+  MovieEstimate(const std::vector<MatrixView>& observations, const Estimator& estimator,
+                const Design& design, const EstimationSettings& settings, bool unbalanced)
+      : estimator_(estimator),
+        design_(design),
+        settings_(settings),
+        unbalanced_(unbalanced),
+        readers_(readers_of(observations)),
+        channels_(observations.front().rows),
+        times_{0, observations.front().columns} {
+    const Grouping grouping(design.conditions, readers_.size(), "conditions");
+    conditions_.resize(grouping.sizes.size());
+    for (size_t row = 0; row < readers_.size(); ++row)
+      conditions_[grouping.of_row[row]].push_back(row);
+  }
+
+  Movie run(const Context& context) && {
+    const size_t pairs = count_pairs(conditions_.size());
+    context.require(real(times_.size) * real(pairs) * sizeof(double));
+    rdms_ = {times_.size, pairs, std::vector<double>(times_.size * pairs)};
+    is_done_.resize(times_.size);
+    if (!unbalanced_ &&
+        QuickFrames::suits(estimator_, settings_, {conditions_.size(), channels_}, context))
+      take_ordinary_frames(context);
+    take_other_frames(context);
+    return {std::move(rdms_), {flat_.begin(), flat_.end()}, {missing_.begin(), missing_.end()}};
+  }
+
+ private:
+  std::span<double> rdm_at(size_t time) {
+    return std::span(rdms_.values).subspan(time * rdms_.columns, rdms_.columns);
+  }
+
+  void take_ordinary_frames(const Context& context) {
+    std::vector<std::optional<QuickFrames>> workers(context.threads());
+    context.for_each(times_.pieces(QuickFrames::kFrames), [&](size_t piece, size_t slot) {
+      std::optional<QuickFrames>& worker = workers[slot];
+      if (!worker)
+        worker.emplace(readers_, conditions_, estimator_.kind == Estimator::Kind::correlation,
+                       context);
+      const Range part = times_.piece(piece, QuickFrames::kFrames);
+      worker->load(part);
+      for (size_t time = part.begin; time < part.end(); ++time) {
+        if (!worker->estimate(time - part.begin, rdm_at(time))) continue;
+        is_done_[time] = 1;
+        context.advance(1 / real(times_.size));
+      }
+    });
+  }
+
+  void take_other_frames(const Context& outer) {
+    // Time is usually the contiguous axis, so one frame alone would use little of each cache line.
+    constexpr size_t kFramesAtOnce = 8;
+    const size_t area = readers_.size() * channels_;
+    const size_t depth = outer.affords(real(2 * kFramesAtOnce * area * sizeof(double)))
+                             ? std::min(kFramesAtOnce, times_.size)
+                             : 1;
+    const Context context = outer.with_scratch(real((depth + 4) * area * sizeof(double)));
+    const Context each = context.split(times_.pieces(depth)).step(1 / real(times_.size)).serial();
+    const SerialBlas serial(estimator_.takes_noise || unbalanced_ ? kInfinity : 0);
+    Scratch<double> frames(context, depth * area);
+    context.for_each(times_.pieces(depth), [&](size_t piece, size_t slot) {
+      const Range part = times_.piece(piece, depth);
+      if (std::ranges::count(std::span(is_done_).subspan(part.begin, part.size), 0) == 0) return;
+      for (size_t row = 0; row < readers_.size(); ++row)
+        transpose(readers_[row])
+            ->read({part, {0, channels_}}, frames[slot] + row * channels_, area);
+      for (size_t time = part.begin; time < part.end(); ++time) {
+        if (is_done_[time] == 0)
+          take_frame(time, {frames[slot] + (time - part.begin) * area, readers_.size(), channels_},
+                     each);
+      }
+    });
+  }
+
+  void take_frame(size_t time, const MatrixView& measurements, const Context& context) {
+    const Estimate frame = (unbalanced_ ? estimate_from_pairs : estimate_from_means)(
+        measurements, estimator_, design_, settings_, context);
+    std::ranges::copy(frame.entries, rdm_at(time).begin());
+    const std::scoped_lock lock(mutex_);
+    flat_.insert(frame.flat_conditions.begin(), frame.flat_conditions.end());
+    missing_.insert(frame.missing_conditions.begin(), frame.missing_conditions.end());
+  }
+
+  const Estimator& estimator_;
+  const Design& design_;
+  const EstimationSettings& settings_;
+  bool unbalanced_;
+  std::vector<BlockReaderPtr> readers_;
+  size_t channels_;
+  Range times_;
+  std::vector<std::vector<size_t>> conditions_;
+  Table rdms_;
+  std::vector<char> is_done_;
+  std::mutex mutex_;
+  std::set<size_t> flat_;
+  std::set<size_t> missing_;
+};
 
 }  // namespace
 
@@ -68,8 +132,9 @@ Movie estimate_movie(const std::vector<MatrixView>& observations, std::string_vi
     refuse("the measurements are empty");
   return run_estimator({observations.size(), observations[0].rows * observations[0].columns},
                        options, [&](const Context& context) {
-                         return estimate_frames(observations, find_estimator(method), design,
-                                                settings, unbalanced, context);
+                         return MovieEstimate(observations, find_estimator(method), design,
+                                              settings, unbalanced)
+                             .run(context);
                        });
 }
 
