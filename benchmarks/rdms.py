@@ -1,10 +1,13 @@
-"""Comparisons of RDMs, against rsatoolbox."""
+"""Comparisons and movies of RDMs, against rsatoolbox and mne-rsa."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from typing import Any
 
+import mne_rsa
 import numpy as np
 import rsatoolbox
+from numpy.typing import NDArray
 from scipy.spatial.distance import pdist
 
 from harness import Peer, Workload, activations
@@ -54,4 +57,33 @@ def rdm_sigma() -> Iterator[Workload]:
     )
 
 
-WORKLOADS: list[Callable[[], Iterator[Workload]]] = [rdm_cosines, rdm_rho, rdm_tau, rdm_sigma]
+def rdm_movie() -> Iterator[Workload]:
+    recording = np.stack(activations(92, 306, 300, np.float32), axis=2)
+    models = _stacks(10, 1, 92)[0].dissimilarities
+
+    def time_course(library: Any) -> NDArray[np.float64]:
+        data = library.data.TemporalDataset(recording, obs_descriptors={"image": np.arange(92)})
+        movie = library.rdm.calc_rdm_movie(data, "correlation", "image")
+        return np.asarray(library.rdm.compare(movie, models, "rho-a"))
+
+    def with_mne_rsa() -> NDArray[np.float64]:
+        rdms = (mne_rsa.compute_rdm(recording[:, :, time]) for time in range(300))
+        return np.asarray(mne_rsa.rsa(rdms, list(models), "spearman"))  # rho-a, as nothing ties
+
+    yield Workload(
+        "an RDM for each of 300 time points, 92 conditions and 306 sensors; `rho-a` with 10 models",
+        partial(time_course, rsa),
+        [
+            Peer("rsatoolbox", partial(time_course, rsatoolbox), 30, tolerance=1e-5, repeats=3),
+            Peer("mne-rsa", with_mne_rsa, 30, repeats=3),
+        ],
+    )
+
+
+WORKLOADS: list[Callable[[], Iterator[Workload]]] = [
+    rdm_cosines,
+    rdm_rho,
+    rdm_tau,
+    rdm_sigma,
+    rdm_movie,
+]
