@@ -20,9 +20,9 @@ from similis.io.files import HDF5_SUFFIXES, check_target
 from similis.io.labels import CONDITIONS, read_columns
 from similis.io.scores import json_numbers
 from similis.present.terminal import print_table, tell
-from similis.rsa.data import Dataset
+from similis.rsa.data import Dataset, TemporalDataset
 from similis.rsa.data._load import load_datasets
-from similis.rsa.rdm import RDMs, calc_rdm, calc_rdm_unbalanced
+from similis.rsa.rdm import RDMs, calc_rdm, calc_rdm_movie, calc_rdm_unbalanced
 from similis.rsa.rdm._rdms import display_names
 
 _MOST_PRINTED = 24
@@ -72,7 +72,7 @@ def calc(
     plot: PlotPath = None,
     json: AsJson = False,
 ) -> None:
-    """Estimate an RDM from each dataset."""
+    """Estimate an RDM from each dataset, or from each time point of a saved TemporalDataset."""
     check_outputs(None, plot)
     if out is not None:
         check_target(out, HDF5_SUFFIXES)
@@ -91,8 +91,11 @@ def calc(
         for dataset in datasets:
             _add_events(dataset, events)
     with warnings.catch_warnings(record=True, action="always") as caught:
-        estimate = calc_rdm_unbalanced if unbalanced else calc_rdm
-        rdms = estimate(datasets, method, descriptor, noise, cv_descriptor)
+        arguments = (datasets, method, descriptor, noise, cv_descriptor)
+        if isinstance(datasets[0], TemporalDataset):
+            rdms = calc_rdm_movie(*arguments, unbalanced=unbalanced)
+        else:
+            rdms = calc_rdm_unbalanced(*arguments) if unbalanced else calc_rdm(*arguments)
     if out is not None:
         rdms.save(out, overwrite=True)
     if plot is not None:
@@ -122,13 +125,17 @@ def _print(rdms: RDMs, json: bool) -> None:
     measure = f"{rdms.dissimilarity_measure}" + ", per channel" * (
         rdms.dissimilarity_measure != "correlation"
     )
+    if rdms.dissimilarity_measure in ("euclidean", "mahalanobis"):  # as a movie names them
+        measure = f"squared {measure}"
     if json:
         labels = {"rdms": names, "rows": conditions, "columns": conditions}
         values = json_numbers(rdms.get_matrices())
         print(
             dumps({"version": similis.__version__, "measure": measure, **labels, "values": values})
         )
-    elif rdms.n_cond > _MOST_PRINTED:
+    elif rdms.n_cond > _MOST_PRINTED or (
+        rdms.n_rdm > _MOST_PRINTED and "time" in rdms.rdm_descriptors
+    ):
         print(
             f"{rdms.n_rdm} RDM(s) of {rdms.n_cond} conditions ({measure}): "
             "too large to print; use --out, --plot or --json"

@@ -1,9 +1,14 @@
 """The RDM workflow under rsatoolbox's names: `from similis import rsa as rsatoolbox`."""
 
+from typing import TYPE_CHECKING
+
 import lazy_loader
 
 from similis.rsa import data, inference, model, rdm, searchlight
 from similis.rsa._stand_in import replace_rsatoolbox
+
+if TYPE_CHECKING:
+    from similis.rsa import io, simulation, util
 
 __getattr__, _, _ = lazy_loader.attach(__name__, ["io", "simulation", "util", "vis"])
 

@@ -100,15 +100,15 @@ def first_values(descriptors: Descriptors, by: str | None) -> NDArray[Any]:
     return np.array(list(groups_of(descriptors, by)))
 
 
-def constant_within(descriptors: Descriptors, groups: Iterable[Positions]) -> Descriptors:
-    """The descriptors that have one value in each group, with that value."""
+def constant_within(descriptors: Descriptors, groups: Iterable[Positions], by: str) -> Descriptors:
+    """The descriptors that have one value in each group, with that value. `by` comes first."""
     members = list(groups)
     constant = {
         key: values
         for key, values in descriptors.items()
-        if all(same(values[own[0]], values[k]) for own in members for k in own[1:])
+        if key != by and all(same(values[own[0]], values[k]) for own in members for k in own[1:])
     }
-    return take(constant, [own[0] for own in members])
+    return take({by: descriptors[by]} | constant, [own[0] for own in members])
 
 
 def same(a: Any, b: Any) -> bool:

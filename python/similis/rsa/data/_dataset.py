@@ -45,6 +45,10 @@ class Dataset(Stored):
     """
 
     _AXES: tuple[str, ...] = ("observations", "channels")
+    measurements: NDArray[Any]
+    descriptors: dict[str, Any]
+    obs_descriptors: dict[str, Any]
+    channel_descriptors: dict[str, Any]
 
     def __init__(
         self,
@@ -194,7 +198,8 @@ class Dataset(Stored):
             channels: The columns that hold measurements; by default those of floating point.
             channel_descriptor: The descriptor that takes their names; "name" by default.
         """
-        names = list(df.select_dtypes("floating").columns if channels is None else channels)
+        floating = [name for name, dtype in df.dtypes.items() if dtype.kind == "f"]
+        names = floating if channels is None else list(channels)
         if not names:
             raise ValueError("no column is of floating point; name the measurements with channels=")
         if absent := [name for name in names if name not in df.columns]:

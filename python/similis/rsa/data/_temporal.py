@@ -104,7 +104,7 @@ class TemporalDataset(Dataset):
                 raise ValueError(f"the bin {values} holds no value of the time descriptor {by!r}")
         if not members:
             raise ValueError("there are no bins")
-        descriptors = constant_within(self.time_descriptors, members)
+        descriptors = constant_within(self.time_descriptors, members, by)
         for key in ("time", by):
             descriptors[key] = np.array([self._clock(key)[own].mean() for own in members])
         descriptors["bins"] = [f"[{','.join(f'{t:g}' for t in times[own])}]" for own in members]

@@ -52,7 +52,7 @@ def merge_datasets(sets: Iterable[Any]) -> Any:
         raise ValueError("there are no datasets to merge")
     if len(shapes := dict.fromkeys(part["measurements"].shape[1:] for part in parts)) > 1:
         raise ValueError(f"observations of different shapes cannot be merged: {list(shapes)}")
-    merged = {
+    merged: dict[str, Any] = {
         field: _shared_axis(parts, field)
         for field in ("channel_descriptors", "time_descriptors")
         if field in parts[0]

@@ -138,13 +138,15 @@ def with_fitters(models: Any, fitter: Any) -> Models:
     return Models(listed, list(map(fitted_in_core, listed, fitters)), [None] * len(listed), fitters)
 
 
-def _core_settings(rdms: RDMs, scheme: Scheme, extras: Extras) -> _core.EvaluationSettings:
+def _core_settings(
+    rdms: RDMs, subjects: list[int], scheme: Scheme, extras: Extras
+) -> _core.EvaluationSettings:
     given: tuple[Any, Any] = (extras.get("subject_draws", []), extras.get("condition_draws", []))
     settings = _core.EvaluationSettings(
         scheme.over,
         check_count(scheme.draws, "N"),
         check_count(extras.get("seed", 0), "seed"),
-        subject_numbers(rdms.rdm_descriptors, scheme.by[0]),
+        subjects,
         numbers_of(rdms.pattern_descriptors, scheme.by[1]),
         check_count(scheme.folds[0], "k_rdm"),
         check_count(scheme.folds[1], "k_pattern"),
@@ -166,10 +168,12 @@ def call_core(
     method: str,
     scheme: Scheme,
     extras: Extras,
-) -> _Found:
+) -> tuple[_Found, int]:
+    """What the function returns, and the number of subjects."""
     if unknown := extras.keys() - Extras.__annotations__.keys():
         raise TypeError(f"an evaluation has no argument {min(unknown)!r}")
-    settings = _core_settings(rdms, scheme, extras)
+    subjects = subject_numbers(rdms.rdm_descriptors, scheme.by[0])
+    settings = _core_settings(rdms, subjects, scheme, extras)
     labels, drop_missing = extras.get("labels"), extras.get("drop_missing", False)
     conditions = conditions_of(rdms, "the data", labels)
     sigma = as_sigma(extras.get("sigma_k"), conditions)
@@ -184,28 +188,25 @@ def call_core(
     ]
     options = make_options(extras.get("threads"))
     with reporter(extras.get("progress", extras.get("verbose", 0) > 0)) as report:
-        return function(
+        found = function(
             for_core, rdms.dissimilarities, method, settings, sigma, drop_missing, options, report
         )
-
-
-def count_subjects(rdms: RDMs, by: Any) -> int:
-    return max(subject_numbers(rdms.rdm_descriptors, by)) + 1
+    return found, max(subjects) + 1
 
 
 def evaluate(
     cv_method: str, models: Models, data: Any, method: str, scheme: Scheme, extras: Extras
 ) -> Result:
     rdms, by = as_rdms(data), scheme.by[0]
-    found = call_core(_core.evaluate, models, rdms, method, scheme, extras)
+    found, subjects = call_core(_core.evaluate, models, rdms, method, scheme, extras)
     result = Result(found, models.listed, _core.describe_method(method).name, cv_method)
-    result.n_rdm, result.n_pattern = count_subjects(rdms, by), rdms.n_cond
+    result.n_rdm, result.n_pattern = subjects, rdms.n_cond
     # Holding out a number of groups splits the data as two folds do.
     k_rdm, k_pattern = (2 if n else k for k, n in zip(scheme.folds, scheme.tested, strict=True))
     is_ungrouped = isinstance(by, str | None) and by in ("index", None)
     add_remarks(
         result,
-        Plan(scheme.over, result.n_rdm, k_rdm, k_pattern, models.fitted_names()),
+        Plan(scheme.over, subjects, k_rdm, k_pattern, models.fitted_names()),
         fitted_to(rdms.dissimilarities, models.listed, models.thetas),
         unused_grouping(rdms.rdm_descriptors) if is_ungrouped else None,
     )

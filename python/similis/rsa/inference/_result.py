@@ -13,9 +13,8 @@ from numpy.typing import NDArray
 from similis import _core
 from similis.results.remarks import Remark, summary_lines
 from similis.rsa._descriptors import as_float64
-from similis.rsa._stored import PathOrFile, Saved, load_saved
+from similis.rsa._stored import Saved
 from similis.rsa.inference._statistics import extract_variances, score_table, tests_of
-from similis.rsa.model.model import model_from_dict
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -58,6 +57,12 @@ class Result(Saved):
         ([0.5], [0.1])
     """
 
+    evaluations: Array
+    noise_ceiling: Array
+    model_var: Array
+    diff_var: Array
+    noise_ceil_var: Array
+    is_bootstrap: bool
     fitter: Any = None
     n_rdm: int | None = None
     n_pattern: int | None = None
@@ -263,70 +268,19 @@ class Result(Saved):
             "similis": own,
         }
 
-    def plot(self, path: PathLike | None = None, *, alpha: float = 0.05) -> Figure:
-        """Bars with standard errors, the ceiling, and the differences that are significant."""
-        from similis.present.evaluation import plot_result
-
-        return plot_result(self, path, alpha)
-
-
-def result_from_dict(result_dict: Mapping[str, Any]) -> Result:
-    """The inverse of `Result.to_dict`.
-
-    Args:
-        result_dict: From this library or from rsatoolbox.
-
-    Returns:
-        The result.
-
-    Examples:
-        >>> from similis.rsa.inference import eval_fixed, result_from_dict
-        >>> result = eval_fixed([1, 2, 3], [[1, 2, 4], [2, 2, 3], [1, 3, 3]])
-        >>> result_from_dict(result.to_dict()).summary() == result.summary()
-        True
-    """
-    stored, cv_method = result_dict["models"], result_dict["cv_method"]
-    # rsatoolbox stores both counts, but only that of what was resampled corrects the variances.
-    draws_conditions = cv_method != "fixed" and not cv_method.endswith("_rdm")
-    result = Result(
-        [model_from_dict(stored[f"model_{k}"]) for k in range(len(stored))],
-        *(result_dict[key] for key in ("evaluations", "method", "cv_method", "noise_ceiling")),
-        result_dict.get("variances"),
-        result_dict.get("dof", 1),
-        n_rdm=None if cv_method.endswith("_pattern") else result_dict.get("n_rdm"),
-        n_pattern=result_dict.get("n_pattern") if draws_conditions else None,
-    )
-    if own := result_dict.get("similis"):
-        vars(result).update({field: own[field] for field in _OWN_FIELDS}, _means=own["means"])
-        result._tests = {
+    def _restore(self, own: Mapping[str, Any]) -> None:
+        """The inverse of the entry "similis" of `to_dict`."""
+        vars(self).update({field: own[field] for field in _OWN_FIELDS}, _means=own["means"])
+        self._tests = {
             kind: (tests["pairwise"], tests["zero"], tests["noise"])
             for kind, tests in sorted(own["tests"].items(), reverse=True)
         }
         for field in _REMARKS:
             remarks = own[field].values() if isinstance(own[field], Mapping) else own[field]
-            setattr(result, field, [Remark(**remark) for remark in remarks])
-    return result
+            setattr(self, field, [Remark(**remark) for remark in remarks])
 
+    def plot(self, path: PathLike | None = None, *, alpha: float = 0.05) -> Figure:
+        """Bars with standard errors, the ceiling, and the differences that are significant."""
+        from similis.present.evaluation import plot_result
 
-def load_results(filename: PathOrFile, file_type: str | None = None) -> Result:
-    """Read what `Result.save` wrote, here or in rsatoolbox.
-
-    Args:
-        filename: A path, or a file that is open for bytes.
-        file_type: Only "hdf5", since pickles can run code.
-
-    Returns:
-        The result.
-
-    Raises:
-        ValueError: The file is damaged, holds no result, or has a newer format.
-
-    Examples:
-        >>> import io
-        >>> from similis.rsa.inference import eval_fixed, load_results
-        >>> file = io.BytesIO()
-        >>> eval_fixed([1, 2, 3], [[1, 2, 4], [2, 2, 3], [1, 3, 3]]).save(file)
-        >>> load_results(file).dof
-        2
-    """
-    return load_saved(filename, file_type, result_from_dict, "evaluations", "models")
+        return plot_result(self, path, alpha)

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from similis import _core
 from similis.inputs.matching import pair, say_pairings
-from similis.rsa._descriptors import Positions, groups_of, labels_of, matching, take
+from similis.rsa._descriptors import groups_of, labels_of, matching, take
 from similis.rsa.model._fit import CoreModel, Vector, over_places, patterns_of, prediction
 from similis.rsa.model.fitter import fit_mock
 from similis.rsa.rdm._conditions import ALL_CONDITIONS, conditions_in, conditions_of
@@ -22,7 +22,7 @@ def over_conditions(rdms: RDMs, positions: NDArray[np.intp]) -> RDMs:
     )
 
 
-def cut_sigma(sigma: Vector | None, positions: Positions) -> Vector | None:
+def cut_sigma(sigma: Vector | None, positions: NDArray[np.intp]) -> Vector | None:
     """What `as_sigma` returned, over these conditions and as users give it."""
     if sigma is None:
         return None
@@ -58,8 +58,9 @@ class Trainee:
         count, index = len(self._patterns["index"]), labels_of(data.pattern_descriptors, "index")
         is_whole = data.n_cond == count == len(set(index))
         # A subset or a bootstrap sample of the model's conditions still has their "index".
+        # One that counts from 0 may as well be other conditions altogether.
         own = groups_of(self._patterns, "index")
-        if not is_whole and not own.keys() >= set(index):
+        if not is_whole and (index == list(range(len(index))) or not own.keys() >= set(index)):
             raise ValueError(f"the data have {data.n_cond} conditions, but {name} has {count}")
         places = np.arange(count) if is_whole else np.array([own[value][0] for value in index])
         has_basis = getattr(self._model, "rdm_obj", None) is not None
@@ -100,7 +101,7 @@ class Trainee:
         count, wanted = _core.count_conditions(len(rdm)), len(self._patterns["index"])
         if count != wanted:
             raise ValueError(f"{self._model.name!r} predicts {count} conditions, not {wanted}")
-        return np.ascontiguousarray(over_places(rdm[None], self._places)[0])
+        return over_places(rdm[None], self._places).ravel()
 
     def for_core(self) -> CoreModel:
         def train(rdms: list[int], conditions: list[int]) -> Vector:

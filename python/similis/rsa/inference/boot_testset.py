@@ -18,7 +18,7 @@ def _left_out(
     models: Any, data: Any, method: str, fitter: Any, scheme: Scheme, extras: Extras
 ) -> tuple[Array, Array, Array]:
     fitted = with_fitters(models, fitter)
-    table = call_core(_core.evaluate_left_out, fitted, as_rdms(data), method, scheme, extras)
+    table, _ = call_core(_core.evaluate_left_out, fitted, as_rdms(data), method, scheme, extras)
     return table[:, :-2], table[:, -2].astype(np.int64), table[:, -1].astype(np.int64)
 
 

@@ -9,13 +9,13 @@ from similis.rsa.inference._crossval import crossval
 from similis.rsa.inference._evaluate import (
     Extras,
     Scheme,
-    count_subjects,
     eval_fixed,
     evaluate,
     with_fitters,
     with_parameters,
 )
 from similis.rsa.inference._result import Result
+from similis.rsa.inference._subjects import subject_numbers
 from similis.rsa.inference.crossvalsets import default_k_pattern, default_k_rdm
 from similis.rsa.rdm._rdms import as_rdms
 
@@ -47,7 +47,8 @@ def _over(boot_type: str) -> _core.Over:
 
 def _count_groups(data: Any, by: tuple[Any, str]) -> tuple[int, int]:
     rdms = as_rdms(data)
-    return count_subjects(rdms, by[0]), len(groups_of(rdms.pattern_descriptors, by[1]))
+    subjects = subject_numbers(rdms.rdm_descriptors, by[0])
+    return max(subjects) + 1, len(groups_of(rdms.pattern_descriptors, by[1]))
 
 
 def _default_folds(subjects: int, conditions: int) -> tuple[int, int]:

@@ -61,6 +61,10 @@ def extract_filename_segments(fpath: PathLike) -> dict[str, Any]:
     return info
 
 
+def _among(info: dict[str, Any], *keys: str) -> dict[str, Any]:
+    return {key: info[key] for key in keys if key in info}
+
+
 def _from_mat(path: Path, info: dict[str, Any]) -> Iterator[_Arrangement]:
     listing = list_file(path, TableOptions(), ".mat")
     for key, entry in listing.items():
@@ -70,7 +74,7 @@ def _from_mat(path: Path, info: dict[str, Any]) -> Iterator[_Arrangement]:
         if not isinstance(stimuli := listing.get(f"stimuli{owner}"), Text):
             raise ValueError(f"it has {key!r}, but no names in 'stimuli{owner}'")
         names = [re.sub(r"\.[A-Za-z]\w{1,3}$", "", str(name).strip()) for name in stimuli.values()]
-        described = {key: info[key] for key in ("participant", "task_index") if key in info}
+        described = _among(info, "participant", "task_index")
         if owner:  # so the file has several participants, and its name gives the task
             task = info.get("task_name", info.get("participant"))
             described = {"participant": owner[1:].replace("_", "-")} | (
@@ -83,7 +87,7 @@ def _from_json(path: Path, info: dict[str, Any]) -> Iterator[_Arrangement]:
     tree = json.loads(path.read_text(encoding="utf-8"))
     for position, task in enumerate(tree.get("tasks", [tree])):
         if task.get("rdm"):
-            described = {key: info[key] for key in ("participant",) if key in info}
+            described = _among(info, "participant")
             if "task" in task:
                 described["task"] = task["task"]["name"]
             described["task_index"] = info.get("task_index", position)
@@ -117,7 +121,7 @@ def load_rdms(fpath: PathLike, sort: bool = True) -> RDMs:
     path = Path(fpath)
     read = _from_mat if suffix_among(path, (".mat", ".json")) == ".mat" else _from_json
     info = extract_filename_segments(path) if _NAME.fullmatch(path.name) else {}
-    whole = {key: info[key] for key in ("experiment_name",) if key in info}
+    whole = _among(info, "experiment_name")
     with reading(path):
         parts = [
             RDMs(np.ravel(entries), "euclidean", whole, described, {"conds": names})

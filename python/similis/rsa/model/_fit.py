@@ -127,7 +127,7 @@ class FitTask:
             return np.abs(point) if positive else np.asarray(point)
 
         def predict(point: list[float]) -> Vector:
-            return over_places(prediction(self.model, allowed(point))[None], self.places)[0]
+            return over_places(prediction(self.model, allowed(point))[None], self.places).ravel()
 
         count = getattr(self.model, "n_param", 0)
         return allowed(

@@ -100,7 +100,7 @@ class Estimation:
         by, patterns = self._recipe.descriptor, self._dataset.obs_descriptors
         if by:
             # The label of the conditions comes first, so that tables and joins prefer it.
-            patterns = constant_within({by: patterns[by]} | patterns, self._conditions.values())
+            patterns = constant_within(patterns, self._conditions.values(), by)
             if by != "index":
                 patterns.pop("index", None)
         settings = {"noise": self._noise, "cv_descriptor": self._recipe.cv_descriptor}

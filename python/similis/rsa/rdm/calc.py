@@ -8,6 +8,7 @@ from similis.rsa.rdm._calc import (
     calc_rdm_mahalanobis,
     calc_rdm_poisson,
     calc_rdm_poisson_cv,
+    calc_rdm_unbalanced,
 )
 from similis.rsa.rdm._movie import calc_rdm_movie
 
@@ -20,4 +21,5 @@ __all__ = [
     "calc_rdm_movie",
     "calc_rdm_poisson",
     "calc_rdm_poisson_cv",
+    "calc_rdm_unbalanced",
 ]
