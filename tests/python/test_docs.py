@@ -19,6 +19,8 @@ BLOCK = re.compile(r"^```(pycon|console|cpp)\n(.*?)^```", re.MULTILINE | re.DOTA
 def test_examples(page, cli):
     if "import torch" in page.read_text():
         pytest.importorskip("torch")
+    if "from nilearn" in page.read_text():
+        pytest.importorskip("nilearn")
     names = {}
     for language, text in BLOCK.findall(page.read_text()):
         if language == "pycon":
