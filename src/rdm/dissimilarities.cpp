@@ -27,15 +27,6 @@ double spread_of(const Matrix& matrix, const Context& context) {
   return input_over(matrix.view()).get(SummariseColumns{}, context)->spread;
 }
 
-/// What an RDM's rounding leaves in a sum in which its entries may cancel, even to 0.
-Rounding rounding_as_term(const Dissimilarities& rdm) {
-  double least = kInfinity;
-  for (const double entry : rdm.entries) least = entry > 0 ? std::min(least, entry) : least;
-  return {
-      .absolute = least < kInfinity ? std::min(rdm.rounding.at(least), rdm.rounding.cancelled) : 0,
-      .cancelled = 4 * rdm.rounding.cancelled};
-}
-
 /// Centring a constant RDM would leave only its rounding to be scored.
 void level_if_constant(Dissimilarities& rdm) {
   if (rdm.entries.size() == 0) return;
@@ -103,6 +94,13 @@ Dissimilarities cosine_distances(const UnitRows& unit, const Context& context) {
   return rdm;
 }
 
+Rounding rounding_as_term(std::span<const double> entries, const Rounding& rounding) {
+  double least = kInfinity;
+  for (const double entry : entries) least = entry > 0 ? std::min(least, entry) : least;
+  return {.absolute = least < kInfinity ? std::min(rounding.at(least), rounding.cancelled) : 0,
+          .cancelled = 4 * rounding.cancelled};
+}
+
 Rounding add_difference_products(const Matrix& a, const Matrix& b, double weight,
                                  std::span<double> entries, const Context& context) {
   // a·b = (‖a + b‖² − ‖a − b‖²)/4, which is accurate once a and b have the same size.
@@ -116,7 +114,7 @@ Rounding add_difference_products(const Matrix& a, const Matrix& b, double weight
     const Dissimilarities part = squared_distances(input_over(mixed.view()), context.step(0.5));
     const double factor = sign * weight * part.unit / 4 / a_scale / b_scale;
     for (size_t k = 0; k < entries.size(); ++k) entries[k] += factor * part.entries[k];
-    rounding += rounding_as_term(part).times(std::abs(factor));
+    rounding += rounding_as_term(part.entries, part.rounding).times(std::abs(factor));
   }
   return rounding;
 }

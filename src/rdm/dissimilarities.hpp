@@ -29,6 +29,9 @@ UnitRows unit_rows(const CachedMatrixPtr& input, bool centred, const Context& co
 /// One minus the cosine; NaN in the pairs of a flat row.
 Dissimilarities cosine_distances(const UnitRows& unit, const Context& context);
 
+/// What an RDM's rounding leaves in a sum in which its entries may cancel, even to 0.
+Rounding rounding_as_term(std::span<const double> entries, const Rounding& rounding);
+
 /// Adds weight · (aᵢ − aⱼ)·(bᵢ − bⱼ) to the entry of each pair. Returns the rounding of those
 /// terms.
 Rounding add_difference_products(const Matrix& a, const Matrix& b, double weight,

@@ -33,44 +33,34 @@ class MovieEstimate {
         unbalanced_(unbalanced),
         readers_(readers_of(observations)),
         channels_(observations.front().rows),
-        times_{0, observations.front().columns} {
-    const Grouping grouping(design.conditions, readers_.size(), "conditions");
-    conditions_.resize(grouping.sizes.size());
-    for (size_t row = 0; row < readers_.size(); ++row)
-      conditions_[grouping.of_row[row]].push_back(row);
-  }
+        times_{0, observations.front().columns} {}
 
   Movie run(const Context& context) && {
-    const size_t pairs = count_pairs(conditions_.size());
+    const size_t pairs =
+        count_pairs(Grouping(design_.conditions, readers_.size(), "conditions").sizes.size());
     context.require(real(times_.size) * real(pairs) * sizeof(double));
     rdms_ = {times_.size, pairs, std::vector<double>(times_.size * pairs)};
     is_done_.resize(times_.size);
-    if (!unbalanced_ &&
-        QuickFrames::suits(estimator_, settings_, {conditions_.size(), channels_}, context))
-      take_ordinary_frames(context);
+    if (!unbalanced_) take_ordinary_frames(context);
     take_other_frames(context);
     return {std::move(rdms_), {flat_.begin(), flat_.end()}, {missing_.begin(), missing_.end()}};
   }
 
  private:
-  std::span<double> rdm_at(size_t time) {
-    return std::span(rdms_.values).subspan(time * rdms_.columns, rdms_.columns);
-  }
-
   void take_ordinary_frames(const Context& context) {
+    const std::vector<MeanRdm> terms = QuickFrames::terms_of(estimator_, design_, settings_,
+                                                             {readers_.size(), channels_}, context);
+    if (terms.empty()) return;
     std::vector<std::optional<QuickFrames>> workers(context.threads());
     context.for_each(times_.pieces(QuickFrames::kFrames), [&](size_t piece, size_t slot) {
       std::optional<QuickFrames>& worker = workers[slot];
       if (!worker)
-        worker.emplace(readers_, conditions_, estimator_.kind == Estimator::Kind::correlation,
-                       context);
+        worker.emplace(readers_, terms, estimator_.kind == Estimator::Kind::correlation, context);
       const Range part = times_.piece(piece, QuickFrames::kFrames);
-      worker->load(part);
-      for (size_t time = part.begin; time < part.end(); ++time) {
-        if (!worker->estimate(time - part.begin, rdm_at(time))) continue;
-        is_done_[time] = 1;
-        context.advance(1 / real(times_.size));
-      }
+      const auto is_right = worker->estimate(part, rdms_);
+      std::copy_n(is_right.begin(), part.size, &is_done_[part.begin]);
+      context.advance(real(static_cast<size_t>(std::ranges::count(is_right, true))) /
+                      real(times_.size));
     });
   }
 
@@ -102,7 +92,7 @@ class MovieEstimate {
   void take_frame(size_t time, const MatrixView& measurements, const Context& context) {
     const Estimate frame = (unbalanced_ ? estimate_from_pairs : estimate_from_means)(
         measurements, estimator_, design_, settings_, context);
-    std::ranges::copy(frame.entries, rdm_at(time).begin());
+    std::ranges::copy(frame.entries, rdms_.values.data() + time * rdms_.columns);
     const std::scoped_lock lock(mutex_);
     flat_.insert(frame.flat_conditions.begin(), frame.flat_conditions.end());
     missing_.insert(frame.missing_conditions.begin(), frame.missing_conditions.end());
@@ -115,7 +105,6 @@ class MovieEstimate {
   std::vector<BlockReaderPtr> readers_;
   size_t channels_;
   Range times_;
-  std::vector<std::vector<size_t>> conditions_;
   Table rdms_;
   std::vector<char> is_done_;
   std::mutex mutex_;

@@ -152,14 +152,29 @@ def test_every_frame_is_calc_rdm(method, shape, conditions, layout):
     assert movie == calc_rdm_movie(data, method, "cond", threads=3)
 
 
-@pytest.mark.parametrize("method", ["euclidean", "correlation"])
+@pytest.mark.parametrize("folds", [None, np.arange(36) // 18, np.arange(36) // 27])
+@pytest.mark.parametrize("offset", [0, 1e8])
+def test_every_frame_of_crossnobis_is_calc_rdm(folds, offset):
+    data = recording(rsa, (36, 11, 19), 9)
+    data.measurements += offset
+    data.measurements[:2, :, 3] = offset
+    data.obs_descriptors["fold"] = np.arange(36) // 9 if folds is None else folds
+    arguments = ("crossnobis", "cond", None, None if folds is None else "fold")
+    movie = calc_rdm_movie(data, *arguments)
+    assert_allclose(movie.dissimilarities, frame_by_frame(data, *arguments), rtol=0, atol=1e-14)
+    with pytest.raises(ValueError, match="calc_rdm_unbalanced"):
+        calc_rdm_movie(recording(rsa, (35, 3, 2), 9), "crossnobis", "cond")
+
+
+@pytest.mark.parametrize("method", ["euclidean", "correlation", "crossnobis"])
 def test_a_movie_keeps_exact_ties_and_zeros(method):
     counts = np.random.default_rng(0).permuted(
         np.tile(np.arange(12)[:, None] % 2, (20, 1, 18)), axis=1
     )
     counts[3, :, 5] = counts[4, :, 5]
-    data = TemporalDataset(counts * 0.1 + 0.3)
-    movie = calc_rdm_movie(data, method)
+    twice = {"cond": np.arange(40) % 20}
+    data = TemporalDataset(np.tile(counts, (2, 1, 1)) * 0.1 + 0.3, None, twice)
+    movie = calc_rdm_movie(data, method, "cond")
     exact = calc_rdm_movie(TemporalDataset(counts), "euclidean")
     assert (
         rsa.rdm.rank_transform(movie).dissimilarities.tolist()
