@@ -2,6 +2,7 @@
 #include "rdm/estimate.hpp"
 
 #include <cmath>
+#include <set>
 
 #include "algorithms/ranking.hpp"
 #include "linalg/lapack.hpp"
@@ -110,15 +111,13 @@ std::vector<size_t> fill_incomplete_rows(Matrix& values, const Grouping& conditi
       complete = row;
     }
   }
-  std::vector<size_t> missing;
+  std::set<size_t> missing;
   for (const size_t row : incomplete) {
     for (size_t j = 0; j < values.columns(); ++j)
       values(row, j) = complete ? values(*complete, j) : 1;
-    missing.push_back(conditions.of_row[row]);
+    missing.insert(conditions.of_row[row]);
   }
-  std::ranges::sort(missing);
-  missing.erase(std::ranges::unique(missing).begin(), missing.end());
-  return missing;
+  return {missing.begin(), missing.end()};
 }
 
 class BalancedEstimate {

@@ -44,6 +44,9 @@ class Evaluator {
     if (conditions_.folds > 1 && problem.conditions < kLeastConditions * conditions_.folds)
       refuse("a fold needs ", kLeastConditions, " conditions, so ", problem.conditions,
              " cannot be split into ", conditions_.folds);
+    if (conditions_.tested > 0 && conditions_.groups.size() == problem.conditions &&
+        conditions_.tested < kLeastConditions)
+      refuse("a test set needs ", kLeastConditions, " conditions, not ", conditions_.tested);
     // A model that cannot be fitted to all the data is an error, not a reason to drop draws.
     for (size_t m = 0; m < models.size(); ++m) {
       if (models[m].fit != Model::Fit::custom && !models[m].allow_dependent)

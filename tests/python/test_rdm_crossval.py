@@ -138,6 +138,8 @@ def test_random_test_sets_estimate_what_folds_do():
     plain = inference.bootstrap_crossval(
         models, data, "corr", N=300, use_correction=False, verbose=-1
     )
+    with pytest.raises(ValueError, match="a test set needs 3 conditions"):
+        inference.eval_dual_bootstrap_random(models, data, n_pattern=2)
     assert (plain.model_var > folded.model_var).all()
     assert_allclose(plain.model_var, np.nanvar(plain.evaluations, axis=0, ddof=1) * 12 / 11)
 

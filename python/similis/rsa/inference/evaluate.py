@@ -212,7 +212,7 @@ def eval_dual_bootstrap_random(
         The scores of the draws, with their tests.
 
     Raises:
-        ValueError: A test set would leave nothing to fit on.
+        ValueError: A test set has fewer than 3 conditions, or leaves nothing to fit on.
 
     Examples:
         >>> import numpy as np
@@ -227,7 +227,9 @@ def eval_dual_bootstrap_random(
     k_rdm, k_pattern = _default_folds(subjects, conditions)
     tested = (
         math.ceil(_SHARE_DRAWN * subjects / k_rdm) * (subjects > 1) if n_rdm is None else n_rdm,
-        math.ceil(_SHARE_DRAWN * conditions / k_pattern) if n_pattern is None else n_pattern,
+        max(3, math.ceil(_SHARE_DRAWN * conditions / k_pattern))
+        if n_pattern is None
+        else n_pattern,
     )
     scheme = Scheme(_over(boot_type), N, by, (1, 1), tested, n_cv, use_correction)
     return evaluate(
