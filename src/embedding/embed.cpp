@@ -1,83 +1,41 @@
+#include <algorithm>
 #include <cmath>
-#include <random>
+#include <optional>
 #include <utility>
 
 #include <similis/embed.hpp>
 
+#include "embedding/scaling.hpp"
 #include "linalg/lapack.hpp"
-#include "linalg/svd.hpp"
 #include "representation/scaled_reader.hpp"
 
 namespace similis {
 namespace {
 
-struct Axes {
-  Matrix directions;
-  std::vector<double> eigenvalues;
+/// How much each pair counts.
+struct PairWeights {
+  Matrix entries;
+  Matrix solver;  ///< n times the inverse of their Laplacian, on centred vectors
 };
 
-/// The leading eigenvectors of a symmetric matrix, as columns, each with its largest entry
-/// positive.
-Axes leading_axes(Matrix matrix, size_t count, const Context& context) {
-  const size_t n = matrix.rows();
-  std::vector<double> values = eigenvalues(matrix, true, context);
-  std::ranges::reverse(values);
-  values.resize(count);
-  Matrix axes(n, count, context);
-  for (size_t k = 0; k < std::min(count, n); ++k) {
-    const std::span<const double> axis = matrix.row(n - 1 - k);
-    const double largest = std::ranges::max(axis, {}, [](double entry) { return std::abs(entry); });
-    for (size_t i = 0; i < n; ++i) axes(i, k) = std::copysign(1, largest) * axis[i];
-  }
-  return {std::move(axes), std::move(values)};
-}
-
-/// About the same in O(n²) time, from the matrix's restriction to a block Krylov space. A block
-/// finds repeated eigenvalues, which a single vector would not.
-Axes leading_axes_of_large(const Matrix& matrix, size_t count, size_t block, size_t size,
-                           const Context& context) {
-  const size_t n = matrix.rows();
-  Matrix basis(size, n, context);
-  Matrix images(size, n, context);
-  std::mt19937 engine(0);  // any start will do that no eigenvector is orthogonal to
-  for (size_t k = 0; k < size; ++k) {
-    context.checkpoint();
-    const std::span<double> next = basis.row(k);
-    if (k >= block) std::ranges::copy(images.row(k - block), next.begin());
-    for (size_t i = 0; i < n && k < block; ++i)
-      next[i] = std::ldexp(static_cast<double>(engine()), -32) - 0.5;
-    const double before = std::sqrt(squared_norm(next));
-    orthogonalise(next, basis, k);
-    const double length = std::sqrt(squared_norm(next));
-    // Points in few dimensions exhaust the space, and leave only rounding.
-    for (double& entry : next) entry = length > 1e-10 * before ? entry / length : 0;
-    for (size_t i = 0; i < n; ++i) images(k, i) = dot(matrix.row(i), next);
-  }
-  Axes small = leading_axes(multiply(basis, transposed(images), context), count, context);
-  return {multiply(transposed(basis), small.directions, context), std::move(small.eigenvalues)};
-}
-
-Matrix classical_scaling(const Matrix& distances, size_t dimensions, const Context& context) {
-  const size_t n = distances.rows();
-  std::vector<double> means(n);
-  for (size_t i = 0; i < n; ++i) means[i] = squared_norm(distances.row(i)) / real(n);
-  const double mean = sum_of(means) / real(n);
-  Matrix products = Matrix::of(n, n, context, [&](size_t i, size_t j) {
-    return (means[i] + means[j] - mean - distances(i, j) * distances(i, j)) / 2;
-  });
-  const size_t block = dimensions + 2;
-  const size_t size = 20 * block;
-  auto [axes, lengths] = n > 4 * size
-                             ? leading_axes_of_large(products, dimensions, block, size, context)
-                             : leading_axes(std::move(products), dimensions, context);
-  for (double& length : lengths) length = std::sqrt(std::max(length, 0.0));
-  return axes.weighted(lengths, context);
+Matrix laplacian_solver(const Matrix& weights, const Context& context) {
+  const double n = real(weights.rows());
+  // The constant makes the Laplacian invertible, and changes nothing for centred vectors.
+  const double constant =
+      weights.rows() == 1 ? 1 : sum_of({weights.begin(), weights.end()}) / (n * n);
+  std::optional<Matrix> inverse = invert_positive_definite(
+      Matrix::of(weights.rows(), weights.rows(), context, [&](size_t i, size_t j) {
+        return (constant + (i == j ? sum_of(weights.row(i)) : -weights(i, j))) / n;
+      }));
+  if (!inverse)
+    refuse("a map needs every item linked to the rest by distances whose weight is above 0");
+  return std::move(*inverse);
 }
 
 /// Returns the squared error of a map that has a row for each axis, and writes its Guttman
 /// transform, whose error is no larger. Each pair is visited once.
-double improve_map(const Matrix& distances, const Matrix& axes, Matrix& next,
-                   const Context& context) {
+double improve_map(const Matrix& distances, const PairWeights* weights, const Matrix& axes,
+                   Matrix& next, const Context& context) {
   const size_t n = axes.columns();
   Matrix scratch(axes.rows() + 2, n, context);
   std::ranges::fill(next, 0);
@@ -101,6 +59,10 @@ double improve_map(const Matrix& distances, const Matrix& axes, Matrix& next,
       misses[j] = apart - wanted[j];
       pulls[j] = wanted[j] / (apart + 1e-150);  // points that coincide have no offset to pull along
     }
+    for (size_t j = 0; weights != nullptr && j < i; ++j) {
+      pulls[j] *= weights->entries(i, j);
+      misses[j] *= std::sqrt(weights->entries(i, j));
+    }
     error += 2 * squared_norm(misses);
     for (size_t k = 0; k < axes.rows(); ++k) {
       const std::span<double> offsets = scratch.row(k).first(i);
@@ -109,24 +71,26 @@ double improve_map(const Matrix& distances, const Matrix& axes, Matrix& next,
       add_scaled(offsets, -1 / real(n), next.row(k).first(i));
     }
   }
+  if (weights != nullptr) next = multiply(next, weights->solver, context);
   return error;
 }
 
 /// SMACOF with Nesterov's momentum, which is dropped whenever it overshoots. It takes about the
 /// square root of the plain method's steps. Returns the squared error of `axes`.
-double refine_map(const Matrix& distances, Matrix& axes, const Context& context) {
+double refine_map(const Matrix& distances, const PairWeights* weights, Matrix& axes,
+                  const Context& context) {
   constexpr size_t kMostSteps = 400;
   Matrix improved = axes.copy(context);
   Matrix earlier = axes.copy(context);
   Matrix next = axes.copy(context);
-  double error = improve_map(distances, axes, improved, context);
+  double error = improve_map(distances, weights, axes, improved, context);
   for (size_t step = 0, run = 0; step < kMostSteps; ++step) {
     context.checkpoint();
     const double momentum = real(run) / real(run + 3);
     Matrix trial = Matrix::of(axes.rows(), axes.columns(), context, [&](size_t k, size_t i) {
       return improved(k, i) + momentum * (improved(k, i) - earlier(k, i));
     });
-    const double trial_error = improve_map(distances, trial, next, context);
+    const double trial_error = improve_map(distances, weights, trial, next, context);
     const bool gains = trial_error < error * (1 - 1e-9);
     if (trial_error < error) {
       error = trial_error;
@@ -140,39 +104,68 @@ double refine_map(const Matrix& distances, Matrix& axes, const Context& context)
   return error;
 }
 
+/// `start` has the distances of the first map, and `size` is the weighted sum of the squares.
+Embedding scale_map(const PairTable& wanted, const PairWeights* weights, const Matrix& start,
+                    double size, size_t dimensions, const Context& context) {
+  Matrix axes = classical_scaling(start, dimensions, context).transpose(context);
+  const double error = refine_map(wanted.entries, weights, axes, context);
+  return {upright_map(axes.transpose(context), wanted.scale, context),
+          error > 0 ? std::sqrt(error / size) : 0};
+}
+
+/// The distances, with the shortest path through the others in place of each that has no weight.
+Matrix bridge_gaps(const Matrix& distances, const Matrix& weights, const Context& context) {
+  const size_t n = distances.rows();
+  const auto is_gap = [&](size_t i, size_t j) { return i != j && weights(i, j) == 0; };
+  Matrix paths = Matrix::of(n, n, context, [&](size_t i, size_t j) {
+    return is_gap(i, j) ? kInfinity : distances(i, j);
+  });
+  if (std::ranges::max(paths) < kInfinity) return paths;
+  shorten_paths(paths, context);
+  return Matrix::of(n, n, context, [&](size_t i, size_t j) {
+    return is_gap(i, j) ? paths(i, j) : distances(i, j);
+  });
+}
+
 }  // namespace
 
 Embedding embed(const MatrixView& distances, size_t dimensions, const Options& options) {
-  const size_t n = distances.rows;
-  if (n == 0 || distances.columns != n)
-    refuse("a map needs a square table of distances, not ", n, " × ", distances.columns);
-  if (dimensions == 0 || dimensions > std::max<size_t>(n, 3))
-    refuse("a map of ", n, " points has 1 to ", std::max<size_t>(n, 3), " dimensions, not ",
-           dimensions);
+  check_map_shape(distances, dimensions);
   Call call(options);
   const Context context(call);
-  Matrix wanted = read_matrix(*borrow_matrix(distances), context);
-  for (const double entry : wanted) {
-    if (!(entry >= 0 && entry < kInfinity)) refuse("a map needs finite distances ≥ 0, not ", entry);
-  }
-  const double scale = unit_scale(std::ranges::max(wanted));
-  for (size_t i = 0; i < n; ++i) {
-    for (size_t j = 0; j < i; ++j)
-      wanted(i, j) = wanted(j, i) = (wanted(i, j) * scale + wanted(j, i) * scale) / 2;
-    wanted(i, i) = 0;
-  }
-  Matrix axes = classical_scaling(wanted, dimensions, context).transpose(context);
-  const double error = refine_map(wanted, axes, context);
-  Matrix points = axes.transpose(context);
-  points = multiply(
-      points,
-      leading_axes(multiply_by_own_transpose(transposed(points), context), dimensions, context)
-          .directions,
-      context);
-  for (double& entry : points) entry /= scale;
+  const PairTable wanted = read_pair_table(distances, "distances", context);
+  Embedding found =
+      scale_map(wanted, nullptr, wanted.entries, squared_norm(wanted.entries), dimensions, context);
   call.finish();
-  return {{n, dimensions, {points.begin(), points.end()}},
-          error > 0 ? std::sqrt(error / squared_norm(wanted)) : 0};
+  return found;
+}
+
+Embedding embed_weighted(const MatrixView& distances, const MatrixView& weights, size_t dimensions,
+                         const Options& options) {
+  check_map_shape(distances, dimensions);
+  const size_t n = distances.rows;
+  if (weights.rows != n || weights.columns != n)
+    refuse("a map of ", n, " points needs ", n, " × ", n, " weights, not ", weights.rows, " × ",
+           weights.columns);
+  Call call(options);
+  const Context context(call);
+  Matrix shares = read_pair_table(weights, "weights", context).entries;
+  Matrix given = read_matrix(*borrow_matrix(distances), context);
+  for (size_t i = 0; i < n; ++i) {
+    for (size_t j = 0; j < n; ++j) given(i, j) = shares(i, j) > 0 ? given(i, j) : 0;
+  }
+  const PairTable wanted = as_pair_table(std::move(given), "distances", context);
+  double size = 0;
+  for (size_t i = 0; i < n; ++i) {
+    for (size_t j = 0; j < n; ++j)
+      size += shares(i, j) * wanted.entries(i, j) * wanted.entries(i, j);
+  }
+  Matrix solver = laplacian_solver(shares, context);
+  const PairWeights pairs{std::move(shares), std::move(solver)};
+  Embedding found = scale_map(wanted, &pairs, bridge_gaps(wanted.entries, pairs.entries, context),
+                              size, dimensions, context);
+  call.finish();
+  return found;
 }
 
 }  // namespace similis
