@@ -113,6 +113,7 @@ inline const char* spell(Direction closer) {
 void bind_errors(nb::module_& module);
 void bind_options(nb::module_& module);
 void bind_compare(nb::module_& module);
+void bind_plots(nb::module_& module);
 void bind_describe(nb::module_& module);
 void bind_catalog(nb::module_& module);
 void bind_identify(nb::module_& module);

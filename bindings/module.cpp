@@ -12,6 +12,7 @@ NB_MODULE(_core, module) {
   bind_errors(module);
   bind_options(module);
   bind_compare(module);
+  bind_plots(module);
   bind_describe(module);
   bind_catalog(module);
   bind_identify(module);

@@ -6,6 +6,7 @@
 #include <similis/catalog.hpp>
 #include <similis/compare.hpp>
 #include <similis/conventions.hpp>
+#include <similis/corrections.hpp>
 #include <similis/derive.hpp>
 #include <similis/describe.hpp>
 #include <similis/embed.hpp>
