@@ -7,7 +7,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from similis.io.files import PathLike
-from similis.present.figures import make_panels, save_figure, shorten
+from similis.present.figures import make_panels, save_figure
+from similis.present.points import write_beside
 from similis.results.map import Map
 
 _MOST_LABELS = 60
@@ -16,21 +17,12 @@ _MOST_LABELS = 60
 def draw_map(axes: Axes, found: Map) -> None:
     x, y = np.pad(found.points, [(0, 0), (0, 1)]).T[:2]
     axes.scatter(x, y, c=np.arange(len(x)), cmap="viridis", zorder=2)
-    if len(x) <= _MOST_LABELS:
-        for label, point in zip(found.labels, zip(x, y, strict=True), strict=True):
-            axes.annotate(
-                shorten(label),
-                point,
-                (0, 5),
-                textcoords="offset points",
-                ha="center",
-                fontsize=8,
-                parse_math=False,
-            )
     axes.set_title(textwrap.fill(found.measure, 52), fontsize=10, parse_math=False)
     axes.set_xlabel(f"nearer is closer; stress {found.stress:.2f}")
     axes.set_aspect("equal", adjustable="datalim")
     axes.margins(0.12)
+    if len(x) <= _MOST_LABELS:
+        write_beside(axes, np.column_stack([x, y]), found.labels)
 
 
 def plot_maps(maps: list[Map], path: PathLike | None) -> Figure:
