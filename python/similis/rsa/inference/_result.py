@@ -133,8 +133,18 @@ class Result:
     def __repr__(self) -> str:
         return self.summary()
 
-    def plot(self, path: PathLike | None = None, *, alpha: float = 0.05) -> Figure:
-        """Bars with standard errors, the ceiling, and the differences that are significant."""
+    def plot(
+        self,
+        path: PathLike | None = None,
+        *,
+        alpha: float = 0.05,
+        correction: str = "bonferroni",
+        ax: Any = None,
+    ) -> Figure:
+        """Bars with standard errors, the ceiling, and the tests that pass at the level `alpha`.
+
+        `correction` may also be "fdr" or "none". `vis.plot_model_comparison` has more choices.
+        """
         from similis.present.evaluation import plot_result
 
-        return plot_result(self, path, alpha)
+        return plot_result(self, path, alpha, correction, ax)

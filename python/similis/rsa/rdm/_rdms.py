@@ -126,11 +126,11 @@ class RDMs(Stored):
                 columns[f"{name}_{number}"] = [values[i] for i in side]
         return pd.DataFrame(columns)
 
-    def plot(self, path: PathLike | None = None) -> Figure:
-        """A picture of each RDM, written to `path` if one is given."""
+    def plot(self, path: PathLike | None = None, *, ax: Any = None) -> Figure:
+        """A picture of each RDM, into `ax` and `path` if given. `vis.show_rdm` has more choices."""
         from similis.present.rdms import plot_rdms
 
-        return plot_rdms(self, path)
+        return plot_rdms(self, path, ax)
 
     def _conditions(self, positions: Positions) -> RDMs:
         if len(positions) == 0:
