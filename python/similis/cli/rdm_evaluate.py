@@ -69,11 +69,17 @@ def evaluate(
     sheet: SheetFlag = None,
     out: Annotated[Path | None, typer.Option(help="Save the table as .csv.")] = None,
     plot: PlotPath = None,
+    correction: Annotated[
+        Literal["bonferroni", "fdr", "none"] | None,
+        typer.Option(help="For the number of tests that --plot marks. Default: bonferroni."),
+    ] = None,
     json: AsJson = False,
     threads: Threads = None,
 ) -> None:
     """Test model RDMs on subjects, with the noise ceiling."""
     check_outputs(None, plot)
+    if correction is not None and plot is None:
+        raise ValueError("--correction applies to the marks of --plot; the table is not corrected")
     if out is not None:
         check_target(out, [".csv"])
     stacks = list(map(read_rdms, (models, data), table_keywords(2, labels, header, columns, sheet)))
@@ -117,7 +123,7 @@ def evaluate(
             itertools.chain([["model", *figures, "lower_ceiling", "upper_ceiling", *about]], lines),
         )
     if plot is not None:
-        result.plot(plot)
+        result.plot(plot, correction=correction or "bonferroni")
     if json:
         arrays = figures | {"p_pairwise": pairwise, "noise_ceiling": result.get_mean_ceiling()}
         print(
