@@ -141,6 +141,21 @@ def compare_arrays(x: object, y: object, measure: str, options: Options) -> tupl
 
 def compare(x: Input, y: Input, measure: str, options: Options, progress: object | None) -> tuple[float, list[Cause]]: ...
 
+def embed_weighted(distances: Annotated[NDArray, dict(shape=(None, None), device='cpu', writable=False)], weights: Annotated[NDArray, dict(shape=(None, None), device='cpu', writable=False)], dimensions: int) -> Embedding: ...
+
+def isomap(distances: Annotated[NDArray, dict(shape=(None, None), device='cpu', writable=False)], dimensions: int, neighbours: int) -> NDArray[numpy.float64]: ...
+
+def tsne(distances: Annotated[NDArray, dict(shape=(None, None), device='cpu', writable=False)], perplexity: float) -> NDArray[numpy.float64]: ...
+
+class Correction(enum.Enum):
+    none = 0
+
+    fdr = 1
+
+    bonferroni = 2
+
+def correct_p_values(p_values: Annotated[NDArray[numpy.float64], dict(shape=(None,), order='C', device='cpu', writable=False)], correction: Correction) -> NDArray[numpy.float64]: ...
+
 class Description:
     """What a measure's name means."""
 
