@@ -39,7 +39,7 @@ def recoloured(picture: Image.Image, cmap: Any) -> Image.Image:
 
 
 def _opacity(picture: Image.Image) -> NDArray[np.float64]:
-    return np.asarray(picture.getchannel("A")) / 255
+    return np.asarray(picture.getchannel("A"), dtype=np.float64) / 255
 
 
 def _with_opacity(picture: Image.Image, opacity: NDArray[Any]) -> Image.Image:

@@ -246,7 +246,7 @@ def _draw_icon(
             "fontfamily": icon.font_name,
             "color": ink if icon.font_color is None else as_rgba(icon.font_color),
         }
-        style = {"ha": "center", "va": "center", "zorder": 5} | text | PLAIN
+        style: dict[str, Any] = {"ha": "center", "va": "center", "zorder": 5} | text | PLAIN
         style |= {key: value for key, value in chosen.items() if value is not None}
         parts["string"] = axes.text(*point, shorten(str(icon.string)), transform=placed, **style)
     return parts

@@ -142,7 +142,7 @@ def draw_rows(axes: Axes, rows: list[list[Stroke]], colour: str, room: float) ->
             for place, kind in zip(places, stroke.values(), strict=True):
                 marks.setdefault(kind, []).append((place, height))
     for kind, points in marks.items():
-        mark = _MARKS[kind] | {"ms": _MARKS[kind]["ms"] * scale, "mew": 0.9 * scale}
+        mark: dict[str, Any] = _MARKS[kind] | {"ms": _MARKS[kind]["ms"] * scale, "mew": 0.9 * scale}
         axes.plot(*np.transpose(points), linestyle="none", gid=kind, **mark, **pen)
     axes.set_ylim(-0.6, max(len(rows), room) - 0.4)
     axes.set_axis_off()

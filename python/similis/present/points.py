@@ -21,6 +21,7 @@ _SIDES = np.array([(0, 1), (0, -1), (1, 0), (-1, 0)])
 def write_beside(axes: Axes, points: NDArray[np.float64], labels: Sequence[Any]) -> None:
     """Each label goes to the side of its point on which it covers the least."""
     size = 8 if len(points) <= 30 else 6
+    style = figures.PLAIN | {"ha": "center", "va": "center", "fontsize": size, "in_layout": False}
     axes.autoscale_view()
     axes.apply_aspect()
     to_points = 72 / axes.figure.dpi
@@ -35,9 +36,7 @@ def write_beside(axes: Axes, points: NDArray[np.float64], labels: Sequence[Any])
         covered = _overlaps(boxes, taken) - 2 * _overlaps(boxes, frame[None])
         best = covered.round(3).argmin()
         taken = np.concatenate([taken, boxes[best][None]])
-        style = {"ha": "center", "va": "center", "fontsize": size, "in_layout": False}
-        shift = tuple(shifts[best])
-        axes.annotate(word, (x, y), shift, textcoords="offset points", **style | figures.PLAIN)
+        axes.annotate(word, (x, y), tuple(shifts[best]), textcoords="offset points", **style)
 
 
 def _overlaps(boxes: NDArray[np.float64], others: NDArray[np.float64]) -> NDArray[np.float64]:

@@ -118,7 +118,8 @@ def _draw_marginal(
         beside = axes.inset_axes((0, 1.02, 1, _MARGINAL_DEPTH), sharex=axes)
     else:
         beside = axes.inset_axes((1.02, 0, _MARGINAL_DEPTH, 1), sharey=axes)
-    edges = np.linspace(*sorted(axes.get_xlim() if axis == "x" else axes.get_ylim()), bins + 1)
+    low, high = axes.get_xlim() if axis == "x" else axes.get_ylim()
+    edges = np.linspace(low, high, bins + 1)
     for layer in layers:
         counts = np.histogram(values[layer.entries & np.isfinite(values)], edges)[0]
         beside.stairs(

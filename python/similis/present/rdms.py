@@ -118,24 +118,24 @@ def draw_rdms(
         if look.titles[k]:
             figures.set_title(axes, look.titles[k], title_size)
         if look.colorbar == "panel":
-            beside = axes.inset_axes((1.04, 0, 0.045, 1))
-            handles[k]["colorbar"] = add_colorbar(image, cells[k], look.measure, cax=beside)
+            handles[k]["colorbar"] = add_colorbar(image, cells[k], look.measure)
     if look.colorbar == "figure":
-        share = min(1, 1.4 / len(grid))
-        handles[-1]["colorbar"] = add_colorbar(
-            image, cells, look.measure, ax=panels, shrink=share, aspect=22, pad=0.03
-        )
+        corner = min(grid.shape[1], len(cells)) - 1
+        handles[-1]["colorbar"] = add_colorbar(handles[corner]["image"], cells, look.measure)
     if look.labels is not None:
         _label_conditions(look.labels, panels, shape if ax is None else None, handles)
     return RdmFigure(figure, grid, handles)
 
 
-def add_colorbar(image: AxesImage, values: Any, measure: str, **place: Any) -> Colorbar:
-    """An end is pointed if some of the values lie beyond it."""
+def add_colorbar(
+    image: AxesImage, values: Any, measure: str, place: Axes | None = None
+) -> Colorbar:
+    """By default it is beside the image. An end is pointed if some of the values lie beyond it."""
     values = np.ma.masked_invalid(values).compressed()
     low, high = image.get_clim()
     ends = ("neither", "min", "max", "both")[(values < low).any() + 2 * (values > high).any()]
-    bar = image.axes.figure.colorbar(image, extend=ends, **place)
+    place = place or image.axes.inset_axes((1.04, 0, 0.045, 1))
+    bar = place.figure.colorbar(image, cax=place, extend=ends)
     bar.set_label(measure, fontsize="small", **figures.PLAIN)
     bar.ax.tick_params(labelsize="small", length=2, width=0.5, pad=2)
     bar.ax.yaxis.get_offset_text().set(fontsize="small", horizontalalignment="left")

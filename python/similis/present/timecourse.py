@@ -82,9 +82,7 @@ def draw_movie(
     look = RdmLook(titles=[names[k] for k in shown], title_size="x-small", shares_scale=True)
     vectors = means.to_numpy()[shown]
     image = draw_rdms(vectors, look, panels).handles[0]["image"]
-    add_colorbar(
-        image, vectors, "", cax=strip.inset_axes((1.005, 0.1 / down, 0.014, 1 - 0.4 / down))
-    )
+    add_colorbar(image, vectors, "", strip.inset_axes((1.005, 0.1 / down, 0.014, 1 - 0.4 / down)))
     return figure, [axes, *panels]
 
 
