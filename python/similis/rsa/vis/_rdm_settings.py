@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from similis.present.condition_labels import ConditionLabels
 from similis.present.figures import check_panel_count, grid_shape
-from similis.present.icons import as_icons
+from similis.present.icons import as_icons, is_word
 from similis.present.rdms import Highlight, Mask, RdmFigure, RdmLook, draw_rdms, measure_of
 from similis.rsa._descriptors import as_float64
 from similis.rsa.rdm._layout import to_matrices
@@ -175,13 +175,12 @@ class MultiRdmPlot:
         arguments.check_positive(icon_spacing=self.icon_spacing, linewidth=self.linewidth or None)
         key = self.pattern_descriptor
         values = [] if key is None else arguments.words_or_icons(descriptors, key)
-        if as_icons(values) is None:
-            arguments.warn_idle(
-                "icon",
-                icon_spacing=self.icon_spacing != 1,
-                linewidth=self.linewidth != 0.5,
-                num_pattern_groups=bool(self.num_pattern_groups) and self.gridlines is not None,
-            )
+        icons = as_icons(values) or []
+        if not icons:
+            spacing, width = self.icon_spacing != 1, self.linewidth != 0.5
+            arguments.warn_idle("icon", icon_spacing=spacing, linewidth=width)
+        if self.gridlines is not None and all(map(is_word, icons)):
+            arguments.warn_idle("image or marker", num_pattern_groups=bool(self.num_pattern_groups))
         labels = ConditionLabels(values, self.num_pattern_groups, self.icon_spacing, self.linewidth)
         return labels if values else None
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from similis.present.evaluation import Chart, ChartLook, draw_chart
 from similis.present.pair_marks import PAIR_STYLES
 from similis.rsa.inference import Result
-from similis.rsa.vis._arguments import choice
+from similis.rsa.vis._arguments import choice, warn_idle
 from similis.rsa.vis.colors import color_scale
 
 _OFF: dict[Any, Any] = {False: None, None: None, "none": None}
@@ -111,6 +111,12 @@ def plot_model_comparison(
         model_correction=choice("multiple_model_testing", multiple_model_testing, _CORRECTIONS),
         pair_correction=choice("multiple_pair_testing", multiple_pair_testing, _CORRECTIONS),
         has_key=legend,
+    )
+    warn_idle(
+        "such test to mark",
+        multiple_pair_testing=look.pair_correction == "bonferroni" and not look.pair_style,
+        multiple_model_testing=look.model_correction == "fdr"
+        and not (look.zero_marker or look.ceiling_marker),
     )
     return draw_chart(result, look, ax)
 

@@ -83,16 +83,17 @@ def rdm_comparison_scatterplot(
         has_key=show_legend,
         limits=axlim,
     )
-    columns = Side(first.dissimilarities, _axis_names(first))
-    return draw_comparison(columns, Side(vectors, _axis_names(second)), look, ax)
+    across, down = ("RDM", "RDM") if len(stacks) == 1 else ("first: RDM", "second: RDM")
+    columns = Side(first.dissimilarities, _axis_names(first, across))
+    return draw_comparison(columns, Side(vectors, _axis_names(second, down)), look, ax)
 
 
-def _axis_names(rdms: RDMs) -> list[str]:
+def _axis_names(rdms: RDMs, unnamed: str) -> list[str]:
     names = plain_names(rdms.rdm_descriptors)
     if "name" in rdms.rdm_descriptors:
         names = arguments.words_of(rdms.rdm_descriptors, "name")
     elif names == [str(k) for k in range(rdms.n_rdm)]:
-        names = [f"RDM {index}" for index in rdms.rdm_descriptors["index"]]
+        names = [f"{unnamed} {index}" for index in rdms.rdm_descriptors["index"]]
     measure = rdms.dissimilarity_measure
     return [shorten(name) + (f"\n{shorten(measure)}" if measure else "") for name in names]
 
