@@ -138,7 +138,7 @@ def _draw_ceiling(axes: Axes, result: Result) -> Key:
 def _draw_points(axes: Axes, result: Result, order: NDArray[np.intp], wanted: bool | None) -> Key:
     """A subject has the same place within every bar."""
     scores = np.asarray(result.evaluations)
-    has_subjects = result.cv_method == "fixed"
+    has_subjects = result.cv_method == "fixed" and len(scores) == 1
     if not (has_subjects and scores[0, 0].size > 1 if wanted is None else wanted):
         return []
     if len(scores) == 1:

@@ -22,7 +22,10 @@ class Verdicts(NamedTuple):
 
 def closeness(result: Result) -> int:
     """1 if higher scores are closer, and -1 if lower ones are."""
-    return 1 if _core.describe_method(result.method).direction == "higher" else -1
+    try:
+        return 1 if _core.describe_method(result.method).direction == "higher" else -1
+    except ValueError:  # scores from elsewhere may have any method; the axis says how they are read
+        return 1
 
 
 def corrected(p_values: Any, correction: str) -> NDArray[np.float64]:

@@ -9,6 +9,8 @@ from similis.present.family_graph import draw_family
 from similis.rsa.inference import Result
 from similis.rsa.vis._arguments import choice
 
+_MOST_MEMBERS = 1023
+
 
 def show_family_graph(
     model_family: Any,
@@ -25,7 +27,7 @@ def show_family_graph(
     A link is as wide as the change in score that the added component brings.
 
     Args:
-        model_family: A `ModelFamily`.
+        model_family: A `ModelFamily` of up to 10 models.
         results: Of evaluating its `get_all_family_members()`.
         node_labels: "presence" lists a member's components, as 02, and "binary" writes 101.
         node_property: Whether a node's "color" or its "area" shows its score.
@@ -50,13 +52,15 @@ def show_family_graph(
             f"the family has {len(members)} members, but the results have {len(results.models)} "
             "models; evaluate its get_all_family_members()"
         )
-    used = _core.describe_method(results.method).name
-    if method is not None and _core.describe_method(method).name != used:
+    if len(members) > _MOST_MEMBERS:
+        raise ValueError(f"a graph shows up to {_MOST_MEMBERS} members, not {len(members)}")
+    used = results.method
+    if method is not None and method != used and _core.describe_method(method).name != used:
         raise ValueError(f"method is {method!r}, but the results are of {used!r}")
     count = len(frozenset().union(*members))
     if choice("node_labels", node_labels, {"presence": False, "binary": True}):
         names = ["".join("01"[k in member] for k in range(count)) for member in members]
     else:
-        names = [("," * (count > 10)).join(map(str, sorted(member))) for member in members]
+        names = ["".join(map(str, sorted(member))) for member in members]
     by_area = choice("node_property", node_property, {"color": False, "area": True})
     draw_family(members, names, results, by_area, ax, kwargs)
