@@ -85,7 +85,8 @@ def draw_chart(result: Result, look: ChartLook, ax: Axes | None, to_file: bool =
 
     colours = _LIGHT_BLUE if look.colours is None else look.colours[order]
     axes.bar(range(len(order)), means[order], 0.72, color=colours, zorder=2)
-    axes.axhline(0, color="0.15", lw=0.8, zorder=2.5, clip_on=False)
+    axes.axhline(0, color="0.15", lw=0.8, zorder=2.5)
+    axes.use_sticky_edges = False  # leaves room for the marks on that line
     key = _draw_ceiling(axes, result) + _draw_points(axes, result, order, look.points)
     if errors is not None:
         lines = axes.vlines(
@@ -166,7 +167,7 @@ def _draw_marks(axes: Axes, verdicts: Verdicts, look: ChartLook, ceiling: float)
         if marker is not None and passed is not None:
             bars = np.flatnonzero(passed)
             (marks,) = axes.plot(bars, np.full(len(bars), height), marker, zorder=5, gid=name)
-            marks.set(ms=5.5, mfc=fill, mec="0.15", mew=0.7, clip_on=False, in_layout=False)
+            marks.set(ms=5.5, mfc=fill, mec="0.15", mew=0.7)
             key.append((marks, name))
     return key
 
@@ -176,7 +177,7 @@ def _label_axes(axes: Axes, names: list[str], is_slanted: bool) -> None:
     axes.spines["bottom"].set_visible(False)
     axes.set_xticks(range(len(names)), names, **figures.PLAIN)
     axes.set_xlim(-0.6, len(names) - 0.4)
-    axes.tick_params("x", length=0, pad=6)
+    axes.tick_params("x", length=0)
     if is_slanted:
         for text in axes.get_xticklabels():
             angle = 40 if len(names) <= 20 else 90
