@@ -2,7 +2,6 @@
 
 import itertools
 from pathlib import Path
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -134,6 +133,14 @@ def test_one_subject_gets_bars_and_a_legend_that_says_what_is_lacking():
     assert "no test: zero, ceiling, pairs\nno error bars" in legend_of(ax)
 
 
+def test_scores_from_elsewhere_may_have_any_method():
+    scores = [[[0.1, 0.2, 0.3], [0.4, 0.5, 0.9]]]
+    result = rsa.inference.Result(study(2)[0], scores, "mine", "crossvalidation", [0.7, 0.8])
+    ax = vis.plot_model_comparison(result, sort=True, points=True).bars
+    assert (order_of(ax).tolist(), ax.get_ylabel()) == ([1, 0], "mine (higher is closer)")
+    assert "3 folds" in legend_of(ax)
+
+
 def test_a_bootstraps_draws_are_not_called_subjects():
     result = rsa.inference.eval_bootstrap_rdm(*study(2), N=20)
     assert not drawn(vis.plot_model_comparison(result, test_type="bootstrap").bars, "points")
@@ -185,8 +192,7 @@ def test_the_commands_correction(cli):
 
 
 def test_family_graph_links_each_member_to_those_with_one_more(result):
-    members = [c for size in (1, 2, 3) for c in itertools.combinations(range(3), size)]
-    family, ax = SimpleNamespace(family_list=members), pyplot.gca()
+    family, ax = rsa.model.ModelFamily(result.models[:3]), pyplot.gca()
     vis.show_family_graph(family, result, "binary", ax=ax, cmap="Blues")
     links, nodes = ax.collections
     names = {text.get_position(): text.get_text() for text in ax.texts}

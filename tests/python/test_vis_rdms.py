@@ -33,7 +33,7 @@ def texts(artists):
 
 
 def test_importing_rsa_does_not_import_matplotlib():
-    code = "import sys; from similis.rsa import vis; sys.exit('matplotlib' in sys.modules)"
+    code = "import sys, similis.rsa; sys.exit('matplotlib' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
 
 

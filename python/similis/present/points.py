@@ -21,7 +21,12 @@ _SIDES = np.array([(0, 1), (0, -1), (1, 0), (-1, 0)])
 def write_beside(axes: Axes, points: NDArray[np.float64], labels: Sequence[Any]) -> None:
     """Each label goes to the side of its point on which it covers the least."""
     size = 8 if len(points) <= 30 else 6
-    style = figures.PLAIN | {"ha": "center", "va": "center", "fontsize": size, "in_layout": False}
+    style: dict[str, Any] = figures.PLAIN | {
+        "ha": "center",
+        "va": "center",
+        "fontsize": size,
+        "in_layout": False,
+    }
     axes.autoscale_view()
     axes.apply_aspect()
     to_points = 72 / axes.figure.dpi
