@@ -279,8 +279,18 @@ class Result(Saved):
             remarks = own[field].values() if isinstance(own[field], Mapping) else own[field]
             setattr(self, field, [Remark(**remark) for remark in remarks])
 
-    def plot(self, path: PathLike | None = None, *, alpha: float = 0.05) -> Figure:
-        """Bars with standard errors, the ceiling, and the differences that are significant."""
+    def plot(
+        self,
+        path: PathLike | None = None,
+        *,
+        alpha: float = 0.05,
+        correction: str = "bonferroni",
+        ax: Any = None,
+    ) -> Figure:
+        """Bars with standard errors, the ceiling, and the tests that pass at the level `alpha`.
+
+        `correction` may also be "fdr" or "none". `vis.plot_model_comparison` has more choices.
+        """
         from similis.present.evaluation import plot_result
 
-        return plot_result(self, path, alpha)
+        return plot_result(self, path, alpha, correction, ax)
