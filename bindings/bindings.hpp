@@ -121,5 +121,7 @@ void bind_rdm(nb::module_& module);
 void bind_permutation(nb::module_& module);
 void bind_interval(nb::module_& module);
 void bind_rdm_inference(nb::module_& module);
+void bind_searchlight(nb::module_& module);
+void bind_group(nb::module_& module);
 
 }  // namespace similis::python

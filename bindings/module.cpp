@@ -20,4 +20,6 @@ NB_MODULE(_core, module) {
   bind_permutation(module);
   bind_interval(module);
   bind_rdm_inference(module);
+  bind_searchlight(module);
+  bind_group(module);
 }

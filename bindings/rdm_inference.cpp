@@ -1,4 +1,4 @@
-// Ceilings, fits, evaluations and the searchlight.
+// Ceilings, fits and evaluations.
 #include <algorithm>
 
 #include "bindings.hpp"
@@ -9,7 +9,6 @@ namespace {
 using Positions = std::vector<size_t>;
 using Sigma = std::optional<Matrix>;
 using HeldModel = std::tuple<Matrix, rdm::Model::Fit, double>;
-using Mask = nb::ndarray<const bool, nb::ndim<3>, nb::c_contig, nb::device::cpu>;
 
 rdm::Model model_of(const HeldModel& model) {
   return {view_of(std::get<0>(model)), std::get<1>(model), std::get<2>(model)};
@@ -59,36 +58,6 @@ rdm::ConditionTest test_conditions(const Matrix& models, const Matrix& data,
     return rdm::permutation_test(view_of(models), view_of(data), method, {count, seed},
                                  comparison_of(sigma_k, false), orders, polling);
   });
-}
-
-void make_searchlight(rdm::Searchlight* self, const Mask& mask, double radius, double threshold,
-                      bool truncate) {
-  new (self) rdm::Searchlight{{mask.shape(0), mask.shape(1), mask.shape(2)},
-                              std::vector<bool>(mask.data(), mask.data() + mask.size()),
-                              radius,
-                              threshold,
-                              truncate};
-}
-
-Array estimate_spheres(const Matrix& data, const std::vector<Positions>& spheres,
-                       const std::string& method, const rdm::Design& design,
-                       const Options& options) {
-  return to_numpy(released(options, [&](const Options& polling) {
-    return rdm::sphere_rdms(view_of(data), spheres, method, design, polling);
-  }));
-}
-
-Array score_spheres(const Matrix& data, const rdm::Searchlight& searchlight,
-                    const Positions& centres, const std::string& method, const rdm::Design& design,
-                    const Matrix& models, const std::string& comparison, const Options& options,
-                    nb::handle progress) {
-  return to_numpy(released(
-      options,
-      [&](const Options& polling) {
-        return rdm::searchlight_scores(view_of(data), searchlight, centres, method, design,
-                                       view_of(models), comparison, polling);
-      },
-      progress));
 }
 
 void bind_evaluation(nb::module_& module) {
@@ -148,14 +117,6 @@ void bind_rdm_inference(nb::module_& module) {
   module.def("fit", fit_model, "model"_a, "data"_a, "method"_a, "conditions"_a, "sigma_k"_a.none());
   module.def("test_conditions", test_conditions, "models"_a, "data"_a, "method"_a, "count"_a,
              "seed"_a, "sigma_k"_a.none(), "orders"_a, "options"_a);
-  nb::class_<rdm::Searchlight>(module, "Searchlight")
-      .def("__init__", make_searchlight, "mask"_a, "radius"_a, "threshold"_a, "truncate"_a);
-  module.def("find_centres", rdm::find_centres, "searchlight"_a);
-  module.def("find_spheres", rdm::find_spheres, "searchlight"_a, "centres"_a);
-  module.def("sphere_rdms", estimate_spheres, "data"_a, "spheres"_a, "method"_a, "design"_a,
-             "options"_a);
-  module.def("searchlight_scores", score_spheres, "data"_a, "searchlight"_a, "centres"_a,
-             "method"_a, "design"_a, "models"_a, "comparison"_a, "options"_a, "progress"_a.none());
 }
 
 }  // namespace similis::python

@@ -10,8 +10,10 @@
 #include <similis/describe.hpp>
 #include <similis/embed.hpp>
 #include <similis/errors.hpp>
+#include <similis/group.hpp>
 #include <similis/identify.hpp>
 #include <similis/inference.hpp>
+#include <similis/neighbourhoods.hpp>
 #include <similis/rdm.hpp>
 #include <similis/rdm_inference.hpp>
 #include <similis/searchlight.hpp>
