@@ -1,6 +1,6 @@
 """similis rdm"""
 
-from similis.cli import rdm_calc, rdm_compare, rdm_evaluate, rdm_searchlight
+from similis.cli import rdm_calc, rdm_compare, rdm_evaluate, rdm_group, rdm_searchlight
 from similis.cli.options import new_app
 
 app = new_app()
@@ -8,3 +8,4 @@ app.command("calc")(rdm_calc.calc)
 app.command("compare")(rdm_compare.compare)
 app.command("evaluate")(rdm_evaluate.evaluate)
 app.command("searchlight")(rdm_searchlight.searchlight)
+app.command("group")(rdm_group.group)
