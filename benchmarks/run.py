@@ -25,13 +25,14 @@ SLOW_REPORTS = {
 def main(words: list[str]) -> int:
     # These load rsatoolbox and pandas, which every fresh process of a report would load again.
     import inference
+    import maps
     import rdms
     import readers
 
     warnings.simplefilter("ignore", similis.InputWarning)
     print(f"similis {similis.__version__}, {similis.simd_level()}\n")
     everything = kernels.WORKLOADS + families.WORKLOADS + rdms.WORKLOADS + inference.WORKLOADS
-    everything += readers.WORKLOADS
+    everything += maps.WORKLOADS + readers.WORKLOADS
     chosen = [w for w in everything if any(word in w.__name__ for word in words or [""])]
     if chosen:
         print(
