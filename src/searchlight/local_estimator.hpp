@@ -27,7 +27,7 @@ class LocalEstimator {
   using Take = std::function<void(size_t neighbourhood, Buffer<double> entries)>;
 
   /// Calls `take` from several threads. `keeps_ties` is for RDMs that may be ranked.
-  void for_each_rdm(bool keeps_ties, const Context& context, const Take& take) const;
+  void for_each_rdm(bool keeps_ties, const Context& outer, const Take& take) const;
 
  private:
   void check_noise(size_t columns) const;

@@ -20,9 +20,10 @@ class WeightedPatterns {
   WeightedPatterns(const Matrix& patterns, const Context& context);
 
   /// Under the precision that "shrinkage_diag" estimates or, unless it `shrinks`, "diag".
-  /// `squares` has the positive sum of squares of each channel's residuals.
-  WeightedPatterns(Matrix patterns, Matrix residuals, std::vector<double> squares,
-                   double degrees_of_freedom, bool shrinks, const Context& context);
+  /// `squares` has the positive sum of squares of each channel's residuals, and `dof` is their
+  /// degrees of freedom.
+  WeightedPatterns(Matrix patterns, Matrix residuals, std::vector<double> squares, double dof,
+                   bool shrinks, const Context& context);
 
   /// If not, the noise is too nearly singular for this way, and there are no products.
   [[nodiscard]] bool is_reliable() const { return !terms_.empty(); }
