@@ -1,4 +1,4 @@
-// Ceilings, fits, evaluations and the searchlight.
+// Ceilings, fits and evaluations.
 #include <algorithm>
 
 #include "bindings.hpp"
@@ -10,7 +10,6 @@ using Positions = std::vector<size_t>;
 using Sigma = std::optional<Matrix>;
 /// The basis, the fit, the ridge, `allow_dependent`, and the function of a custom model.
 using HeldModel = std::tuple<Matrix, rdm::Model::Fit, double, bool, std::optional<nb::callable>>;
-using Mask = nb::ndarray<const bool, nb::ndim<3>, nb::c_contig, nb::device::cpu>;
 
 /// Calls a function that predicts an RDM, from a thread that has released the GIL.
 template <class... Arguments>
@@ -113,36 +112,6 @@ rdm::ConditionTest test_conditions(const Matrix& models, const Matrix& data,
   });
 }
 
-void make_searchlight(rdm::Searchlight* self, const Mask& mask, double radius, double threshold,
-                      bool truncate) {
-  new (self) rdm::Searchlight{{mask.shape(0), mask.shape(1), mask.shape(2)},
-                              std::vector<bool>(mask.data(), mask.data() + mask.size()),
-                              radius,
-                              threshold,
-                              truncate};
-}
-
-Array estimate_spheres(const Matrix& data, const std::vector<Positions>& spheres,
-                       const std::string& method, const rdm::Design& design,
-                       const Options& options) {
-  return to_numpy(released(options, [&](const Options& polling) {
-    return rdm::sphere_rdms(view_of(data), spheres, method, design, polling);
-  }));
-}
-
-Array score_spheres(const Matrix& data, const rdm::Searchlight& searchlight,
-                    const Positions& centres, const std::string& method, const rdm::Design& design,
-                    const Matrix& models, const std::string& comparison, const Options& options,
-                    nb::handle progress) {
-  return to_numpy(released(
-      options,
-      [&](const Options& polling) {
-        return rdm::searchlight_scores(view_of(data), searchlight, centres, method, design,
-                                       view_of(models), comparison, polling);
-      },
-      progress));
-}
-
 void bind_evaluation(nb::module_& module) {
   using rdm::Evaluation;
   using rdm::EvaluationSettings;
@@ -213,14 +182,6 @@ void bind_rdm_inference(nb::module_& module) {
   module.def("fit", fit_model, "model"_a, "data"_a, "method"_a, "conditions"_a, "sigma_k"_a.none());
   module.def("test_conditions", test_conditions, "models"_a, "data"_a, "method"_a, "count"_a,
              "seed"_a, "sigma_k"_a.none(), "orders"_a, "options"_a);
-  nb::class_<rdm::Searchlight>(module, "Searchlight")
-      .def("__init__", make_searchlight, "mask"_a, "radius"_a, "threshold"_a, "truncate"_a);
-  module.def("find_centres", rdm::find_centres, "searchlight"_a);
-  module.def("find_spheres", rdm::find_spheres, "searchlight"_a, "centres"_a);
-  module.def("sphere_rdms", estimate_spheres, "data"_a, "spheres"_a, "method"_a, "design"_a,
-             "options"_a);
-  module.def("searchlight_scores", score_spheres, "data"_a, "searchlight"_a, "centres"_a,
-             "method"_a, "design"_a, "models"_a, "comparison"_a, "options"_a, "progress"_a.none());
 }
 
 }  // namespace similis::python
