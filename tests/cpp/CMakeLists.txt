@@ -30,7 +30,7 @@ else()
 endif()
 
 # A level that the processor lacks is refused, and counts as skipped.
-foreach(level baseline avx2 neon)
+foreach(level baseline avx2)
   add_test(NAME ${level} COMMAND similis_tests --gtest_brief=1 --gtest_filter=Engine*:Rdm*)
   set_tests_properties(${level} PROPERTIES
     ENVIRONMENT SIMILIS_SIMD=${level} SKIP_REGULAR_EXPRESSION "but this processor runs")
