@@ -7,6 +7,7 @@ namespace similis {
 
 // clang-format off
 #define SIMILIS_BLAS_ROUTINES(ROUTINE) \
+  ROUTINE(dgeev) \
   ROUTINE(dgemm) ROUTINE(dtpqrt) ROUTINE(dpotrf) ROUTINE(dpocon) ROUTINE(dpotri) \
   ROUTINE(dpotrs) ROUTINE(dsyrk) ROUTINE(dsyevd) ROUTINE(dgesdd) ROUTINE(dgesvd)
 // clang-format on

@@ -188,6 +188,19 @@ std::vector<double> eigenvalues(Matrix& matrix, bool vectors, const Context& con
   return values;
 }
 
+Matrix complex_eigenvalues(Matrix matrix, const Context& context) {
+  const size_t n = matrix.rows();
+  Matrix parts(2, n, context);
+  Buffer<double> work(context.budget(), 70 * n);  // room for blocks of 64 columns
+  double no_vectors = 0;
+  Integer status = 0;
+  call_fortran(blas_table().dgeev, 'N', 'N', n, matrix.begin(), n, parts.row(0).data(),
+               parts.row(1).data(), &no_vectors, size_t{1}, &no_vectors, size_t{1}, work.data(),
+               work.size(), &status);
+  check_converged(status, "dgeev");
+  return parts.transpose(context);
+}
+
 std::vector<double> singular_values(const Matrix& matrix, const Context& context) {
   Svd svd{{}, std::vector<double>(std::min(matrix.rows(), matrix.columns())), {}};
   run_svd(matrix, svd, context);

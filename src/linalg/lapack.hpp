@@ -43,6 +43,10 @@ std::optional<Matrix> solve_positive_definite(Matrix a, const Matrix& b, double 
 /// eigenvectors.
 std::vector<double> eigenvalues(Matrix& matrix, bool vectors, const Context& context);
 
+/// The eigenvalues of any square matrix, in no order: a row with the real and imaginary part of
+/// each.
+Matrix complex_eigenvalues(Matrix matrix, const Context& context);
+
 /// The singular values, in descending order.
 std::vector<double> singular_values(const Matrix& matrix, const Context& context);
 
