@@ -86,6 +86,20 @@ struct Frontier {
   size_t size;
 };
 
+/// weight · ab + kept · base. All but `a` are densely stored, and `base` may be null.
+struct SmallProduct {
+  const double* a;
+  size_t a_row_stride;
+  size_t a_column_stride;
+  const double* b;
+  size_t rows;
+  size_t depth;
+  size_t columns;
+  double weight;
+  const double* base;
+  double kept;
+};
+
 template <class T>
 struct TypedLoops {
   void (*widen)(const T* in, std::ptrdiff_t in_stride, Extent extent, double* out);
@@ -175,6 +189,9 @@ struct Loops {
   std::int64_t (*concordance)(const std::uint32_t* order, const std::uint32_t* positions,
                               const TieGroup* groups, size_t size, std::uint64_t* bits,
                               std::uint32_t* counts);
+
+  /// `out` may overlap no operand.
+  void (*multiply_small)(SmallProduct product, double* out);
 };
 
 extern const Loops kBaselineLoops;

@@ -4,6 +4,7 @@
 #include "simd/isa/graphs.hpp"
 #include "simd/isa/products.hpp"
 #include "simd/isa/rows.hpp"
+#include "simd/isa/small_products.hpp"
 #include "simd/isa/sums.hpp"
 
 namespace similis::simd {
@@ -49,6 +50,7 @@ constinit const Loops SIMILIS_LOOPS = {
     .shift_and_add_moments = shift_and_add_moments,
     .add_pair_sums = add_pair_sums,
     .concordance = concordance<>,
+    .multiply_small = multiply_small,
 };
 
 }  // namespace similis::simd
