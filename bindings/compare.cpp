@@ -11,6 +11,11 @@ void hold_input(HeldInput* self, const Matrix& array, Kind kind, bool bfloat16, 
       HeldInput{array, Representation::borrow(view, kind, reused ? Reuse::repeated : Reuse::once)};
 }
 
+HeldInput input_in_runs(const HeldInput& input, RowDesign design,
+                        const std::vector<size_t>& lengths) {
+  return {input.array, input.representation.in_runs(design, lengths)};
+}
+
 Scores run_pairwise(const Labelled& rows, const Labelled& columns,
                     const std::vector<std::string>& measures, const Options& options,
                     nb::handle progress) {
@@ -67,8 +72,12 @@ void bind_compare(nb::module_& module) {
       .value("features", Kind::features)
       .value("kernel", Kind::kernel)
       .value("rdm", Kind::rdm);
+  nb::enum_<RowDesign>(module, "RowDesign")
+      .value("repeats", RowDesign::repeats)
+      .value("time", RowDesign::time);
   nb::class_<HeldInput>(module, "Input")
-      .def("__init__", hold_input, "array"_a, "kind"_a, "bfloat16"_a, "reused"_a);
+      .def("__init__", hold_input, "array"_a, "kind"_a, "bfloat16"_a, "reused"_a)
+      .def("in_runs", input_in_runs, "design"_a, "lengths"_a);
   nb::enum_<RemarkKind>(module, "RemarkKind")
       .value("caution", RemarkKind::caution)
       .value("trivial", RemarkKind::trivial)

@@ -32,7 +32,14 @@ void bind_options(nb::module_& module) {
             options.groups = std::move(groups);
             return options;
           },
-          "groups"_a);
+          "groups"_a)
+      .def(
+          "with_controls",
+          [](Options options, const Labelled& controls) {
+            options.controls = layers_of(controls);
+            return options;
+          },
+          "controls"_a, nb::keep_alive<0, 2>());
 }
 
 }  // namespace similis::python

@@ -13,12 +13,6 @@
 
 namespace similis {
 
-/// An input, with the label that results and messages give it.
-struct Layer {
-  std::string label;
-  Representation representation;
-};
-
 /// What a measure needs for a pair of inputs.
 struct Cost {
   const char* route;  ///< how it is computed, in words
@@ -45,7 +39,7 @@ double compare(const MatrixView& x, const MatrixView& y, std::string_view measur
 
 /// Every row layer (as X) against every column layer (as Y), under every measure.
 /// Pass one list twice for all of its pairs; a symmetric measure then scores each pair once.
-/// The name "all" stands for one default of each family that takes these inputs.
+/// The name "all" stands for one default of each family that is meant for these inputs.
 Scores pairwise(const std::vector<Layer>& rows, const std::vector<Layer>& columns,
                 const std::vector<std::string>& measures, const Options& options = {});
 

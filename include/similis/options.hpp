@@ -1,11 +1,13 @@
-// The options of a call: threads, precision, memory and progress. No option but `groups` changes
-// which number is computed.
+// The options of a call: threads, precision, memory and progress. Only `groups` and `controls`
+// change which number is computed.
 #pragma once
 
 #include <cstddef>
 #include <functional>
 #include <stdexcept>
 #include <vector>
+
+#include <similis/representation.hpp>
 
 namespace similis {
 
@@ -38,6 +40,8 @@ struct Options {
   std::function<void(double)> progress = nullptr;
   /// Whether to look only for the gravest cautions, in the quickest way, as suits a bare number.
   bool only_grave_cautions = false;
+  /// Further models of the same samples, for the measures that regress them out.
+  std::vector<Layer> controls = {};
 };
 
 /// Half of the memory that is available now, within any container's or batch job's limit.

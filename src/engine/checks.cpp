@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "representation/prep.hpp"
 #include "representation/validation.hpp"
 
 namespace similis {
@@ -23,14 +24,37 @@ ErrorKind transposed_kind(const Layout& layout, size_t input) {
   return is_row ? ErrorKind::rows_transposed : ErrorKind::columns_transposed;
 }
 
+[[noreturn]] void refuse_precomputed(const NamedMeasure& named, const std::string& name,
+                                     Kind kind) {
+  refuse(named.name, " needs samples × features, but ", name, " is a precomputed ",
+         kind == Kind::rdm ? "RDM" : "kernel");
+}
+
+const char* spell_design(RowDesign design) {
+  if (design == RowDesign::repeats) return "stimuli × repeats × units";
+  return design == RowDesign::time ? "trials × time × units" : "samples × features";
+}
+
+void check_design(const Layout& layout, size_t input, const NamedMeasure& named) {
+  const RowDesign given = layout.inputs()[input]->design();
+  const RowDesign needed = named.measure->design();
+  if (given != needed && (given != RowDesign::samples || needed != RowDesign::time)) {
+    refuse(named.name, " needs ", spell_design(needed),
+           needed == RowDesign::repeats ? ", or rows that each have a stimulus" : "", ", but ",
+           layout.name(input), " is ", spell_design(given));
+  }
+  if (given != RowDesign::samples && transposes(named.prep))
+    refuse(named.name, " cannot transpose ", layout.name(input), ", which is ",
+           spell_design(given));
+}
+
 }  // namespace
 
 void check_kinds(const Layout& layout, const NamedMeasure& named) {
   for (size_t i = 0; i < layout.inputs().size(); ++i) {
     const Kind kind = layout.inputs()[i]->kind();
-    if (named.accepts(kind)) continue;
-    refuse(named.name, " needs samples × features, but ", layout.name(i), " is a precomputed ",
-           kind == Kind::rdm ? "RDM" : "kernel");
+    if (!named.accepts(kind)) refuse_precomputed(named, layout.name(i), kind);
+    check_design(layout, i, named);
   }
 }
 
@@ -42,9 +66,39 @@ void check_entries(const Layout& layout, const Context& context) {
   const size_t labels = context.options().groups.size();
   for (size_t i = 0; i < inputs.size(); ++i) {
     if (!faults[i]->empty()) refuse_as(faults[i]->kind, layout.name(i), " ", faults[i]->text);
-    if (labels == 0 || labels == inputs[i]->rows()) continue;
-    refuse("groups needs a label for each row, but has ", labels, " while ", layout.name(i),
-           " has ", inputs[i]->rows(), " rows");
+    if (labels == 0 || labels == inputs[i]->sample_count()) continue;
+    refuse("groups needs a label for each ",
+           inputs[i]->design() == RowDesign::samples ? "row" : "sample", ", but has ", labels,
+           " while ", layout.name(i), " has ", inputs[i]->sample_count(), " ",
+           inputs[i]->sample_noun());
+  }
+}
+
+void check_controls(const Layout& layout, const Measures& measures, const Context& context) {
+  const std::vector<Layer>& controls = context.options().controls;
+  if (!controls.empty() && std::ranges::none_of(measures, &NamedMeasure::needs_controls)) {
+    std::vector<std::string> readers;
+    for (const Family& family : family_table()) {
+      if (find_measure(family.declaration.examples.front())->needs_controls())
+        readers.push_back(family.declaration.form.word);
+    }
+    refuse("there are controls, but ", measures.size() == 1 ? measures[0]->name : "every measure",
+           " would ignore them; they are for ", join(readers, " and "));
+  }
+  for (const auto& [label, representation] : controls) {
+    const CachedMatrix& control = *representation.input();
+    const std::string name = concat("control '", label, "'");
+    if (const auto fault = control.get(FindFault{}, context); !fault->empty())
+      refuse_as(fault->kind, name, " ", fault->text);
+    for (const MeasurePtr& named : measures) {
+      if (!named->needs_controls()) continue;
+      if (!named->accepts(control.kind())) refuse_precomputed(*named, name, control.kind());
+      const auto size = transposes(named->prep) ? &CachedMatrix::columns : &CachedMatrix::rows;
+      if (const size_t rows = (*layout.inputs().front().*size)(); (control.*size)() != rows) {
+        refuse("a control needs the same samples as the inputs, but ", name, " has ",
+               (control.*size)(), " and ", layout.name(0), " has ", rows);
+      }
+    }
   }
 }
 
@@ -56,6 +110,13 @@ void check_rows(const std::vector<CachedMatrixPtr>& inputs, const NamedMeasure& 
     size_t x = layout.input_of_row(cell / width);
     size_t y = layout.input_of_column(cell % width);
     if (named.reverse) std::swap(x, y);
+    if (inputs[x]->design() != RowDesign::samples) {
+      if (inputs[x]->sample_count() == inputs[y]->sample_count()) continue;
+      refuse(named.parsed.form().word, " pairs ", inputs[x]->sample_noun(),
+             ", so the inputs need the same number of them, but ", layout.name(x), " has ",
+             inputs[x]->sample_count(), " and ", layout.name(y), " has ",
+             inputs[y]->sample_count());
+    }
     // If only `prep` made the row counts differ, that cell is undefined and the others stand.
     if (inputs[x]->rows() == inputs[y]->rows() ||
         layout.inputs()[x]->rows() == layout.inputs()[y]->rows()) {

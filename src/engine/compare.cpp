@@ -11,8 +11,8 @@ Scores run_grid(const std::vector<Layer>& rows, const std::vector<Layer>& column
                 const std::vector<std::string>& names, std::vector<Detail>* details,
                 const Options& options) {
   const Layout layout(rows, columns);
-  const Measures measures = find_measures(names, layout.inputs());
-  Call call(options, rough_operations(layout));
+  const Measures measures = find_measures(names, layout.inputs(), options.controls);
+  Call call(options, rough_operations(layout, measures));
   const Context context(call);
   Scores scores = score_fitted(layout, check_inputs(layout, measures, context), context, details);
   call.finish();

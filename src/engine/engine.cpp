@@ -22,6 +22,7 @@ struct Group {
   bool alone;
   std::vector<size_t> members = {};
   std::vector<CachedMatrixPtr> inputs = {};  ///< the layout's, after `prep`
+  std::vector<Layer> controls = {};          ///< after `prep`, if a member needs them
 };
 
 struct Outcome {
@@ -53,12 +54,18 @@ void prepare_group(Group& group, const Measures& measures, const Layout& layout,
   for (CachedMatrixPtr& input : group.inputs)
     input = apply_prep(std::move(input), group.prep, context);
   for (const size_t m : group.members) check_rows(group.inputs, *measures[m], layout);
+  if (std::ranges::none_of(group.members, [&](size_t m) { return measures[m]->needs_controls(); }))
+    return;
+  for (const auto& [label, control] : context.options().controls) {
+    group.controls.push_back(
+        {label, Representation(apply_prep(control.input(), group.prep, context))});
+  }
 }
 
 Outcome score_cell(const Measure& measure, const Cell& cell, Pair pair, const Layout& layout,
                    const Context& context) {
   try {
-    if (measure.pairs_rows() && cell.x.rows() != cell.y.rows()) {
+    if (measure.pairs_rows() && cell.x.sample_count() != cell.y.sample_count()) {
       throw Undefined(concat("prep leaves ", layout.name(pair.x), " with ", cell.x.rows(),
                              " rows and ", layout.name(pair.y), " with ", cell.y.rows()));
     }
@@ -103,19 +110,27 @@ std::vector<Outcome> run_block(const Group& group, const Layout::Pairing& pairin
   reduce_inputs(group, grid, measures, shared, rest);
 
   const size_t pairs = grid.pairs.size();
-  const Context per_pair = context.step(0).split(pairs);
+  const Context per_pair = rest.split(pairs);
   std::vector<Outcome> outcomes(group.members.size() * pairs);
   context.for_each(pairs, [&](size_t index, size_t) {
     const auto [x, y] = grid.pairs[index];
     const Pair pair{pairing.input_of[x], pairing.input_of[y]};
-    const Cell cell{
-        *grid.inputs[x], *grid.inputs[y], *layout.inputs()[pair.x], *layout.inputs()[pair.y], index,
-        shared,          details};
+    const Cell cell{*grid.inputs[x],
+                    *grid.inputs[y],
+                    *layout.inputs()[pair.x],
+                    *layout.inputs()[pair.y],
+                    index,
+                    shared,
+                    details,
+                    group.controls};
+    double unreported = 1;
     for (size_t k = 0; k < group.members.size(); ++k) {
-      outcomes[k * pairs + index] =
-          score_cell(*measures[group.members[k]]->measure, cell, pair, layout, per_pair);
+      const Measure& measure = *measures[group.members[k]]->measure;
+      const double share = measure.searches() ? 1 / real(group.members.size()) : 0;
+      outcomes[k * pairs + index] = score_cell(measure, cell, pair, layout, per_pair.step(share));
+      unreported -= share;
     }
-    rest.advance(1 / real(pairs));
+    per_pair.advance(unreported);
   });
   return outcomes;
 }
@@ -188,10 +203,21 @@ void run_group(const Group& group, const Measures& measures, const Layout& layou
     caution_of_dominance(group.inputs, layout, measures, group.members, scores, causes, context);
 }
 
+/// Any matrix could be read as one trial, but only a design says that its rows are steps in time.
+bool is_meant_for(const NamedMeasure& named, const std::vector<CachedMatrixPtr>& inputs,
+                  std::span<const Layer> controls) {
+  if (named.needs_controls() && controls.empty()) return false;
+  if (inputs.empty()) return named.measure->design() == RowDesign::samples;
+  return std::ranges::all_of(inputs, [&](const CachedMatrixPtr& input) {
+    return named.accepts(input->kind()) && named.measure->design() == input->design();
+  });
+}
+
 }  // namespace
 
 Measures find_measures(const std::vector<std::string>& names,
-                       const std::vector<CachedMatrixPtr>& inputs) {
+                       const std::vector<CachedMatrixPtr>& inputs,
+                       std::span<const Layer> controls) {
   if (names.empty()) refuse("no measure is given");
   Measures measures;
   const auto add = [&](MeasurePtr measure) {
@@ -205,16 +231,15 @@ Measures find_measures(const std::vector<std::string>& names,
     }
     for (const Family& family : family_table()) {
       auto named = find_measure(family.declaration.examples.front());
-      const auto is_taken = [&](const CachedMatrixPtr& input) {
-        return named->accepts(input->kind());
-      };
-      if (std::ranges::all_of(inputs, is_taken)) add(std::move(named));
+      if (is_meant_for(*named, inputs, controls)) add(std::move(named));
     }
   }
   return measures;
 }
 
-double rough_operations(const Layout& layout) {
+double rough_operations(const Layout& layout, const Measures& measures) {
+  if (std::ranges::any_of(measures, [](const auto& one) { return one->measure->searches(); }))
+    return kInfinity;
   double operations = 0;
   for (const CachedMatrixPtr& input : layout.inputs()) {
     const double side = real(std::max(input->rows(), input->columns()));
@@ -231,6 +256,7 @@ Measures check_inputs(const Layout& layout, const Measures& measures, const Cont
   context.require(real(measures.size()) * cells * sizeof(double));
   Measures fitted = fit_to_memory(measures, layout, context);  // refuses before anything is read
   check_entries(layout, context);
+  check_controls(layout, measures, context);
   return fitted;
 }
 
@@ -244,7 +270,7 @@ Scores score_fitted(const Layout& layout, const Measures& measures, const Contex
   for (Group& group : groups) prepare_group(group, measures, layout, context);
   const bool uses_blas =
       std::ranges::any_of(measures, [](const auto& one) { return one->measure->uses_blas(); });
-  const SerialBlas serial(uses_blas ? rough_operations(layout) : 0);
+  const SerialBlas serial(uses_blas ? rough_operations(layout, measures) : 0);
 
   Scores scores;
   for (const MeasurePtr& measure : measures) scores.measures.push_back(measure->name);

@@ -8,12 +8,14 @@ namespace similis {
 
 using Measures = std::vector<MeasurePtr>;
 
-/// The measures of these names, each once. "all" becomes every family that takes these inputs.
+/// The measures of these names, each once. "all" becomes every family that is meant for these
+/// inputs and controls.
 Measures find_measures(const std::vector<std::string>& names,
-                       const std::vector<CachedMatrixPtr>& inputs);
+                       const std::vector<CachedMatrixPtr>& inputs,
+                       std::span<const Layer> controls = {});
 
-/// About how many multiplications a grid takes.
-double rough_operations(const Layout& layout);
+/// About how many multiplications a grid takes; infinity if a measure searches.
+double rough_operations(const Layout& layout, const Measures& measures);
 
 /// Throws std::invalid_argument for an input that some measure cannot take. Returns the measures as
 /// `fit_to_memory` makes them.

@@ -154,7 +154,7 @@ std::vector<Plan> plan(const std::vector<Shape>& rows, const std::vector<Shape>&
   Call call(options, 0);
   const Context context(call);
   const Budget& budget = *context.budget();
-  const Measures all = find_measures(measures, {});
+  const Measures all = find_measures(measures, {}, options.controls);
   std::vector<Plan> plans;
   for (const MeasurePtr& named : all) {
     SharedWork shared(options);

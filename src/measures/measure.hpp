@@ -3,6 +3,7 @@
 #pragma once
 
 #include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -68,8 +69,15 @@ class Cell {
  public:
   Cell(const CachedMatrix& x, const CachedMatrix& y, const CachedMatrix& raw_x,
        const CachedMatrix& raw_y, size_t pair, const SharedWork& shared,
-       std::vector<Detail>* details)
-      : x(x), y(y), raw_x(raw_x), raw_y(raw_y), pair(pair), shared(shared), details_(details) {}
+       std::vector<Detail>* details, std::span<const Layer> controls)
+      : x(x),
+        y(y),
+        raw_x(raw_x),
+        raw_y(raw_y),
+        pair(pair),
+        shared(shared),
+        controls(controls),
+        details_(details) {}
 
   /// `reduction.compute(*this, context)`, which the measures of this pair share.
   template <class Reduction>
@@ -80,7 +88,7 @@ class Cell {
 
   /// The same cell, with other inputs in place of X and Y.
   [[nodiscard]] Cell over(const CachedMatrix& other_x, const CachedMatrix& other_y) const {
-    return {other_x, other_y, raw_x, raw_y, pair, shared, details_};
+    return {other_x, other_y, raw_x, raw_y, pair, shared, details_, controls};
   }
 
   /// Whether the caller asked what lies behind the score.
@@ -102,6 +110,7 @@ class Cell {
   const CachedMatrix& raw_y;
   size_t pair;
   const SharedWork& shared;
+  std::span<const Layer> controls;  ///< after `prep`, for a measure that needs them
 
  private:
   std::vector<Detail>* details_;
@@ -132,6 +141,9 @@ enum class Needs {
   covariance_and_means,  ///< those and the column means, which give the uncentred products too
   kernel,                ///< a kernel's value for every two rows
   neighbours,            ///< each row's nearest neighbours
+  repeats,               ///< several responses to each stimulus, as the input's `runs()`
+  time,                  ///< the steps of each trial, as its `runs()`; a plain matrix is one trial
+  controls,              ///< the rows, and those of `Cell::controls`
   rows,                  ///< anything else
 };
 
@@ -150,6 +162,12 @@ class Measure {
 
   [[nodiscard]] virtual Needs needs() const { return Needs::rows; }
 
+  /// That of the inputs for which it is meant.
+  [[nodiscard]] RowDesign design() const {
+    if (needs() == Needs::repeats) return RowDesign::repeats;
+    return needs() == Needs::time ? RowDesign::time : RowDesign::samples;
+  }
+
   [[nodiscard]] virtual RowWeight row_weight() const {
     const bool sums_rows = needs() == Needs::covariance || needs() == Needs::covariance_and_means;
     return sums_rows ? RowWeight::variance : RowWeight::bounded;
@@ -157,8 +175,15 @@ class Measure {
 
   [[nodiscard]] virtual bool accepts(Kind kind) const { return kind == Kind::features; }
 
-  /// Whether row i of X goes with row i of Y. The engine then checks that their counts are equal.
+  /// Whether sample i of X goes with sample i of Y. The engine then checks that their counts are
+  /// equal.
   [[nodiscard]] virtual bool pairs_rows() const { return true; }
+
+  /// Why a permutation test means nothing for it, although it pairs rows; empty if one does.
+  [[nodiscard]] virtual std::string why_untestable() const { return {}; }
+
+  /// Whether `score` iterates, and so may take long on small inputs. It then reports its progress.
+  [[nodiscard]] virtual bool searches() const { return false; }
 
   /// Raised by each correction that changes its numbers, so that checkpoints compute them again.
   [[nodiscard]] virtual unsigned revision() const { return 0; }

@@ -34,6 +34,7 @@ struct NamedMeasure {
   }
   /// Whether it is a user's, and so has no tokens.
   [[nodiscard]] bool is_function() const { return family->make == nullptr; }
+  [[nodiscard]] bool needs_controls() const { return measure->needs() == Needs::controls; }
   [[nodiscard]] bool accepts(Kind kind) const {
     return measure->accepts(kind) && (kind == Kind::features || prep.empty());
   }

@@ -39,6 +39,18 @@ class CachedMatrix {
   /// Whether the caller's numbers were float32 or narrower.
   [[nodiscard]] bool single_precision() const { return single_precision_; }
 
+  [[nodiscard]] RowDesign design() const { return runs_ ? runs_->design : RowDesign::samples; }
+  /// The rows of each stimulus or trial. Without a design, all rows are one run.
+  [[nodiscard]] std::vector<Range> runs() const {
+    return runs_ ? runs_->rows : std::vector<Range>{{0, rows()}};
+  }
+  /// How many things are paired, shuffled and drawn: the runs of a design, or else the rows.
+  [[nodiscard]] size_t sample_count() const { return runs_ ? runs_->rows.size() : rows(); }
+  /// What messages call those.
+  [[nodiscard]] const char* sample_noun() const;
+  /// The same numbers in runs of these lengths, with an empty cache.
+  [[nodiscard]] CachedMatrix in_runs(RowDesign design, const std::vector<size_t>& lengths) const;
+
   /// `reduction.compute(*this, context)`, from the cache if it is there. A reduction that has
   /// `reorder(value, shuffled, context)` makes a shuffled input's value from the original's.
   template <class Reduction>
@@ -74,6 +86,7 @@ class CachedMatrix {
   /// The same samples in another order.
   static CachedMatrix shuffle(CachedMatrixPtr original, std::shared_ptr<const Order> order) {
     CachedMatrix shuffled = original->pick({order->begin(), order->end()});
+    if (original->runs_) return shuffled;  // `reorder` knows only orders of rows
     shuffled.original_ = std::move(original);
     shuffled.order_ = std::move(order);
     return shuffled;
@@ -82,9 +95,11 @@ class CachedMatrix {
   [[nodiscard]] const CachedMatrixPtr& original() const { return original_; }
   [[nodiscard]] const std::shared_ptr<const Order>& order() const { return order_; }
 
-  /// An input of the same kind over other numbers, with an empty cache.
+  /// An input of the same kind and design over other numbers, with an empty cache.
   [[nodiscard]] CachedMatrix over(BlockReaderPtr reader) const {
-    return {std::move(reader), kind_, single_precision_, reuse_};
+    CachedMatrix other(std::move(reader), kind_, single_precision_, reuse_);
+    other.runs_ = runs_;
+    return other;
   }
 
   /// The input made of these samples.
@@ -92,12 +107,15 @@ class CachedMatrix {
     return over(slice(reader_, {rows, kind_ == Kind::features ? Range{0, columns()} : rows}));
   }
 
-  [[nodiscard]] CachedMatrix pick(const std::vector<size_t>& rows) const {
-    const BlockReaderPtr picked = pick_rows(reader_, rows);
-    return over(kind_ == Kind::features ? picked : pick_columns(picked, rows));
-  }
+  /// The input made of these rows or, under a design, of these runs.
+  [[nodiscard]] CachedMatrix pick(const std::vector<size_t>& chosen) const;
 
  private:
+  struct Runs {
+    RowDesign design;
+    std::vector<Range> rows;
+  };
+
   template <class Reduction>
   struct Reordered {
     Reduction reduction;
@@ -107,6 +125,7 @@ class CachedMatrix {
     bool operator==(const Reordered&) const = default;
   };
 
+  std::shared_ptr<const Runs> runs_;
   std::shared_ptr<const Whole> stood_for_;
   CachedMatrixPtr original_;
   std::shared_ptr<const Order> order_;

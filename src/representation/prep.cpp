@@ -161,7 +161,7 @@ struct ApplyStep {
     // If all rows were parallel, only rounding parts them now, and measures would score that.
     const auto summary = output.get(SummariseColumns{}, context);
     if (summary->spread > sum_rounding(output.columns()) * summary->magnitude) return output;
-    return output.pick(std::vector<size_t>(output.rows(), 0));
+    return output.over(pick_rows(output.reader(), std::vector<size_t>(output.rows(), 0)));
   }
   [[nodiscard]] CachedMatrix reorder(CachedMatrixPtr original, const CachedMatrix& shuffled,
                                      const Context& context) const {

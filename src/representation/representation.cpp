@@ -20,4 +20,8 @@ Representation Representation::borrow(const MatrixView& matrix, Kind kind, Reuse
   return Representation(make_input(borrow_matrix(matrix), matrix.element, kind, reuse));
 }
 
+Representation Representation::in_runs(RowDesign design, const std::vector<size_t>& lengths) const {
+  return Representation(std::make_shared<const CachedMatrix>(input_->in_runs(design, lengths)));
+}
+
 }  // namespace similis
