@@ -6,13 +6,14 @@
 
 namespace similis {
 
-/// The number of rows of the inputs. If they differ, it throws an error that starts with `what`.
+/// The number of samples of the inputs. If they differ, it throws an error that starts with `what`.
 inline size_t common_rows(const Layout& layout, std::string_view what) {
-  const size_t rows = layout.inputs().front()->rows();
+  const size_t rows = layout.inputs().front()->sample_count();
   for (size_t i = 0; i < layout.inputs().size(); ++i) {
-    if (layout.inputs()[i]->rows() == rows) continue;
-    refuse(what, " needs the same samples in every input, but ", layout.name(0), " has ", rows,
-           " rows and ", layout.name(i), " has ", layout.inputs()[i]->rows());
+    if (layout.inputs()[i]->sample_count() == rows) continue;
+    refuse(what, " needs the same samples in every input, but ", layout.name(0), " has ", rows, " ",
+           layout.inputs().front()->sample_noun(), " and ", layout.name(i), " has ",
+           layout.inputs()[i]->sample_count());
   }
   return rows;
 }

@@ -50,7 +50,7 @@ double difference_by_chance(const std::vector<Layer>& models, const std::vector<
   quiet.cautions = false;
   std::vector<double> differences;
   for (size_t draw = 0; draw < kShuffles; ++draw) {
-    std::vector<size_t> rows(target.front().representation.input()->rows());
+    std::vector<size_t> rows(target.front().representation.input()->sample_count());
     std::iota(rows.begin(), rows.end(), 0);
     Random(~seed, draw).shuffle(rows);
     const std::vector<Layer> shuffled = pick_from_layers(target, rows);
@@ -93,13 +93,18 @@ Interval interval(const Representation& x, const Representation& y, std::string_
   if (rival) models.push_back({"versus", *rival});
   const std::vector<Layer> target = {{"Y", y}};
   const Layout layout(models, target);
-  Call call(options, rough_operations(layout) * real(resampling.count));
+  Call call(options, rough_operations(layout, measures) * real(resampling.count));
   const Context context(call);
   check_inputs(layout, measures, context);
+  if (!std::ranges::all_of(layout.inputs(), [&](const CachedMatrixPtr& input) {
+        return input->design() == measures[0]->measure->design();
+      }))
+    refuse("an interval of ", measures[0]->name, " draws whole trials, but a matrix is only one");
   const auto units = rows_of_groups(options.groups, common_rows(layout, "an interval"));
   if (units.size() < kLeastUnits)
-    refuse("an interval needs at least ", kLeastUnits, options.groups.empty() ? " rows" : " groups",
-           ", but there are ", units.size());
+    refuse("an interval needs at least ", kLeastUnits, " ",
+           options.groups.empty() ? x.input()->sample_noun() : "groups", ", but there are ",
+           units.size());
   Scores scores = score_grid(layout, measures, context.step(0));
 
   const auto kept = static_cast<size_t>(kShareKept * real(units.size()));
@@ -109,6 +114,7 @@ Interval interval(const Representation& x, const Representation& y, std::string_
     Options subset{.precision = options.precision, .route = options.route, .cautions = false};
     for (size_t k = 0; k < rows.size() && !options.groups.empty(); ++k)
       subset.groups.push_back(options.groups[rows[k]]);
+    subset.controls = pick_from_layers(options.controls, rows);
     const std::vector<Layer> some_models = pick_from_layers(models, rows);
     const std::vector<Layer> some_target = pick_from_layers(target, rows);
     return score_grid(Layout(some_models, some_target), measures, own.with(subset)).values;

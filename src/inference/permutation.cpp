@@ -38,6 +38,12 @@ bool ignores_pairing(const NamedMeasure& named) {
          (named.family->declaration.traits(named.parsed).invariances & kColumnOrder) != 0;
 }
 
+std::string why_no_test(const NamedMeasure& named) {
+  return ignores_pairing(named)
+             ? "it ignores how the rows are paired, so a permutation test means nothing for it"
+             : named.measure->why_untestable();
+}
+
 std::vector<Layer> shuffle_layers(const std::vector<Layer>& layers, Order order) {
   const auto shared = std::make_shared<const Order>(std::move(order));
   std::vector<Layer> shuffled;
@@ -56,10 +62,10 @@ NullTally run_null(const Layout& layout, const Measures& measures,
     refuse("there are ", observed.size(), " observed scores for a grid of ",
            measures.size() * cells);
   Measures tested = measures;
-  std::erase_if(tested, [](const MeasurePtr& named) { return ignores_pairing(*named); });
-  const Shuffler shuffler(
-      tested.empty() ? layout.inputs().front()->rows() : common_rows(layout, "a permutation test"),
-      context.options().groups, permutations);
+  std::erase_if(tested, [](const MeasurePtr& named) { return !why_no_test(*named).empty(); });
+  const Shuffler shuffler(tested.empty() ? layout.inputs().front()->sample_count()
+                                         : common_rows(layout, "a permutation test"),
+                          context.options().groups, permutations);
   context.require(real(measures.size() * shuffler.count() * sizeof(double)));
   NullTally tally{
       std::vector<double>(observed.size()),
@@ -147,9 +153,7 @@ void check_alpha(double alpha) {
 }  // namespace
 
 std::string why_untestable(std::string_view measure) {
-  return ignores_pairing(*resolve_measure(measure))
-             ? "it ignores how the rows are paired, so a permutation test means nothing for it"
-             : "";
+  return why_no_test(*resolve_measure(measure));
 }
 
 void check_pair_test(std::string_view measure, double alpha) {
@@ -162,7 +166,7 @@ NullTally tally_null(const std::vector<Layer>& rows, const std::vector<Layer>& c
                      const std::vector<std::string>& measures, const std::vector<double>& observed,
                      const Permutations& permutations, Part draws, const Options& options) {
   const Layout layout(rows, columns);
-  const Measures named = find_measures(measures, layout.inputs());
+  const Measures named = find_measures(measures, layout.inputs(), options.controls);
   Call call(options);
   const Context context(call);
   check_inputs(layout, named, context);
