@@ -20,6 +20,8 @@ void bind_describe(nb::module_& module) {
       .def_ro("metric", &Description::metric, "Whether it obeys the triangle inequality.")
       .def_ro("revision", &Description::revision, "How many corrections have changed its numbers.")
       .def_ro("pairs_rows", &Description::pairs_rows, "Whether the rows must be the same samples.")
+      .def_ro("needs", &Description::needs,
+              "What it reads beyond two matrices: 'repeats', 'time', 'controls' or ''.")
       .def_ro("invariances", &Description::invariances,
               "Changes of X that it ignores; of Y under `reverse`, and of both if it is symmetric.")
       .def_ro("source", &Description::source)
@@ -41,6 +43,7 @@ void bind_describe(nb::module_& module) {
       .def_ro("tokens", &FamilyDescription::tokens)
       .def_ro("aliases", &FamilyDescription::aliases)
       .def_ro("examples", &FamilyDescription::examples)
+      .def_ro("needs", &FamilyDescription::needs)
       .def("__repr__", [](const FamilyDescription& f) { return "<family " + f.name + ">"; });
   module.def("describe", describe, "name"_a,
              "What a name means. A wrong one raises a ValueError that points at the token.");

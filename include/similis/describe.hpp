@@ -27,6 +27,8 @@ struct Description {
   std::vector<std::string> invariances;
   std::string source;
   unsigned revision = 0;  ///< how many corrections have changed its numbers
+  /// What it reads beyond two matrices: "repeats", "time", "controls", or nothing.
+  std::string needs = {};
 };
 
 struct TokenDescription {
@@ -44,6 +46,7 @@ struct FamilyDescription {
   std::vector<TokenDescription> tokens;
   std::vector<std::pair<std::string, std::string>> aliases;  ///< each with its canonical name
   std::vector<std::string> examples;                         ///< canonical names
+  std::string needs = {};                                    ///< as in `Description`
 };
 
 /// Throws std::invalid_argument for a wrong name, pointing at the token.

@@ -10,6 +10,12 @@ using Descriptions = std::vector<TokenDescription>;
 
 void describe_token(const Token& token, Descriptions& lines);
 
+std::string spell_needs(const NamedMeasure& named) {
+  const Needs needs = named.measure->needs();
+  if (needs == Needs::controls) return "controls";
+  return needs == Needs::repeats ? "repeats" : needs == Needs::time ? "time" : "";
+}
+
 /// Choices that take the same tokens, as the radial kernels do, list them once.
 void describe_inner_tokens(const Token& token, Descriptions& lines) {
   Descriptions inner;
@@ -58,6 +64,7 @@ FamilyDescription describe_family(const Declaration& declaration) {
   }
   for (const std::string& example : declaration.examples)
     family.examples.push_back(find_measure(example)->name);
+  family.needs = spell_needs(*find_measure(family.examples.front()));
   return family;
 }
 
@@ -80,7 +87,8 @@ Description describe(std::string_view name) {
           .pairs_rows = named->measure->pairs_rows(),
           .invariances = invariance_names(traits.invariances),
           .source = declaration.source,
-          .revision = named->measure->revision()};
+          .revision = named->measure->revision(),
+          .needs = spell_needs(*named)};
 }
 
 std::vector<FamilyDescription> families() {
