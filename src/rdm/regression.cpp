@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "linalg/svd.hpp"
+#include "rdm/condensed.hpp"
 #include "support/text.hpp"
 
 namespace similis::rdm {
@@ -119,6 +120,24 @@ Fit Regression::fit(std::span<double> data) const {
   return fit;
 }
 
+Fit Regression::fit_reordered(size_t model, std::span<double> data,
+                              std::span<const std::uint32_t> order, const Context& context) const {
+  Fit drawn = fit(data);
+  if (!drawn.is_defined() || !is_distinct(model)) return drawn;
+  const std::span<const double> own = residuals_.row(model);
+  const double along = dot(own, drawn.coordinates);
+  const double rest = std::sqrt(drawn.unexplained + along * along);
+  if (rest < kLeastResidual) return drawn;
+  for (size_t k = 0; k < rank_; ++k) add_scaled(basis_.row(k), along * own[k], data);
+  Buffer<double> reordered(context.budget(), data.size());
+  reorder_conditions(data.data(), order, reordered.data());
+  const double partial = effect(model, fit(reordered)).partial;
+  if (std::isnan(partial)) return {};
+  add_scaled(own, partial * rest - along, drawn.coordinates);
+  drawn.unexplained = rest * rest * (1 - partial) * (1 + partial);
+  return drawn;
+}
+
 Effect Regression::effect(size_t model, const Fit& fit) const {
   if (!fit.is_defined()) return {kNaN, kNaN, kNaN, kNaN, kNaN};
   if (!is_distinct(model)) return {kNaN, kNaN, kNaN, kNaN, 0};
@@ -150,10 +169,11 @@ std::vector<double> VariancePartition::parts(const Fit& fit) const {
   if (fit.is_defined()) {
     // What each set adds to the models outside it, and then the Möbius inversion of that.
     const double whole = fit.r2();
-    for (size_t set = 0; set <= all; ++set) {
+    parts[0] = 0;
+    for (size_t set = 1; set <= all; ++set) {
       const Matrix& outside = bases_[all ^ set];
-      parts[set] = set == 0 ? 0 : whole;
-      for (size_t k = 0; set != 0 && k < outside.rows(); ++k)
+      parts[set] = whole;
+      for (size_t k = 0; k < outside.rows(); ++k)
         parts[set] -= std::pow(dot(outside.row(k), fit.coordinates), 2);
     }
     for (size_t bit = 1; bit <= all; bit <<= 1U) {

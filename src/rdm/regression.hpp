@@ -4,6 +4,7 @@
 // statistic follows from its coordinates. Several threads may use one object at once.
 #pragma once
 
+#include <cstdint>
 #include <span>
 #include <vector>
 
@@ -46,11 +47,22 @@ class Regression {
   [[nodiscard]] size_t models() const { return lengths_.size(); }
   [[nodiscard]] size_t entries() const { return basis_.columns(); }
 
+  /// How many of the models are independent.
+  [[nodiscard]] size_t rank() const { return rank_; }
+
   /// Whether anything is left of a model once the others are regressed out.
   [[nodiscard]] bool is_distinct(size_t model) const { return residual_lengths_[model] > 0; }
 
   /// Fits finite entries, and leaves in their place the residual of the centred RDM at unit length.
   [[nodiscard]] Fit fit(std::span<double> data) const;
+
+  /// One draw of a test that `model` adds nothing to the others, after Freedman and Lane. What the
+  /// others leave of the data has its conditions put into this order. Their own part, and the
+  /// length of the rest, stay as they are, so every statistic orders the draws as the partial
+  /// correlation or its square does.
+  [[nodiscard]] Fit fit_reordered(size_t model, std::span<double> data,
+                                  std::span<const std::uint32_t> order,
+                                  const Context& context) const;
 
   [[nodiscard]] Effect effect(size_t model, const Fit& fit) const;
 
