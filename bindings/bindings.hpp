@@ -118,6 +118,7 @@ void bind_catalog(nb::module_& module);
 void bind_identify(nb::module_& module);
 void bind_scale(nb::module_& module);
 void bind_rdm(nb::module_& module);
+void bind_rdm_regression(nb::module_& module);
 void bind_permutation(nb::module_& module);
 void bind_interval(nb::module_& module);
 void bind_rdm_inference(nb::module_& module);

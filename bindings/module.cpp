@@ -17,6 +17,7 @@ NB_MODULE(_core, module) {
   bind_identify(module);
   bind_scale(module);
   bind_rdm(module);
+  bind_rdm_regression(module);
   bind_permutation(module);
   bind_interval(module);
   bind_rdm_inference(module);

@@ -14,5 +14,6 @@
 #include <similis/inference.hpp>
 #include <similis/rdm.hpp>
 #include <similis/rdm_inference.hpp>
+#include <similis/rdm_regression.hpp>
 #include <similis/searchlight.hpp>
 #include <similis/transforms.hpp>

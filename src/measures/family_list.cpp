@@ -24,6 +24,8 @@
   FAMILY(eigenspace_overlap_score)       \
   FAMILY(pls_svd)                        \
   FAMILY(rsa)                            \
+  FAMILY(partial_rsa)                    \
+  FAMILY(regression_rsa)                 \
   FAMILY(rsm_norm_difference)            \
   FAMILY(magnitude_difference)           \
   FAMILY(concentricity_difference)       \
@@ -45,7 +47,11 @@
   FAMILY(hard_correlation_match)         \
   FAMILY(soft_correlation_match)         \
   FAMILY(soft_matching)                  \
-  FAMILY(max_match)
+  FAMILY(max_match)                      \
+  FAMILY(gaussian_shape_metric)          \
+  FAMILY(energy_shape_metric)            \
+  FAMILY(dsa)                            \
+  FAMILY(dsa_wasserstein)
 // clang-format on
 
 namespace similis {

@@ -25,10 +25,12 @@ from similis.rsa.rdm._compare import (
 )
 from similis.rsa.rdm._load import load_rdm
 from similis.rsa.rdm._rdms import RDMs, get_categorical_rdm, rdms_from_dict
+from similis.rsa.rdm._regression import Regression, partition_variance, regress
 from similis.rsa.rdm._transform import positive_transform, rank_transform, sqrt_transform, transform
 
 __all__ = [
     "RDMs",
+    "Regression",
     "calc_rdm",
     "calc_rdm_correlation",
     "calc_rdm_crossnobis",
@@ -50,9 +52,11 @@ __all__ = [
     "concat",
     "get_categorical_rdm",
     "load_rdm",
+    "partition_variance",
     "positive_transform",
     "rank_transform",
     "rdms_from_dict",
+    "regress",
     "sqrt_transform",
     "transform",
 ]
