@@ -19,6 +19,12 @@ void add_candidate(const std::string& name, Names& names) {
               : named->name);
 }
 
+/// Whether it reads nothing but two matrices of samples.
+bool takes_two_matrices(const Family& family) {
+  const MeasurePtr named = find_measure(family.declaration.examples.front());
+  return named->measure->design() == RowDesign::samples && !named->needs_controls();
+}
+
 /// Adds the names that set one more choice inside the parentheses of `key`.
 void vary_inner_choices(const ParsedName& parsed, const std::string& key, Names& names) {
   const ParsedName& inner = parsed.inner(key);
@@ -55,6 +61,7 @@ const Names& example_candidates() {
   static const Names names = [] {
     Names found;
     for (const Family& family : family_table()) {
+      if (!takes_two_matrices(family)) continue;
       for (const std::string& example : family.declaration.examples) add_candidate(example, found);
     }
     return found;
@@ -65,7 +72,9 @@ const Names& example_candidates() {
 const Names& known_candidates() {
   static const Names names = [] {
     Names found = example_candidates();
-    for (const Family& family : family_table()) add_candidate(family.declaration.form.word, found);
+    for (const Family& family : family_table()) {
+      if (takes_two_matrices(family)) add_candidate(family.declaration.form.word, found);
+    }
     for (const Entry& entry : built_in_records().entries) {
       if (!is_sound_measure(entry)) continue;
       add_candidate(fill(entry.name, with_defaults(entry.name, {})), found);
@@ -78,6 +87,16 @@ const Names& known_candidates() {
     return found;
   }();
   return names;
+}
+
+Names series_candidates() {
+  Names found;
+  for (const Family& family : family_table()) {
+    for (const std::string& example : family.declaration.examples) {
+      if (find_measure(example)->measure->needs() == Needs::time) add_candidate(example, found);
+    }
+  }
+  return found;
 }
 
 Names vary_choices(const Names& names) {

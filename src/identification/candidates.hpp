@@ -19,6 +19,9 @@ const Names& known_candidates();
 /// The examples, as candidates.
 const Names& example_candidates();
 
+/// The examples that read a matrix as a series in time. They are in neither set above.
+Names series_candidates();
+
 /// Every name that differs from one of these by one choice or flag.
 Names vary_choices(const Names& names);
 

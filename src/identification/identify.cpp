@@ -1,9 +1,12 @@
 // The stages of a search, from the likely to the costly, and the ranking of what they find.
+#include <numeric>
+
 #include <similis/catalog.hpp>
 
 #include "identification/search.hpp"
 #include "linalg/serial_blas.hpp"
 #include "naming/resolve.hpp"
+#include "support/random.hpp"
 
 namespace similis {
 namespace {
@@ -17,10 +20,11 @@ class Identifier {
              const Context& context)
       : probes_(probes), views_(std::move(views)), tolerance_(tolerance), context_(context) {}
 
-  std::vector<Match> search() {
+  /// Measures of time series are slow, so they are tried only if the function `reads_series`.
+  std::vector<Match> search(bool reads_series) {
     const Names& known = known_candidates();
     const Names& examples = example_candidates();
-    if (try_names(known)) return matches_;
+    if (try_names(known) || (reads_series && try_series())) return matches_;
     const Names varied = vary_choices(known);
     if (try_names(varied) || try_templates(templates_of(known, false)) ||
         try_templates(templates_of(examples, true)) ||
@@ -89,6 +93,12 @@ class Identifier {
     });
   }
 
+  bool try_series() {
+    const Names series = series_candidates();
+    return try_names(series) || try_names(vary_choices(series)) ||
+           try_templates(templates_of(series, true));
+  }
+
   bool try_names(const Names& names) {
     std::vector<std::string> untried;
     for (const std::string& name : names) {
@@ -117,6 +127,23 @@ class Identifier {
   Names tried_;
   std::vector<Match> matches_;
 };
+
+/// Whether the function treats a probe as two series in time: its output changes when their rows
+/// are shuffled alike, and yet it has one when Y is a row short.
+bool reads_series(const BlackBox& function, const Probe& probe, double output, double tolerance) {
+  const auto output_on = [&](const std::vector<size_t>& x_rows, const std::vector<size_t>& y_rows) {
+    const auto rows_of = [](const Table& table, const std::vector<size_t>& rows) {
+      return read_table(*pick_rows(borrow_matrix(table.view()), rows));
+    };
+    const Probe changed{"", probe.role, rows_of(probe.x, x_rows), rows_of(probe.y, y_rows)};
+    return Outputs(function, {changed}, false).values.front();
+  };
+  std::vector<size_t> order(probe.x.rows);
+  std::iota(order.begin(), order.end(), 0);
+  Random(0).shuffle(order);
+  return std::abs(output_on(order, order) - output) > tolerance * std::abs(output) &&
+         std::isfinite(output_on(order, {order.begin() + 1, order.end()}));
+}
 
 /// Whether a name is another with further tokens.
 bool elaborates(const std::string& name, const std::string& plain) {
@@ -163,6 +190,7 @@ Identification identify(const BlackBox& function, const Probing& probing, const 
   const Outputs direct(function, probes, false);
   std::vector<Outputs> views = {direct, Outputs(function, probes, true)};
   std::erase_if(views, [](const Outputs& outputs) { return !outputs.varies(); });
+  const bool in_time = reads_series(function, probes[0], direct.values[0], probing.tolerance);
 
   Call call(options);
   const Context context(call);
@@ -170,7 +198,7 @@ Identification identify(const BlackBox& function, const Probing& probing, const 
   Identification result{{}, {}, direct.failures};
   if (views.empty()) return result;
   Identifier identifier(probes, std::move(views), probing.tolerance, context);
-  result.matches = rank_matches(identifier.search());
+  result.matches = rank_matches(identifier.search(in_time));
   if (result.matches.empty()) result.nearest = identifier.nearest(direct);
   for (Match& match : result.nearest) match.packages = packages_with(match.name);
   call.finish();
