@@ -11,6 +11,13 @@ from typing import Annotated, Any, Literal
 import typer
 
 from similis import _core
+from similis.cli.design_flags import (
+    ControlRdmsFlag,
+    ControlsFlag,
+    DesignFlag,
+    parse_design,
+    read_controls,
+)
 from similis.cli.options import (
     AsJson,
     PlotPath,
@@ -60,6 +67,9 @@ def compare(
     groups: Annotated[
         str | None, typer.Option(help="A file with a label for each row; FILE:COLUMN picks one.")
     ] = None,
+    controls: ControlsFlag = None,
+    control_rdms: ControlRdmsFlag = None,
+    design: DesignFlag = None,
     labels: LabelsFlag = None,
     header: HeaderFlag = None,
     columns: ColumnsFlag = None,
@@ -76,7 +86,10 @@ def compare(
         Literal["flatten", "mean", "samples"],
         typer.Option(help="What becomes of axes beyond the second."),
     ] = "flatten",
-    feature_axis: Annotated[int, typer.Option(help="The axis that mean and samples keep.")] = -1,
+    feature_axis: Annotated[
+        int,
+        typer.Option(help="The axis of the units, for mean, samples, repeats and time."),
+    ] = -1,
     register: UserCode = None,
     threads: Threads = None,
     precision: Annotated[
@@ -119,13 +132,19 @@ def compare(
             transpose=transpose in (side, "both"),
             extra_axes=extra_axes,
             feature_axis=feature_axis,
+            design=parse_design(design),
         )
         for (side, source), own in zip(sources.items(), keywords, strict=True)
     ]
+    axes = {
+        "transpose": transpose == "both",
+        "extra_axes": extra_axes,
+        "feature_axis": feature_axis,
+    }
+    models = read_controls(controls, control_rdms, [own | axes for own in keywords])
     if dry_run:
-        _print_plans(
-            similis.plan(files[0], files[-1], names, memory_limit=memory_limit), permutations, json
-        )
+        plans = similis.plan(files[0], files[-1], names, controls=models, memory_limit=memory_limit)
+        _print_plans(plans, permutations, json)
         return
     shapes = [{name: stored.shape for name, stored in file.stored.items()} for file in files]
     row_groups = None if groups is None else _read_groups(groups, shapes[0], labels)
@@ -140,6 +159,7 @@ def compare(
             names,
             permutations=permutations,
             seed=seed,
+            controls=models,
             groups=row_groups,
             drop_missing=drop_missing,
             threads=threads,

@@ -46,7 +46,7 @@ def _no_labels(bare: Input) -> ValueError:
     )
 
 
-def _match_rows(inputs: list[Input], may_drop: bool) -> list[Input]:
+def match_rows(inputs: list[Input], may_drop: bool) -> list[Input]:
     """Every input takes the order of the first."""
     if sum(bool(given.labellings) for given in inputs) < 2:
         return inputs
@@ -55,7 +55,7 @@ def _match_rows(inputs: list[Input], may_drop: bool) -> list[Input]:
     if all(p.keeps(k.shape[0]) for k, p in zip(inputs, pairings, strict=True)):
         # Those with labels of another kind pair by position, so they must agree among themselves.
         others = [given for given in unmatched if _says_much(given)]
-        if not all(given.is_whole for given in _match_rows(others, may_drop)):
+        if not all(given.is_whole for given in match_rows(others, may_drop)):
             raise _no_labels(anchor)
         return inputs
     if unmatched:
@@ -80,7 +80,7 @@ def with_features(given: Input, names: list[str] | None, owner: str) -> Input:
     return dataclasses.replace(given, columns=np.array([places[name] for name in names]))
 
 
-def _has_nan(given: Input, axis: int, memory_limit: int) -> NDArray[np.bool_]:
+def has_nan(given: Input, axis: int, memory_limit: int) -> NDArray[np.bool_]:
     """For each row, or for each column."""
     share = MemoryShare.under(memory_limit)
     matrix = given.read(share)
@@ -93,7 +93,7 @@ def _has_nan(given: Input, axis: int, memory_limit: int) -> NDArray[np.bool_]:
 
 
 def _drop_samples(inputs: list[Input], memory_limit: int) -> list[Input]:
-    gaps = [_has_nan(given, 0, memory_limit) for given in inputs]
+    gaps = [has_nan(given, 0, memory_limit) for given in inputs]
     if len({len(gap) for gap in gaps}) > 1:
         raise ValueError("to drop samples, every input needs the same number of rows")
     kept = np.flatnonzero(~np.any(gaps, axis=0))
@@ -103,7 +103,7 @@ def _drop_samples(inputs: list[Input], memory_limit: int) -> list[Input]:
 
 
 def _drop_features(given: Input, memory_limit: int) -> Input:
-    if not (gaps := _has_nan(given, 1, memory_limit)).any():
+    if not (gaps := has_nan(given, 1, memory_limit)).any():
         return given
     warn(
         f"dropping {gaps.sum()} of the {len(gaps)} features of {given}, which hold NaN",
@@ -115,6 +115,13 @@ def _drop_features(given: Input, memory_limit: int) -> Input:
     )
 
 
+def check_drop_missing(drop_missing: DropMissing) -> None:
+    if drop_missing not in ("samples", "features", None):
+        raise ValueError(
+            f"drop_missing must be 'samples', 'features' or None, not {drop_missing!r}"
+        )
+
+
 def align(
     inputs: Sequence[Input],
     *,
@@ -124,13 +131,10 @@ def align(
     memory_limit: int = 0,
 ) -> list[Input]:
     """`by_label` is for measures that pair rows, `by_feature` for those that pair columns."""
-    if drop_missing not in ("samples", "features", None):
-        raise ValueError(
-            f"drop_missing must be 'samples', 'features' or None, not {drop_missing!r}"
-        )
+    check_drop_missing(drop_missing)
     distinct = list({given.identity: given for given in inputs}.values())
     if by_label:
-        distinct = _match_rows(distinct, drop_missing == "samples")
+        distinct = match_rows(distinct, drop_missing == "samples")
     if by_feature and (first := next((given for given in distinct if given.features), None)):
         distinct = [with_features(given, first.features, str(first)) for given in distinct]
     if drop_missing == "samples":

@@ -11,6 +11,15 @@ _GROUP = "(run|session|fold|block|group|class|category|target|repeat|repetition|
 _FEATURE = "(channel|ch|feature|unit|neuron|voxel|column|col|layer|electrode|roi)s?"
 _KEY = "(id|index|idx|name|label|number|num|no|nr)s?"
 
+# What a column can say of rows that are repeats or steps in time, and its usual headings.
+ROLES = {
+    "stimulus": rf"(stimulus|stimuli|stim|condition|cond|image|img|item|sentence)s?( ?{_KEY})?"
+    "|trial type",
+    "trial": rf"(trial|episode|epoch|trajectory)s?( ?{_KEY})?",
+    "step": rf"(step|frame|time( ?(step|point|bin|stamp))?)s?( ?{_KEY}| \(?m?s\)?)?|t",
+}
+_ANY_ROLE = re.compile("|".join(f"(?P<{role}>{pattern})" for role, pattern in ROLES.items()))
+
 
 class Heading(enum.Enum):
     """Each value is the pattern of such a heading, in lower case and with spaces between words."""
@@ -38,6 +47,18 @@ def plain(heading: str) -> str:
 def kind_of(heading: str) -> Heading:
     match = _ANY.fullmatch(plain(heading))
     return Heading[match.lastgroup or "OTHER"] if match else Heading.OTHER
+
+
+def role_of(heading: str) -> str | None:
+    match = _ANY_ROLE.fullmatch(plain(heading))
+    return match.lastgroup if match else None
+
+
+def names_recordings(heading: str) -> bool:
+    """As run does: time does not go on from one of its values to the next."""
+    return (
+        re.fullmatch(f"(run|session|subject|participant)s?( ?{_KEY})?", plain(heading)) is not None
+    )
 
 
 def names_features(heading: str) -> bool:

@@ -3,7 +3,7 @@
 import dataclasses
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +16,14 @@ from similis.inputs.matching import Positions, Side
 from similis.inputs.pieces import MemoryShare, Piece, Pieces, tiles
 
 Kind = Literal["features", "kernel", "rdm"]
+RowDesign = Literal["repeats", "time"]
+
+
+class Runs(NamedTuple):
+    """Consecutive rows are the repeats of a stimulus, or the steps of a trial."""
+
+    design: RowDesign
+    lengths: tuple[int, ...]
 
 
 class Source(ABC):
@@ -23,16 +31,23 @@ class Source(ABC):
 
     Attributes:
         place: For a source in a file, how messages speak of it. It travels without its numbers.
-        opened: The core's input, if that is kept between calls with its cached reductions.
+        unfolded: If its numbers came with further axes, a source that has those, features last.
     """
 
     shape: tuple[int, ...]
     kind: Kind = "features"
     place: str | None = None
-    opened: _core.Input | None = None
+    unfolded: "Source | None" = None
 
     @abstractmethod
     def read(self, name: str, share: MemoryShare) -> NDArray[Any]: ...
+
+    def open(self, given: "Input", share: MemoryShare) -> _core.Input:
+        """The core's input for one that has this source."""
+        opened = open_matrix(given.read(share), self.kind, False)
+        if given.runs is None:
+            return opened
+        return opened.in_runs(_core.RowDesign[given.runs.design], given.runs.lengths)
 
 
 class ArraySource(Source):
@@ -60,6 +75,7 @@ class Input:
         labellings, design: Of all rows of the source, whatever `rows` says.
         features: The names of the source's columns, if it has any.
         rows, columns: Those that are used, in order, if not all.
+        runs: How the rows that are used belong together, once `arrange` has ordered them.
     """
 
     name: str
@@ -72,6 +88,7 @@ class Input:
     feature_axis: int = -1
     rows: Positions | None = None
     columns: Positions | None = None
+    runs: Runs | None = None
 
     def __str__(self) -> str:
         return self.source.place or f"input '{self.name}'"
@@ -87,6 +104,11 @@ class Input:
             n if self.rows is None else len(self.rows),
             p if self.columns is None else len(self.columns),
         )
+
+    @property
+    def sample_count(self) -> int:
+        """How many things are paired: its runs if it has any, or else its rows."""
+        return self.shape[0] if self.runs is None else len(self.runs.lengths)
 
     @property
     def samples(self) -> list[str] | None:
@@ -147,9 +169,7 @@ class Input:
         return decoded(self.read(MemoryShare()))
 
     def open(self, share: MemoryShare) -> _core.Input:
-        if self.source.opened is not None and self.is_whole:
-            return self.source.opened
-        return open_matrix(self.read(share), self.source.kind, False)
+        return self.source.open(self, share)
 
 
 def open_inputs(inputs: Iterable[Input], memory_limit: int) -> list[_core.Input]:

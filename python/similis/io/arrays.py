@@ -1,5 +1,6 @@
 """Files and folders of named arrays, as inputs."""
 
+import dataclasses
 import functools
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -15,6 +16,7 @@ from similis.inputs.axes import ExtraAxes
 from similis.inputs.input import Input, Source
 from similis.inputs.labels import LabelledArray, Labels, as_column
 from similis.inputs.pieces import MemoryShare
+from similis.inputs.roles import with_roles
 from similis.inputs.table import TableOptions
 from similis.io.entries import Listed, list_source, select
 from similis.io.files import EXCEL_SUFFIXES, PathLike, reading
@@ -60,7 +62,8 @@ class ArrayFile(Mapping[str, NDArray[Any]], HoldsInputs):
     """Arrays in stored order, each read when it is asked for.
 
     `pairwise` takes the whole mapping, and then keeps to its memory limit while it reads. A vector
-    of numbers that labels the rows is not listed, but can still be asked for by its name.
+    of numbers that labels the rows, or lays them out as repeats or trials, is not listed, but can
+    still be asked for by its name.
 
     Attributes:
         skipped: The reason for each entry that is no representation.
@@ -170,6 +173,7 @@ def load(
     transpose: bool = False,
     extra_axes: ExtraAxes = "flatten",
     feature_axis: int = -1,
+    design: Mapping[str, str] | None = None,
 ) -> ArrayFile:
     """The arrays of a file, a folder or a glob of files, by name. No code in a file is ever run.
 
@@ -186,9 +190,16 @@ def load(
         sheet: The sheet of a workbook. By default each is an array.
         transpose: The arrays have their samples along the last axis.
         extra_axes, feature_axis: As in `Representation`, for when the mapping goes to `pairwise`.
+        design: For measures of repeats or time, the column or vector that holds each row's
+            "stimulus", or its "trial" and "step". Those with such names are found without this.
     """
-    file = list_arrays(
-        os.fspath(source), TableOptions.of(labels, header, columns, sheet), transpose=transpose
-    )
+    options = TableOptions.of(labels, header, columns, sheet)
+    if isinstance(design, Mapping):
+        named = tuple(name for name in design.values() if isinstance(name, str))
+        options = dataclasses.replace(options, design=named)
+    file = list_arrays(os.fspath(source), options, transpose=transpose)
+    if design:  # an array with three axes has its design in those
+        matrices = (item for item in file.stored.items() if len(item[1].source.shape) < 3)
+        file.stored |= {k: with_roles(given, design) for k, given in matrices}
     file.stored = {k: given.with_axes(extra_axes, feature_axis) for k, given in file.stored.items()}
     return file

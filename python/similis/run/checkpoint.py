@@ -32,20 +32,21 @@ def _digest(given: Input, memory_limit: int) -> str:
     if is_bfloat16 := matrix.dtype == BFLOAT16:
         matrix = matrix.view(np.uint16)
     heading = f"{matrix.shape} {matrix.dtype.str} {is_bfloat16} {given.source.kind}"
-    digest = hashlib.sha256(heading.encode())
+    digest = hashlib.sha256(f"{heading}{given.runs or ''}".encode())
     for tile in tiles(matrix.shape, share.piece):
         digest.update(np.ascontiguousarray(matrix[tile]).data)
     return digest.hexdigest()
 
 
 def _describe(job: Job) -> dict[str, Any]:
-    distinct = {given.identity: given for given in job.inputs}
+    distinct = {given.identity: given for given in (*job.inputs, *job.controls)}
     digests = {identity: _digest(given, job.options.limit) for identity, given in distinct.items()}
     return {
         "measures": job.measures,
         "permutations": [job.permutations, job.seed if job.permutations else 0],
         "precision": job.options.precision,
         "groups": job.options.groups,
+        "controls": [[given.name, digests[given.identity]] for given in job.controls],
         "inputs": [
             [[given.name, digests[given.identity]] for given in side]
             for side in (job.rows, job.columns)
@@ -57,7 +58,9 @@ def _origin(measures: list[str]) -> dict[str, Any]:
     """What a block's numbers depend on, beyond the job."""
     every = (name for family in _core.families() for name in family.examples)
     described = map(_core.describe, every if "all" in measures else measures)
-    return {
+    # Blocks from before a family was added would have fewer measures.
+    families = {"families": [f.name for f in _core.families()]} if "all" in measures else {}
+    return families | {
         "revisions": {measure.name: measure.revision for measure in described if measure.revision},
         "functions": user_functions.fingerprints(measures),
     }
@@ -95,7 +98,7 @@ class Checkpoint:
             with replacing(manifest) as temporary:
                 temporary.write_text(json.dumps(stamp | wanted), encoding="utf-8")
         with reading(manifest):
-            saved = json.loads(manifest.read_bytes())
+            saved = {"controls": []} | json.loads(manifest.read_bytes())
             check_format(saved["format"], FORMAT_VERSION)
             self.cutting = Cutting(int(saved["side"]), int(saved["parts"]))
             differing = [key for key, value in wanted.items() if saved[key] != value]

@@ -131,13 +131,17 @@ def _with_sources(job: Job, sources: Mapping[int, Any]) -> Job:
         return dataclasses.replace(given, source=source, labellings=(), design={}, features=None)
 
     return dataclasses.replace(
-        job, rows=list(map(replaced, job.rows)), columns=list(map(replaced, job.columns))
+        job,
+        rows=list(map(replaced, job.rows)),
+        columns=list(map(replaced, job.columns)),
+        controls=list(map(replaced, job.controls)),
     )
 
 
 def task_of(job: Job) -> Task:
     """Workers open files themselves."""
-    sources = {given.identity: given.source for given in job.inputs if not given.source.place}
+    inputs = [*job.inputs, *job.controls]
+    sources = {given.identity: given.source for given in inputs if not given.source.place}
     remote = _RemoteJob(
         _with_sources(job, dict.fromkeys(sources)),
         list(sources),

@@ -2,6 +2,7 @@
 
 import dataclasses
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -9,14 +10,16 @@ import numpy as np
 from similis import _core
 from similis.inputs.adapter import as_input, as_inputs
 from similis.inputs.alignment import DropMissing
+from similis.inputs.controls import as_controls
 from similis.inputs.input import Input
 from similis.io.files import PathLike
 from similis.results.from_core import warn_of_bare_score
 from similis.results.scores import Scores
 from similis.results.warnings import warn_of_entry
 from similis.run import dask_arrays
+from similis.run.designs import deliver_joined, split_by_design
 from similis.run.dispatch import run
-from similis.run.job import Job, checked_names
+from similis.run.job import Job, checked_names, design_of
 from similis.run.options import (
     Precision,
     Progress,
@@ -25,14 +28,22 @@ from similis.run.options import (
     check_count,
     make_options,
     reporter,
+    share_of,
 )
 
 
 def pair_job(
-    X: Any, Y: Any, measure: str, options: RunOptions, groups: Any, drop_missing: DropMissing = None
+    X: Any,
+    Y: Any,
+    measure: str,
+    options: RunOptions,
+    groups: Any,
+    drop_missing: DropMissing = None,
+    controls: Any = None,
 ) -> Job:
     names = [_core.describe(*checked_names(measure)).name]
-    return Job.of([as_input(X, "X")], [as_input(Y, "Y")], names, options, groups, drop_missing)
+    x, y = as_input(X, "X"), as_input(Y, "Y")
+    return Job.of([x], [y], names, options, groups, drop_missing, as_controls(controls))
 
 
 def compare(
@@ -40,6 +51,7 @@ def compare(
     Y: Any,
     measure: str = "cka",
     *,
+    controls: Any = None,
     groups: Any = None,
     drop_missing: DropMissing = None,
     threads: int | None = None,
@@ -52,8 +64,11 @@ def compare(
 
     Args:
         X, Y: Arrays, data frames or `Representation`s with a row for each sample. Further axes are
-            flattened. If both have labels for their rows, rows are matched by label.
+            flattened, except that a measure of repeats or time reads stimuli × repeats × units or
+            trials × time × units. If both have labels for their rows, rows are matched by label.
         measure: A name, such as "cka-hsic=song", or an id of the catalog; `describe` explains one.
+        controls: For partial and regression RSA, a list or dict of further models of the same
+            samples: each an input like X, a `Precomputed` RDM, or `RDMs`.
         groups: A label for each row, such as its run, or the column of X that has them. No fold or
             split separates a group.
         drop_missing: Leave out the "samples" or the "features" that hold NaN.
@@ -74,16 +89,19 @@ def compare(
     """
     # For small matrices, each Python call on the way would be a tenth of the time.
     outcome = None
-    if type(X) is type(Y) is np.ndarray and groups is drop_missing is None and not progress:
+    if (
+        type(X) is type(Y) is np.ndarray
+        and controls is groups is drop_missing is None
+        and not progress
+    ):
         if "/" in measure:
             warn_of_entry(_core.find_entry(measure, {}))
         outcome = _core.compare_arrays(
             X, Y, measure, make_options(threads, precision, memory_limit, route)
         )
     if outcome is None:
-        job = pair_job(
-            X, Y, measure, RunOptions(threads, precision, memory_limit, route), groups, drop_missing
-        )
+        options = RunOptions(threads, precision, memory_limit, route)
+        job = pair_job(X, Y, measure, options, groups, drop_missing, controls)
         if dask_arrays.can_reduce(job):
             scores, reduced, _ = run(job)
             for cause in reduced:
@@ -91,16 +109,20 @@ def compare(
             return float(scores.values.item())
         x, y = job.open()
         with reporter(progress) as report:
-            outcome = _core.compare(x, y, job.measures[0], job.options.for_core(), report)
+            outcome = _core.compare(x, y, job.measures[0], job.core_options(), report)
     value, causes = outcome
     for found in causes:
         warn_of_bare_score(measure, found.kind, found.text)
     return value
 
 
-def _sides(layers_a: Any, layers_b: Any) -> tuple[list[Input], list[Input]]:
-    first = as_inputs(layers_a)
-    return first, first if layers_b is None or layers_b is layers_a else as_inputs(layers_b)
+def _sides(layers_a: Any, layers_b: Any, names: list[str]) -> tuple[list[Input], list[Input]]:
+    def side(layers: Any) -> list[Input]:
+        is_one = len(getattr(layers, "shape", ())) == 3 and all(map(design_of, names))
+        return as_inputs([layers] if is_one else layers)
+
+    first = side(layers_a)
+    return first, first if layers_b is None or layers_b is layers_a else side(layers_b)
 
 
 def pairwise(
@@ -110,6 +132,7 @@ def pairwise(
     *,
     permutations: int = 0,
     seed: int = 0,
+    controls: Any = None,
     groups: Any = None,
     drop_missing: DropMissing = None,
     threads: int | None = None,
@@ -128,7 +151,7 @@ def pairwise(
         layers_a, layers_b: Lists or dicts of arrays or `Representation`s, or what `load` returns;
             they give the rows and the columns of the result. Without `layers_b`, all pairs of
             `layers_a` are scored.
-        measures: One name or several. "all" is one default of each family.
+        measures: One name or several. "all" is one default of each family that suits the inputs.
         permutations, seed: Add p-values from this many shuffles of the samples, as in
             `permutation_test`. All layers share each shuffle.
         checkpoint: A folder that keeps the finished blocks, so that the same call resumes.
@@ -140,17 +163,26 @@ def pairwise(
     """
     count, seed = check_count(permutations, "permutations"), check_count(seed, "seed")
     names = checked_names(measures)  # before any file is read
-    job = Job.of(
-        *_sides(layers_a, layers_b),
-        names,
-        RunOptions(threads, precision, memory_limit, route),
-        groups,
-        drop_missing,
-    )
+    options = RunOptions(threads, precision, memory_limit, route)
+    sides = _sides(layers_a, layers_b, names)
+    split, outcomes = split_by_design(names, *sides), []
+    jobs = [
+        Job.of(
+            *sides,
+            own,
+            options,
+            None if design and not count else groups,  # runs are grouped only to be shuffled
+            drop_missing,
+            () if k else as_controls(controls),
+        )
+        for k, (design, own) in enumerate(split.items())
+    ]
     with reporter(progress) as report:
-        return run(
-            dataclasses.replace(job, permutations=count, seed=seed), report, client, checkpoint
-        ).deliver()
+        for k, (design, job) in enumerate(zip(split, jobs, strict=True)):
+            folder = Path(checkpoint, design) if k and checkpoint and design else checkpoint
+            drawn = dataclasses.replace(job, permutations=count, seed=seed)
+            outcomes.append(run(drawn, share_of(report, k, len(jobs)), client, folder))
+    return deliver_joined(outcomes, names)
 
 
 def plan(
@@ -158,10 +190,16 @@ def plan(
     layers_b: Any = None,
     measures: str | Iterable[str] = "cka",
     *,
+    controls: Any = None,
     memory_limit: float | str | None = None,
 ) -> list[_core.Plan]:
     """For each measure, the route, memory and rough cost of `pairwise`. No array is read."""
-    rows, columns = ([given.shape for given in side] for side in _sides(layers_a, layers_b))
-    return _core.plan(
-        rows, columns, checked_names(measures), make_options(memory_limit=memory_limit)
+    names = checked_names(measures)
+    sides, options = _sides(layers_a, layers_b, names), RunOptions(memory_limit=memory_limit)
+    jobs = (
+        Job.of(*sides, own, options)
+        if design
+        else Job(*sides, own, options, controls=as_controls(controls))
+        for design, own in split_by_design(names, *sides).items()
     )
+    return [planned for job in jobs for planned in job.plan()]

@@ -23,7 +23,7 @@ def _dask_array(given: Input) -> Any:
 
 
 def can_reduce(job: Job) -> bool:
-    if any(_dask_array(given) is None for given in job.inputs):
+    if job.controls or any(_dask_array(given) is None for given in job.inputs):
         return False
     widest = max(given.shape[1] for given in job.inputs)
     fits = _core.Accumulator.bytes(widest, widest) < (

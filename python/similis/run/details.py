@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from similis import _core
+from similis.inputs.alignment import DropMissing
 from similis.results.details import Details
 from similis.results.from_core import scores_from_core
 from similis.run.compare import pair_job
@@ -16,7 +17,9 @@ def details(
     Y: Any,
     measure: str,
     *,
+    controls: Any = None,
     groups: Any = None,
+    drop_missing: DropMissing = None,
     threads: int | None = None,
     precision: Precision = "auto",
     memory_limit: float | str | None = None,
@@ -25,9 +28,10 @@ def details(
 
     Under a name with `reverse`, the parts speak of X and Y after the swap.
     """
-    job = pair_job(X, Y, measure, RunOptions(threads, precision, memory_limit), groups)
+    options = RunOptions(threads, precision, memory_limit)
+    job = pair_job(X, Y, measure, options, groups, drop_missing, controls)
     x, y = job.open()
-    result = _core.details(x, y, job.measures[0], job.options.for_core())
+    result = _core.details(x, y, job.measures[0], job.core_options())
     scores = scores_from_core(result.scores)
     parts = result.parts
     return Details(

@@ -7,19 +7,18 @@ from similis import _core
 from similis.io.files import PathLike
 from similis.run import cluster, dask_arrays
 from similis.run.blocks import LARGEST_SIDE, Block, Cutting, assemble
-from similis.run.job import Job, Outcome, Report
+from similis.run.job import Job, Outcome, Report, pairs_rows
 
 _CHECKPOINTED_BLOCKS = 16
 
 
 def _refuse_early(job: Job) -> None:
     """What would otherwise come to light only in some late block."""
-    rows, columns = ([given.shape for given in side] for side in (job.rows, job.columns))
-    for planned in _core.plan(rows, columns, job.measures, job.options.for_core()):
+    for planned in job.plan():
         if planned.refusal:
             raise _core.MemoryLimitError(planned.refusal)
-    by_count = {given.shape[0]: given for given in job.inputs}
-    if len(by_count) > 1:
+    by_count = {given.sample_count: given for given in job.inputs}
+    if len(by_count) > 1 and pairs_rows(job.measures):
         a, b, *_ = by_count.values()
         Job([a], [b], job.measures, job.options).run()  # which says so, if the rows must be paired
 

@@ -101,3 +101,10 @@ def reporter(progress: Progress) -> Iterator[Callable[[float], object] | None]:
     with bars.Progress(console=console.Console(stderr=True), transient=True) as bar:
         task = bar.add_task("comparing", total=1)
         yield lambda done: bar.update(task, completed=done)
+
+
+def share_of(
+    report: Callable[[float], object] | None, index: int, count: int
+) -> Callable[[float], object] | None:
+    """The function that gets the share done of one of `count` equal parts."""
+    return report if report is None or count == 1 else lambda done: report((index + done) / count)
