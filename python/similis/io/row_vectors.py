@@ -8,8 +8,9 @@ from typing import Any
 from numpy.typing import NDArray
 
 from similis.inputs.arrays import as_array
-from similis.inputs.headings import Heading, kind_of, names_features
+from similis.inputs.headings import Heading, kind_of, names_features, role_of
 from similis.inputs.labels import Labellings, Labels, labels_among
+from similis.inputs.roles import layout_vectors
 from similis.inputs.table import TableOptions
 from similis.io.entries import Listed
 from similis.io.files import TABLE_SUFFIXES, reading
@@ -42,7 +43,7 @@ def _describes_rows(listed: Listed, options: TableOptions, takes_all: bool) -> b
     name = _place(listed)[-1]
     if listed.path.suffix.lower() in TABLE_SUFFIXES:
         return False
-    if takes_all or name in options.label_columns:
+    if takes_all or name in (*options.label_columns, *options.design) or role_of(name):
         return True
     is_named = kind_of(name) not in (Heading.OTHER, Heading.DOUBTFUL)
     return (isinstance(listed.entry, Text) or is_named) and not names_features(name)
@@ -100,6 +101,10 @@ class RowVectors:
             self.used.update(names if self._takes_all else (by_heading[k.name] for k in labellings))
             is_guessed = self._options.labels is None
             notes = [f"the vector {k.name!r} labels the rows" for k in labellings[:is_guessed]]
+            layout = layout_vectors(design, self._options.design)
+            if layout := [k for k in layout if by_heading[k] not in self.used]:
+                self.used.update(by_heading[k] for k in layout)
+                notes.append(f"the design of the rows is in {quote_some(layout)}")
             self._described[names] = Found((), list, labellings, design, notes=tuple(notes))
         known = self._described[names]
         return found._replace(
