@@ -99,7 +99,7 @@ def ridge() -> Iterator[Workload]:
 def every_family() -> Iterator[Workload]:
     layers = activations(500, 128, 24, np.float32)
     a, b = layers[:12], layers[12:]
-    names = [family.examples[0] for family in similis.families()]
+    names = [family.examples[0] for family in similis.families() if not family.needs]
     yield Workload(
         '`measures="all"`, 12 × 12 layers, 500 × 128, float32',
         lambda: similis.pairwise(a, b, "all").values,

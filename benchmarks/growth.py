@@ -38,7 +38,7 @@ def _families() -> None:
         "\n| family | rows | time | grows | documented | peak | before "
         "|\n|---|---|---|---|---|---|---|"
     )
-    for family in similis.families():
+    for family in (f for f in similis.families() if not f.needs):
         name = family.examples[0]
         few, many = (
             similis.plan([np.empty((n, 64))], None, name)[0].operations for n in (10**4, 10**5)

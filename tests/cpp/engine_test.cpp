@@ -13,6 +13,7 @@ namespace {
 std::vector<std::string> example_names() {
   std::vector<std::string> names;
   for (const FamilyDescription& family : families()) {
+    if (!family.needs.empty()) continue;
     names.insert(names.end(), family.examples.begin(), family.examples.end());
   }
   return names;

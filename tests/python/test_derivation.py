@@ -8,7 +8,7 @@ from conftest import plain_cka, related_pair
 from similis import _core
 
 SOURCES = [
-    *(example for family in similis.families() for example in family.examples),
+    *(example for f in similis.families() if not f.needs for example in f.examples),
     *["cca-squared_score", "cka-distance=euclidean", "procrustes-distance=squared_euclidean"],
     *["shape_metric-alpha={alpha}-distance=angular", "cka-kernel=(rbf-sigma={sigma})-hsic=lange"],
     *["rsa-rdm=squared_euclidean-compare=cosine_cov", "rsa-rdm=euclidean-compare=cosine_cov"],

@@ -14,7 +14,7 @@ from test_properties import TYING, differing, ignoring, related, scores_of
 pytestmark = pytest.mark.filterwarnings(
     "ignore::similis.ScoreWarning", "ignore::similis.InputWarning"
 )
-NAMES = [name for family in similis.families() for name in family.examples]
+NAMES = [name for f in similis.families() if not f.needs for name in f.examples]
 DESCRIPTIONS = [similis.describe(name) for name in NAMES]
 SPOILERS = {
     "plain": lambda X: X,

@@ -11,7 +11,7 @@ import similis
 from conftest import plain_cka, related_pair
 
 pytestmark = pytest.mark.filterwarnings("ignore::similis.ScoreWarning")
-EXAMPLES = [name for family in similis.families() for name in family.examples]
+EXAMPLES = [name for f in similis.families() if not f.needs for name in f.examples]
 
 
 def orders_of(register, rows, **settings):

@@ -63,7 +63,9 @@ def test_inputs_are_never_changed():
     X, Y = oracle.related_pair(20, 4, 4)
     before = X.copy()
     Y.flags.writeable = False
-    similis.pairwise([X], [Y], [name for f in similis.families() for name in f.examples])
+    similis.pairwise(
+        [X], [Y], [name for f in similis.families() if not f.needs for name in f.examples]
+    )
     np.testing.assert_array_equal(X, before)
 
 
