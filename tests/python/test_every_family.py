@@ -8,14 +8,13 @@ import similis
 from conftest import related_pair
 
 pytestmark = pytest.mark.filterwarnings("ignore::similis.ScoreWarning")
+OF_TWO_MATRICES = [family.name for family in similis.families() if not family.needs]
 
 
 def test_all_is_one_measure_of_each_family_and_sharing_changes_none():
     X, Y = related_pair(60, 9, 9)
     scores = similis.pairwise([X, Y], measures="all")
-    assert [similis.describe(m).family for m in scores.measures] == [
-        f.name for f in similis.families()
-    ]
+    assert [similis.describe(m).family for m in scores.measures] == OF_TWO_MATRICES
     alone = [similis.compare(X, Y, name) for name in scores.measures]
     np.testing.assert_allclose(scores.values[:, 0, 1], alone, rtol=1e-9)
     with pytest.raises(ValueError, match="one is needed here"):
@@ -72,7 +71,7 @@ def test_command_line(cli, tmp_path):
     X, Y = related_pair(48, 6, 4)
     np.savez("layers.npz", x=X, y=Y)
     status, out, _ = cli("compare", "layers.npz", "-m", "all", "--map", "map.svg")
-    assert (status, out.count("is closer")) == (0, len(similis.families()))
+    assert (status, out.count("is closer")) == (0, len(OF_TWO_MATRICES))
     assert (tmp_path / "map.svg").exists()
     runs = np.arange(48) % 6
     (tmp_path / "runs.csv").write_text("run\r\n\r\n" + "".join(f"r{run}\r\n" for run in runs))

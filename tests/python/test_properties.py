@@ -26,7 +26,9 @@ def variants(family):
     return sorted(names)
 
 
-NAMES = list(dict.fromkeys(name for family in similis.families() for name in variants(family)))
+# Those that need more than two matrices have their turn in test_design_properties.py.
+FAMILIES = [family for family in similis.families() if not family.needs]
+NAMES = list(dict.fromkeys(name for family in FAMILIES for name in variants(family)))
 MEASURES = [similis.describe(name) for name in NAMES]
 
 CHANGES = {
