@@ -9,6 +9,7 @@ import growth
 import kernels
 import limits
 import scale
+import searches
 import similis
 from harness import measure
 
@@ -31,7 +32,7 @@ def main(words: list[str]) -> int:
     warnings.simplefilter("ignore", similis.InputWarning)
     print(f"similis {similis.__version__}, {similis.simd_level()}\n")
     everything = kernels.WORKLOADS + families.WORKLOADS + rdms.WORKLOADS + inference.WORKLOADS
-    everything += readers.WORKLOADS
+    everything += readers.WORKLOADS + searches.WORKLOADS
     chosen = [w for w in everything if any(word in w.__name__ for word in words or [""])]
     if chosen:
         print(
