@@ -49,6 +49,8 @@ class Options:
 
     def with_groups(self, groups: Sequence[int]) -> Options: ...
 
+    def with_controls(self, controls: Sequence[tuple[str, Input]]) -> Options: ...
+
 class Kind(enum.Enum):
     features = 0
 
@@ -56,8 +58,15 @@ class Kind(enum.Enum):
 
     rdm = 2
 
+class RowDesign(enum.Enum):
+    repeats = 1
+
+    time = 2
+
 class Input:
     def __init__(self, array: Annotated[NDArray, dict(shape=(None, None), device='cpu', writable=False)], kind: Kind, bfloat16: bool, reused: bool) -> None: ...
+
+    def in_runs(self, design: RowDesign, lengths: Sequence[int]) -> Input: ...
 
 class RemarkKind(enum.Enum):
     caution = 0
@@ -185,6 +194,12 @@ class Description:
         """Whether the rows must be the same samples."""
 
     @property
+    def needs(self) -> str:
+        """
+        What it reads beyond two matrices: 'repeats', 'time', 'controls' or ''.
+        """
+
+    @property
     def invariances(self) -> list[str]:
         """
         Changes of X that it ignores; of Y under `reverse`, and of both if it is symmetric.
@@ -235,6 +250,9 @@ class FamilyDescription:
 
     @property
     def examples(self) -> list[str]: ...
+
+    @property
+    def needs(self) -> str: ...
 
     def __repr__(self) -> str: ...
 
@@ -567,6 +585,30 @@ def estimate_rdm(measurements: Annotated[NDArray, dict(shape=(None, None), devic
 def estimate_noise(measurements: Annotated[NDArray, dict(shape=(None, None), device='cpu', writable=False)], method: str, conditions: Sequence[int], dof: float | None, invert: bool) -> NDArray[numpy.float64]: ...
 
 def rank_rdms(stack: Annotated[NDArray, dict(shape=(None, None), device='cpu', writable=False)]) -> NDArray[numpy.float64]: ...
+
+class Regressed:
+    @property
+    def weights(self) -> NDArray[numpy.float64]: ...
+
+    @property
+    def betas(self) -> NDArray[numpy.float64]: ...
+
+    @property
+    def partial(self) -> NDArray[numpy.float64]: ...
+
+    @property
+    def semipartial(self) -> NDArray[numpy.float64]: ...
+
+    @property
+    def unique(self) -> NDArray[numpy.float64]: ...
+
+    @property
+    def r2(self) -> NDArray[numpy.float64]: ...
+
+    @property
+    def parts(self) -> NDArray[numpy.float64]: ...
+
+def regress_rdms(models: Annotated[NDArray, dict(shape=(None, None), device='cpu', writable=False)], data: Annotated[NDArray, dict(shape=(None, None), device='cpu', writable=False)], ranks: bool, partition: bool, drop_missing: bool, options: Options) -> Regressed: ...
 
 class NullTally:
     @overload
