@@ -17,6 +17,7 @@
 #include <similis/neighbourhoods.hpp>
 #include <similis/rdm.hpp>
 #include <similis/rdm_inference.hpp>
+#include <similis/rdm_regression.hpp>
 #include <similis/rdm_simulation.hpp>
 #include <similis/rdm_transforms.hpp>
 #include <similis/searchlight.hpp>

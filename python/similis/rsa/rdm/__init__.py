@@ -17,6 +17,7 @@ from similis.rsa.rdm._compare import (
     compare_rho_a,
     compare_spearman,
 )
+from similis.rsa.rdm._regression import Regression, partition_variance, regress
 from similis.rsa.rdm._transform import (
     geodesic_transform,
     geotopological_transform,
@@ -56,6 +57,7 @@ sys.modules[f"{__name__}.transform"] = _transform
 
 __all__ = [
     "RDMs",
+    "Regression",
     "calc",
     "calc_rdm",
     "calc_rdm_correlation",
@@ -90,11 +92,13 @@ __all__ = [
     "minmax_transform",
     "pairs",
     "pairs_by_percentile",
+    "partition_variance",
     "permute_rdms",
     "positive_transform",
     "rank_transform",
     "rdms",
     "rdms_from_dict",
+    "regress",
     "rescale",
     "sqrt_transform",
     "transform",
