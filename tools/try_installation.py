@@ -33,7 +33,7 @@ def main() -> None:
         with np.load(f"{folder}/wide.npz") as wide, np.load(f"{folder}/deep.npz") as deep:
             expected = [[plain_cka(x, y) for y in deep.values()] for x in wide.values()]
     np.testing.assert_allclose(scores["values"][0], expected, atol=1e-5)
-    print(f"similis {similis.__version__} ({similis.simd_level()}) works under Python {sys.version}")
+    print(f"similis {similis.__version__} ({similis.simd_level()}) works, Python {sys.version}")
 
 
 if __name__ == "__main__":

@@ -47,7 +47,7 @@ def test_a_spawned_worker_takes_and_returns_our_objects(X, Y):
         measure = similis.make("measure/netrep/procrustes-distance=angular")
         assert pool.submit(measure, X, Y).result() == measure(X, Y)
         assert pool.submit(rsa.rdm.compare, rdms, rdms).result() == pytest.approx(1)
-        with pytest.raises(ValueError, match="6 rows"):
+        with pytest.raises(ValueError, match="pairs rows"):
             pool.submit(similis.compare, X, Y[:5]).result()
 
 

@@ -200,7 +200,7 @@ def test_text_as_people_save_it(form):
     ],
 )
 def test_text_that_is_no_rdm(text, cause):
-    Path("d.csv").write_text(text)
+    Path("d.csv").write_text(text, newline="")
     with pytest.raises(ValueError, match=f"d.csv: .*{cause}"):
         rsa.rdm.load_rdm("d.csv")
 
