@@ -15,4 +15,5 @@
 #include <similis/rdm.hpp>
 #include <similis/rdm_inference.hpp>
 #include <similis/searchlight.hpp>
+#include <similis/tokens.hpp>
 #include <similis/transforms.hpp>
