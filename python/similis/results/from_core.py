@@ -1,8 +1,6 @@
 """The core's scores as `Scores`, with the warnings that they call for."""
 
-import warnings
 from collections.abc import Iterable, Sequence
-from typing import Any
 
 from similis import _core
 from similis._core import RemarkKind
@@ -12,7 +10,9 @@ from similis.results.warnings import (
     MisleadingScoreWarning,
     TrivialScoreWarning,
     UndefinedWarning,
+    has_warned,
     warn,
+    warn_once,
 )
 
 _ALWAYS_WARNED = {RemarkKind.undefined: UndefinedWarning, RemarkKind.trivial: TrivialScoreWarning}
@@ -46,14 +46,6 @@ def scores_from_core(result: _core.Scores) -> Scores:
     return attach_remarks(*convert_scores(result))
 
 
-class _Warned:
-    """The causes that have been warned of. Like Python's own record, it lapses with the filters."""
-
-    filters: Sequence[Any] = ()
-    content: Sequence[Any] = ()
-    causes: set[tuple[str, RemarkKind]]
-
-
 def warn_of_bare_score(measure: str, kind: RemarkKind, text: str) -> None:
     """A float carries no remarks. A loop's numbers differ, so Python would not spot a repeat."""
     if category := _ALWAYS_WARNED.get(kind):
@@ -61,9 +53,6 @@ def warn_of_bare_score(measure: str, kind: RemarkKind, text: str) -> None:
         return
     if kind == RemarkKind.biased:  # too slight to interrupt for
         return
-    if _Warned.filters is not warnings.filters or _Warned.content != warnings.filters:
-        _Warned.filters, _Warned.content = warnings.filters, list(warnings.filters)
-        _Warned.causes = set()
-    if (measure, kind) not in _Warned.causes:
-        warn(f"{_core.describe(measure).name} may mislead: {text}", MisleadingScoreWarning)
-        _Warned.causes.add((measure, kind))
+    if not has_warned((measure, kind)):  # spelling the name would slow a small call
+        message = f"{_core.describe(measure).name} may mislead: {text}"
+        warn_once(message, MisleadingScoreWarning, (measure, kind))

@@ -2,6 +2,8 @@
 
 import sys
 import warnings
+from collections.abc import Hashable, Sequence
+from typing import Any
 
 from similis import _core
 
@@ -12,6 +14,28 @@ def warn(message: str, category: type[Warning]) -> None:
     while frame.f_back and frame.f_globals.get("__name__", "").startswith("similis."):
         frame, level = frame.f_back, level + 1
     warnings.warn(message, category, stacklevel=level)
+
+
+class _Warned:
+    """The causes that have been warned of. Like Python's own record, it lapses with the filters."""
+
+    filters: Sequence[Any] = ()
+    content: Sequence[Any] = ()
+    causes: set[Hashable]
+
+
+def has_warned(cause: Hashable) -> bool:
+    if _Warned.filters is not warnings.filters or _Warned.content != warnings.filters:
+        _Warned.filters, _Warned.content = warnings.filters, list(warnings.filters)
+        _Warned.causes = set()
+    return cause in _Warned.causes
+
+
+def warn_once(message: str, category: type[Warning], cause: Hashable = None) -> None:
+    """Once for each cause, which by default is the message, however many lines lead to it."""
+    if not has_warned(cause or message):
+        warn(message, category)
+        _Warned.causes.add(cause or message)
 
 
 class ScoreWarning(UserWarning):
