@@ -1,5 +1,5 @@
 # The public names. __init__.py reads this file, and imports each on first use.
-from . import conventions, models, rsa
+from . import conventions, models, rsa, tensors
 from ._core import (
     Description,
     FamilyDescription,
@@ -85,6 +85,7 @@ __all__ = [
     "register",
     "rsa",
     "simd_level",
+    "tensors",
     "unregister",
     "validate",
     "wrap_measure",
