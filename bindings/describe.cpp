@@ -26,6 +26,13 @@ void bind_describe(nb::module_& module) {
       .def_prop_ro(
           "packages", [](const Description& d) { return packages_with(d.name); },
           "The packages of the catalog that compute it.")
+      .def_prop_ro(
+          "tensors",
+          [](const Description& d) {
+            return nb::module_::import_("similis.tensors").attr("supports")(d.name);
+          },
+          nb::sig("def tensors(self) -> similis.tensors.Support"),
+          "Whether `similis.tensors` gives its values, and its gradients.")
       .def("__repr__", [](const Description& d) { return "<Description of " + d.name + ">"; });
   nb::class_<TokenDescription>(module, "TokenDescription")
       .def_ro("spelling", &TokenDescription::spelling)
@@ -42,6 +49,15 @@ void bind_describe(nb::module_& module) {
       .def_ro("aliases", &FamilyDescription::aliases)
       .def_ro("examples", &FamilyDescription::examples)
       .def("__repr__", [](const FamilyDescription& f) { return "<family " + f.name + ">"; });
+  nb::class_<TokenValue>(module, "TokenValue")
+      .def_ro("key", &TokenValue::key)
+      .def_ro("text", &TokenValue::text)
+      .def_ro("number", &TokenValue::number)
+      .def_ro("words", &TokenValue::words)
+      .def_ro("is_default", &TokenValue::is_default);
+  module.def("tokens_of", tokens_of, "name"_a, "The tokens of a name that have a value.");
+  module.def("tested_rows", tested_rows, "name"_a, "rows"_a,
+             "The rows that each split of a name tests. Empty if there are too few rows.");
   module.def("describe", describe, "name"_a,
              "What a name means. A wrong one raises a ValueError that points at the token.");
   module.def("families", families, "Every family of measures.");

@@ -19,7 +19,8 @@ X is n × p and Y is n × q, with rows xᵢ and yᵢ. K is a kernel matrix, H = 
 values. [Names](names.md) has the grammar, and [Choosing a measure](choosing.md) compares the
 families. Range, direction and invariances depend on the tokens: `similis explain NAME` gives them
 for any name. "Metric" means the triangle inequality; different inputs may be 0 apart. "Ignores"
-lists changes of X, or of Y under `reverse`. "Rotation" includes reflection.
+lists changes of X, or of Y under `reverse`. "Rotation" includes reflection. "Tensors" is what
+[`similis.tensors`](tensors.md) gives of the name in PyTorch and JAX.
 """
 
 
@@ -39,7 +40,10 @@ def family_section(family: similis.FamilyDescription) -> list[str]:
     parts.append(family.notes + source + "\n")
     if family.tokens:
         parts.append(token_table(family.tokens))
-    properties = {name: spell_properties(similis.describe(name)) for name in family.examples}
+    properties = {
+        measure.name: spell_properties(measure) | {"tensors": str(measure.tensors)}
+        for measure in map(similis.describe, family.examples)
+    }
     header = ["example", *properties[family.examples[0]]]
     parts.append(table(header, [[f"`{name}`", *p.values()] for name, p in properties.items()]))
     if family.aliases:

@@ -7,6 +7,8 @@ from typing import Annotated, overload
 import numpy
 from numpy.typing import NDArray
 
+import similis.tensors
+
 
 def version() -> str: ...
 
@@ -197,6 +199,10 @@ class Description:
     def packages(self) -> list[str]:
         """The packages of the catalog that compute it."""
 
+    @property
+    def tensors(self) -> similis.tensors.Support:
+        """Whether `similis.tensors` gives its values, and its gradients."""
+
     def __repr__(self) -> str: ...
 
 class TokenDescription:
@@ -237,6 +243,30 @@ class FamilyDescription:
     def examples(self) -> list[str]: ...
 
     def __repr__(self) -> str: ...
+
+class TokenValue:
+    @property
+    def key(self) -> str: ...
+
+    @property
+    def text(self) -> str: ...
+
+    @property
+    def number(self) -> float: ...
+
+    @property
+    def words(self) -> list[str]: ...
+
+    @property
+    def is_default(self) -> bool: ...
+
+def tokens_of(name: str) -> list[TokenValue]:
+    """The tokens of a name that have a value."""
+
+def tested_rows(name: str, rows: int) -> list[list[int]]:
+    """
+    The rows that each split of a name tests. Empty if there are too few rows.
+    """
 
 def describe(name: str) -> Description:
     """

@@ -1,5 +1,6 @@
 """similis explain"""
 
+import dataclasses
 import math
 import shutil
 import textwrap
@@ -29,6 +30,7 @@ def explain(
     if json:
         fields = {key: getattr(measure, key) for key in (*_FIELDS, "invariances", "source")}
         fields["range"] = [bound if math.isfinite(bound) else None for bound in measure.range]
+        fields["tensors"] = dataclasses.asdict(measure.tensors)
         print(dumps(fields | {"packages": packages} | (_entry_facts(entry) if entry else {})))
         return
     print(f"{measure.name}\n{measure.summary}\n")
@@ -38,6 +40,7 @@ def explain(
         ("formula", measure.formula),
         *(("", term) for term in measure.terms),
         *spell_properties(measure).items(),
+        ("tensors", measure.tensors.reason or str(measure.tensors)),
         ("notes", family.notes if family else ""),
         ("source", measure.source),
     ]

@@ -1,0 +1,1 @@
+"""A file for each family of measures, as in the core."""

@@ -1,0 +1,1 @@
+"""What the Array API standard leaves to each library: gradients, precision and loops."""
