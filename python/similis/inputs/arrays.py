@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from similis.inputs.pieces import MemoryShare, Piece, Pieces, tiles
+from similis.results.warnings import InputWarning, warn_once
 
 # NumPy has no bfloat16, so its bits travel under this type.
 BFLOAT16 = np.dtype([("bfloat16", np.uint16)])
@@ -30,7 +31,18 @@ def decoded(array: NDArray[Any]) -> NDArray[Any]:
     return (array.view(np.uint16).astype(np.uint32) << 16).view(np.float32)
 
 
+def warn_of_lost_gradient(torch: Any, tensor: Any) -> None:
+    if tensor.requires_grad and torch.is_grad_enabled():
+        warn_once(
+            "a tensor requires a gradient, but this result carries none and would train nothing. "
+            "Train with similis.tensors.loss; or, to only measure, pass tensor.detach() or use "
+            "torch.no_grad()",
+            InputWarning,
+        )
+
+
 def _from_tensor(torch: Any, tensor: Any) -> NDArray[Any]:
+    warn_of_lost_gradient(torch, tensor)
     is_float8 = tensor.is_floating_point() and tensor.element_size() == 1
     if is_float8 or tensor.dtype == torch.bfloat16:  # every float8 is exactly a bfloat16
         bits = tensor.detach().cpu().to(torch.bfloat16).view(torch.int16)
