@@ -94,6 +94,9 @@ def compare(
     ] = None,
     scheduler: Scheduler = None,
     progress: Annotated[bool, typer.Option(help="Show a bar on a terminal.")] = True,
+    device: Annotated[
+        str | None, typer.Option(help="Compute on this PyTorch device, such as cuda.")
+    ] = None,
 ) -> None:
     """Score every layer of one file against every layer of another."""
     import similis
@@ -148,6 +151,7 @@ def compare(
             progress=progress and sys.stderr.isatty(),
             checkpoint=checkpoint,
             client=client,
+            device=device,
         )
     if out is not None:
         scores.save(out)  # first, since it is what a failure below would cost most

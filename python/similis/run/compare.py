@@ -47,6 +47,7 @@ def compare(
     memory_limit: float | str | None = None,
     route: Route = "auto",
     progress: Progress = None,
+    device: Any = None,
 ) -> float:
     """Score two representations of the same samples.
 
@@ -62,6 +63,7 @@ def compare(
         memory_limit: Bytes beyond the inputs, or a size such as "2GB".
         route: Overrides the planner's choice of "features", "samples" or "tiles".
         progress: True for a bar, or a function that gets the share done.
+        device: A PyTorch device, such as "cuda", for the measures that `similis.tensors` has.
 
     Returns:
         The score, which carries no gradient. It is NaN, with an `UndefinedWarning`, if undefined.
@@ -74,17 +76,17 @@ def compare(
     """
     # For small matrices, each Python call on the way would be a tenth of the time.
     outcome = None
-    if type(X) is type(Y) is np.ndarray and groups is drop_missing is None and not progress:
+    is_plain = groups is drop_missing is device is None and not progress
+    if type(X) is type(Y) is np.ndarray and is_plain:
         if "/" in measure:
             warn_of_entry(_core.find_entry(measure, {}))
         outcome = _core.compare_arrays(
             X, Y, measure, make_options(threads, precision, memory_limit, route)
         )
     if outcome is None:
-        job = pair_job(
-            X, Y, measure, RunOptions(threads, precision, memory_limit, route), groups, drop_missing
-        )
-        if dask_arrays.can_reduce(job):
+        options = RunOptions(threads, precision, memory_limit, route, device=device)
+        job = pair_job(X, Y, measure, options, groups, drop_missing)
+        if device is not None or dask_arrays.can_reduce(job):
             scores, reduced, _ = run(job)
             for cause in reduced:
                 warn_of_bare_score(measure, cause.reason.kind, cause.reason)
@@ -119,6 +121,7 @@ def pairwise(
     progress: Progress = None,
     checkpoint: PathLike | None = None,
     client: Any = None,
+    device: Any = None,
 ) -> Scores:
     """Score every layer of one set against every layer of another, under every measure.
 
@@ -143,7 +146,7 @@ def pairwise(
     job = Job.of(
         *_sides(layers_a, layers_b),
         names,
-        RunOptions(threads, precision, memory_limit, route),
+        RunOptions(threads, precision, memory_limit, route, device=device),
         groups,
         drop_missing,
     )

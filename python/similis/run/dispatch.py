@@ -27,6 +27,12 @@ def _refuse_early(job: Job) -> None:
 def run(
     job: Job, report: Report = None, client: Any = None, checkpoint: PathLike | None = None
 ) -> Outcome:
+    if job.options.device is not None:
+        if job.permutations or client is not None or checkpoint is not None:
+            raise ValueError("permutations, checkpoints and Dask use the CPU, so give no device")
+        from similis.run.devices import run_on_device
+
+        return run_on_device(job, report, run)
     if checkpoint is None and dask_arrays.can_reduce(job):
         if client is not None:
             cluster.await_workers(client)

@@ -74,6 +74,7 @@ class RunOptions:
     memory_limit: float | str | None = None
     route: Route = "auto"
     groups: list[int] | None = None
+    device: Any = None
 
     @property
     def limit(self) -> int:
