@@ -13,7 +13,7 @@ CONFIGURE = $(BIN)/cmake -G Ninja --log-level=WARNING -DSIMILIS_BUILD_TESTS=ON $
 # The checkers are quickest when they get each target as one file.
 AS_ONE_FILE := -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0
 
-.PHONY: demo test test-cpp test-python sanitize sanitize-address sanitize-thread bench lint format generated
+.PHONY: demo test test-cpp test-python sanitize sanitize-address sanitize-thread bench gpu lint format generated
 
 demo: .venv/.similis .venv/.group-demo
 	$(BIN)/python examples/train_digit_networks.py build/demo
@@ -44,6 +44,11 @@ sanitize-address sanitize-thread: .venv/.group-test
 # `make bench ONLY=rbf` runs the workloads whose names contain that word.
 bench: .venv/.similis .venv/.group-bench
 	env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE $(BIN)/python benchmarks/run.py $(ONLY)
+
+# The tests and benchmarks of similis.tensors on a CUDA device. Without one they are skipped.
+gpu: .venv/.similis .venv/.group-test .venv/.group-bench
+	$(BIN)/pytest -q tests/python/test_tensors_gpu.py
+	$(BIN)/python benchmarks/run.py gpu
 
 # Needs clang-format and clang-tidy from the system.
 lint: .venv/.similis .venv/.group-lint .venv/.group-test

@@ -5,6 +5,7 @@ import warnings
 
 import calibration
 import families
+import gradients
 import growth
 import kernels
 import limits
@@ -19,6 +20,7 @@ SLOW_REPORTS = {
     "volume": scale.large_searchlight,
     "growth": growth.report,
     "dask": scale.cluster,
+    "gpu": gradients.gpu,
 }
 
 
@@ -31,7 +33,7 @@ def main(words: list[str]) -> int:
     warnings.simplefilter("ignore", similis.InputWarning)
     print(f"similis {similis.__version__}, {similis.simd_level()}\n")
     everything = kernels.WORKLOADS + families.WORKLOADS + rdms.WORKLOADS + inference.WORKLOADS
-    everything += readers.WORKLOADS
+    everything += readers.WORKLOADS + gradients.WORKLOADS
     chosen = [w for w in everything if any(word in w.__name__ for word in words or [""])]
     if chosen:
         print(
@@ -40,6 +42,8 @@ def main(words: list[str]) -> int:
     reached = [measure(workload) for workloads in chosen for workload in workloads()]
     if not words or "limits" in words:
         limits.report()
+    if not words or "tensors" in words:
+        gradients.memory()
     for word in SLOW_REPORTS.keys() & words:
         SLOW_REPORTS[word]()
     return 0 if all(reached) else 1
