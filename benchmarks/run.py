@@ -5,6 +5,7 @@ import warnings
 
 import calibration
 import families
+import gradients
 import growth
 import kernels
 import limits
@@ -20,6 +21,7 @@ SLOW_REPORTS = {
     "volume": scale.large_searchlight,
     "growth": growth.report,
     "dask": scale.cluster,
+    "gpu": gradients.gpu,
 }
 
 
@@ -34,6 +36,7 @@ def main(words: list[str]) -> int:
     print(f"similis {similis.__version__}, {similis.simd_level()}\n")
     everything = kernels.WORKLOADS + families.WORKLOADS + rdms.WORKLOADS + inference.WORKLOADS
     everything += maps.WORKLOADS + readers.WORKLOADS + searches.WORKLOADS
+    everything += gradients.WORKLOADS
     chosen = [w for w in everything if any(word in w.__name__ for word in words or [""])]
     if chosen:
         print(
@@ -42,6 +45,8 @@ def main(words: list[str]) -> int:
     reached = [measure(workload) for workloads in chosen for workload in workloads()]
     if not words or "limits" in words:
         limits.report()
+    if not words or "tensors" in words:
+        gradients.memory()
     for word in SLOW_REPORTS.keys() & words:
         SLOW_REPORTS[word]()
     return 0 if all(reached) else 1

@@ -21,4 +21,5 @@
 #include <similis/rdm_simulation.hpp>
 #include <similis/rdm_transforms.hpp>
 #include <similis/searchlight.hpp>
+#include <similis/tokens.hpp>
 #include <similis/transforms.hpp>

@@ -59,6 +59,7 @@ def compare(
     memory_limit: float | str | None = None,
     route: Route = "auto",
     progress: Progress = None,
+    device: Any = None,
 ) -> float:
     """Score two representations of the same samples.
 
@@ -77,6 +78,7 @@ def compare(
         memory_limit: Bytes beyond the inputs, or a size such as "2GB".
         route: Overrides the planner's choice of "features", "samples" or "tiles".
         progress: True for a bar, or a function that gets the share done.
+        device: A PyTorch device, such as "cuda", for the measures that `similis.tensors` has.
 
     Returns:
         The score, which carries no gradient. It is NaN, with an `UndefinedWarning`, if undefined.
@@ -91,7 +93,7 @@ def compare(
     outcome = None
     if (
         type(X) is type(Y) is np.ndarray
-        and controls is groups is drop_missing is None
+        and controls is groups is drop_missing is device is None
         and not progress
     ):
         if "/" in measure:
@@ -100,9 +102,9 @@ def compare(
             X, Y, measure, make_options(threads, precision, memory_limit, route)
         )
     if outcome is None:
-        options = RunOptions(threads, precision, memory_limit, route)
+        options = RunOptions(threads, precision, memory_limit, route, device=device)
         job = pair_job(X, Y, measure, options, groups, drop_missing, controls)
-        if dask_arrays.can_reduce(job):
+        if device is not None or dask_arrays.can_reduce(job):
             scores, reduced, _ = run(job)
             for cause in reduced:
                 warn_of_bare_score(measure, cause.reason.kind, cause.reason)
@@ -142,6 +144,7 @@ def pairwise(
     progress: Progress = None,
     checkpoint: PathLike | None = None,
     client: Any = None,
+    device: Any = None,
 ) -> Scores:
     """Score every layer of one set against every layer of another, under every measure.
 
@@ -163,7 +166,7 @@ def pairwise(
     """
     count, seed = check_count(permutations, "permutations"), check_count(seed, "seed")
     names = checked_names(measures)  # before any file is read
-    options = RunOptions(threads, precision, memory_limit, route)
+    options = RunOptions(threads, precision, memory_limit, route, device=device)
     sides = _sides(layers_a, layers_b, names)
     split, outcomes = split_by_design(names, *sides), []
     jobs = [
