@@ -72,6 +72,7 @@ class Gram {
   static Storage storage_for_one_pass(const CachedMatrix& input, const Context& context);
 
   [[nodiscard]] const CachedMatrix& input() const { return *input_; }
+  [[nodiscard]] Storage storage() const { return storage_; }
   /// The factor on the rows: products and squared distances carry its square.
   [[nodiscard]] double scale() const { return scale_; }
   [[nodiscard]] std::span<const double> diagonal() const;
