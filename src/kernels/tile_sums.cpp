@@ -113,7 +113,7 @@ class TilePass {
   double prepare(const Context& context) {
     const bool medians =
         std::ranges::any_of(kernels_, [](const Kernel& k) { return k.threshold > 0; });
-    const std::vector<Storage> storage = choose_storage<T>(grid_.inputs, medians ? 3 : 1, context);
+    const std::vector<Storage> storage = choose_storage<T>(grid_.inputs, medians ? 2 : 1, context);
     const double stored = 0.9 *
                           real(static_cast<size_t>(std::ranges::count(storage, Storage::whole))) /
                           real(inputs_);
