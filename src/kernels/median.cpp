@@ -1,146 +1,231 @@
+// A sample of pairs gives a narrow window that all but surely holds the wanted rank. One pass then
+// counts the distances below the window, and keeps or bins those inside. Further passes are needed
+// only if the window has missed or is too full, so the sample decides the time and never the value.
 #include "kernels/median.hpp"
 
 #include <bit>
+#include <cmath>
 #include <cstdint>
+#include <numeric>
+#include <utility>
 
 #include "representation/tile_reader.hpp"
+#include "support/random.hpp"
 
 namespace similis {
 namespace {
 
-/// The bits of a non-negative double, which sort as the numbers do.
-using Key = std::uint64_t;
-
-Key key_of(double value) { return std::bit_cast<Key>(value + 0.0); }  // −0 becomes +0
-double value_of(Key key) { return std::bit_cast<double>(key); }
-
-constexpr Key kLastKey = std::bit_cast<Key>(kInfinity);
 constexpr unsigned kBinBits = 15;
+constexpr size_t kBins = size_t{1} << kBinBits;
 
-/// The keys that may still hold the wanted rank.
+/// The distances that may still hold the wanted rank.
+template <class T>
 struct Window {
-  Key low;
-  Key high;
-  size_t count;
+  /// The bits of a non-negative number, which sort as the numbers do.
+  using Key = std::conditional_t<std::is_same_v<T, float>, std::uint32_t, std::uint64_t>;
+  static Key key_of(T value) { return std::bit_cast<Key>(value + T{0}); }  // −0 becomes +0
+  static T value_of(Key key) { return std::bit_cast<T>(key); }
 
   /// Bins cover the top 16 binades; the first also takes everything below them.
-  [[nodiscard]] Key floor() const { return high - std::min(high - low, (Key{1} << 56U) - 1); }
+  [[nodiscard]] Key floor() const {
+    return high - std::min(high - low, (Key{1} << (std::numeric_limits<T>::digits + 3)) - 1);
+  }
   [[nodiscard]] unsigned shift() const {
     return std::max(static_cast<unsigned>(std::bit_width(high - floor())), kBinBits) - kBinBits;
   }
+  /// Whether each bin holds one value.
+  [[nodiscard]] bool has_exact_bins() const { return high - low < kBins; }
+
+  Key low;
+  Key high;
+  size_t count;  ///< of the distances inside, or a little more if it comes from a sample
 };
 
-struct Census {
-  size_t zeros = 0;
-  size_t below = 0;
-  Key least = kLastKey;  ///< of those inside the window, as is `greatest`
-  Key greatest = 0;
-  Key least_above = kLastKey;
-
-  void merge(const Census& other) {
-    zeros += other.zeros;
-    below += other.below;
-    least = std::min(least, other.least);
-    greatest = std::max(greatest, other.greatest);
-    least_above = std::min(least_above, other.least_above);
-  }
-};
-
-/// One pass over all pairs of rows. inside(slot, values, count) gets a tile's share of the window.
-template <class T, class Inside>
-Census take_census(const Gram<T>& gram, Window window, const Context& context,
-                   const Inside& inside) {
+/// One pass over all pairs of rows. take(slot, values) gets a tile's share of the window.
+template <class T, class Take>
+simd::Sifted sift_distances(const Gram<T>& gram, T low, T high, const Context& context,
+                            const Take& take) {
   const Tiling tiling(gram.input().rows(), kTileSide);
   TileReader<T> reader(gram, tiling, true, context);
-  std::vector<Census> parts(context.threads());
+  const auto add = [](const simd::Sifted& a, const simd::Sifted& b) {
+    return simd::Sifted{a.zeros + b.zeros, a.below + b.below, a.inside + b.inside,
+                        std::min(a.least_above, b.least_above)};
+  };
+  constexpr simd::Sifted kNothing{0, 0, 0, kInfinity};
+  std::vector<simd::Sifted> parts(context.threads(), kNothing);
   context.for_each(tiling.count(), [&](size_t index, size_t slot) {
     const Tile tile = tiling[index];
     T* values = reader.read(tile, slot);
-    Census census;
-    size_t kept = 0;
-    for_each_entry(tile, values, [&](size_t, size_t, T value) {
-      const Key key = key_of(value);
-      census.zeros += static_cast<size_t>(key == 0);
-      census.below += static_cast<size_t>(key < window.low);
-      // Keys up to `high` wrap around to the top, which spares a branch that would be a coin toss.
-      census.least_above = std::min(census.least_above, key - (window.high + 1));
-      if (key - window.low > window.high - window.low) return;
-      census.least = std::min(census.least, key);
-      census.greatest = std::max(census.greatest, key);
-      values[kept++] = value;
-    });
-    census.least_above = std::min(census.least_above + window.high + 1, kLastKey);
-    parts[slot].merge(census);
-    inside(slot, values, kept);
+    const simd::Sifted sifted = simd::typed<T>().sift(values, tile.shape(), low, high, values);
+    parts[slot] = add(parts[slot], sifted);
+    take(slot, std::span<const T>(values, sifted.inside));
   });
-  Census total;
-  for (const Census& part : parts) total.merge(part);
-  return total;
+  return std::accumulate(parts.begin(), parts.end(), kNothing, add);
 }
 
-/// The two middle entries, as ranks from 1 among the pairs i < j. Rank 0 is a zero of the diagonal.
-std::array<size_t, 2> middle_ranks(Median median, size_t n, size_t zeros) {
-  if (median == Median::nonzero) {
-    const size_t positive = n * (n - 1) / 2 - zeros;
-    return {zeros + (positive + 1) / 2, positive == 0 ? zeros : zeros + positive / 2 + 1};
-  }
-  const auto rank = [n](size_t position) { return position < n ? 0 : (position - n) / 2 + 1; };
-  return {rank((n * n - 1) / 2), rank(n * n / 2)};
-}
-
-Window narrowed(Window window, const Census& census, const Buffer<size_t>& bins, size_t rank) {
-  size_t bin = 0;
-  for (size_t passed = census.below + bins[0]; passed < rank;) passed += bins[++bin];
-  const Key start = window.floor() + (Key{bin} << window.shift());
-  const Key last = start + (Key{1} << window.shift()) - 1;
-  return {bin == 0 ? census.least : start, std::min(last, census.greatest), bins[bin]};
-}
-
+/// What a pass finds in a window: the distances themselves, or else their counts in bins.
 template <class T>
-double find_median(const Gram<T>& gram, Median median, const Context& outer) {
-  const size_t n = gram.input().rows();
-  constexpr size_t kBins = size_t{1} << kBinBits;
-  const Context context = outer.with_scratch(
-      TileReader<T>::bytes_per_thread(gram, Tiling(n, kTileSide)) + real(kBins * sizeof(size_t)));
-  const auto diagonal = gram.diagonal();
-  // Twice the triangle inequality's bound. The entries of a precomputed matrix are at most 1.
-  const double bound =
-      8 * (gram.input().kind() == Kind::features ? *std::ranges::max_element(diagonal) : 1);
-  Window window{0, key_of(bound), n * (n - 1) / 2};
-  while (true) {
-    const bool collect =
-        window.count <= (size_t{1} << 19U) && context.affords(real(4 * window.count * sizeof(T)));
-    Buffer<T> collected(context.budget(), collect ? window.count : 0);
-    std::atomic<size_t> filled = 0;
-    Buffer<size_t> bins(context.budget(), collect ? 0 : context.threads() * kBins, 0);
-    const Census census =
-        take_census(gram, window, context, [&](size_t slot, const T* values, size_t count) {
-          if (collect) {
-            std::copy_n(values, count, collected.data() + filled.fetch_add(count));
-            return;
-          }
-          const Key floor = window.floor();
-          const unsigned shift = window.shift();
-          for (size_t i = 0; i < count; ++i) {
-            ++bins[slot * kBins + ((std::max(key_of(values[i]), floor) - floor) >> shift)];
-          }
-        });
-    const auto [lower, upper] = middle_ranks(median, n, census.zeros);
-    if (upper <= census.zeros) return 0;
-    if (collect || census.least == census.greatest) {
-      const auto at_rank = [&](size_t rank) -> double {
-        if (rank <= census.zeros) return 0;
-        if (rank > census.below + window.count) return value_of(census.least_above);
-        if (!collect) return value_of(census.least);
-        T* wanted = &collected[rank - census.below - 1];
-        std::nth_element(collected.begin(), wanted, collected.end());
-        return *wanted;
-      };
-      return (at_rank(lower) + at_rank(upper)) / 2;
-    }
-    for (size_t i = kBins; i < bins.size(); ++i) bins[i % kBins] += bins[i];
-    window = narrowed(window, census, bins, lower <= census.zeros ? upper : lower);
+class Census {
+ public:
+  using Key = typename Window<T>::Key;
+
+  Census(const Gram<T>& gram, Window<T> window, bool keeps, const Context& context)
+      : window_(window) {
+    keeps ? keep(gram, context) : bin(gram, context);
   }
+
+  /// The distance of a rank that is inside the window or the first above it, if the pass tells.
+  [[nodiscard]] std::optional<double> at(size_t rank) {
+    if (rank <= counts.zeros) return 0;
+    if (rank <= counts.below || rank > counts.below + counts.inside + 1) return std::nullopt;
+    if (rank > counts.below + counts.inside) return counts.least_above;
+    if (bins_.size() > 0) {
+      const Window<T> bin = around(rank);
+      return bin.low == bin.high ? std::optional(Window<T>::value_of(bin.low)) : std::nullopt;
+    }
+    if (counts.inside > kept_.size()) return std::nullopt;
+    T* wanted = &kept_[rank - counts.below - 1];
+    std::nth_element(kept_.begin(), wanted, kept_.begin() + counts.inside);
+    return *wanted;
+  }
+
+  /// The narrowest window that is known to hold a rank which is inside this one.
+  [[nodiscard]] Window<T> around(size_t rank) const {
+    if (bins_.size() == 0) return {window_.low, window_.high, counts.inside};
+    size_t bin = 0;
+    for (size_t passed = counts.below + bins_[0]; passed < rank;) passed += bins_[++bin];
+    const Key start = window_.floor() + (static_cast<Key>(bin) << window_.shift());
+    const Key last = start + (Key{1} << window_.shift()) - 1;
+    return {bin == 0 ? least_ : std::max(start, least_), std::min(last, greatest_), bins_[bin]};
+  }
+
+  simd::Sifted counts{};
+
+ private:
+  template <class Take>
+  void pass(const Gram<T>& gram, const Context& context, const Take& take) {
+    counts = sift_distances(gram, Window<T>::value_of(window_.low),
+                            Window<T>::value_of(window_.high), context, take);
+  }
+
+  void keep(const Gram<T>& gram, const Context& context) {
+    kept_ = {context.budget(), window_.count};
+    std::atomic<size_t> filled = 0;
+    pass(gram, context, [&](size_t, std::span<const T> values) {
+      const size_t begin = filled.fetch_add(values.size());
+      if (begin + values.size() <= kept_.size()) std::ranges::copy(values, kept_.begin() + begin);
+    });
+  }
+
+  void bin(const Gram<T>& gram, const Context& context) {
+    bins_ = {context.budget(), context.threads() * kBins, 0};
+    std::vector<Key> least(context.threads(), window_.high);
+    std::vector<Key> greatest(context.threads(), window_.low);
+    pass(gram, context, [&](size_t slot, std::span<const T> values) {
+      const Key floor = window_.floor();
+      const unsigned shift = window_.shift();
+      size_t* bins = &bins_[slot * kBins];
+      Key low = least[slot];
+      Key high = greatest[slot];
+      for (const T value : values) {
+        const Key key = Window<T>::key_of(value);
+        low = std::min(low, key);
+        high = std::max(high, key);
+        ++bins[(std::max(key, floor) - floor) >> shift];
+      }
+      least[slot] = low;
+      greatest[slot] = high;
+    });
+    least_ = std::ranges::min(least);
+    greatest_ = std::ranges::max(greatest);
+    for (size_t i = kBins; i < bins_.size(); ++i) bins_[i % kBins] += bins_[i];
+  }
+
+  Window<T> window_;
+  Buffer<T> kept_;
+  Buffer<size_t> bins_;
+  Key least_ = 0;  ///< of those inside, as is `greatest_`
+  Key greatest_ = 0;
+};
+
+/// Where a quantile lies, as ranks from 1 among the pairs i < j. Rank 0 is a zero of the diagonal.
+struct QuantileRanks {
+  QuantileRanks(double quantile, Median among, size_t n, size_t zeros) {
+    const size_t entries = among == Median::all ? n * n : n * (n - 1) / 2 - zeros;
+    if (entries == 0) return;
+    const auto rank = [&](double place) {
+      const auto position = static_cast<size_t>(place);
+      if (among == Median::nonzero) return zeros + position + 1;
+      return position < n ? 0 : (position - n) / 2 + 1;
+    };
+    const double place = quantile * real(entries - 1);
+    lower = rank(std::floor(place));
+    upper = rank(std::ceil(place));
+    share = place - std::floor(place);
+  }
+
+  size_t lower = 0;
+  size_t upper = 0;
+  double share = 0;
+};
+
+/// The distances within each of some random groups of rows. Every row is in as many of these pairs
+/// as any other, so a share of them varies no more than one of independent pairs would.
+template <class T>
+Buffer<T> sample_distances(const Gram<T>& gram, const Context& context) {
+  const size_t n = gram.input().rows();
+  auto order = std::make_shared<Order>(n);
+  std::iota(order->begin(), order->end(), 0);
+  Random(0).shuffle(*order);
+  const CachedMatrix shuffled = CachedMatrix::shuffle(unowned(gram.input()), std::move(order));
+  const Gram<T> sample(shuffled, {}, Storage::none, context.step(0));
+  const Tiling tiling(n, std::min(round_up(n / 512 + 1, simd::kTileUnit), kTileSide / 2));
+  const auto pairs_among = [](size_t rows) { return rows * (rows - 1) / 2; };
+  const size_t side = tiling.side();
+  Buffer<T> distances(context.budget(), n / side * pairs_among(side) + pairs_among(n % side));
+  const Context pass = context.with_scratch(TileReader<T>::bytes_per_thread(sample, tiling));
+  TileReader<T> reader(sample, tiling, true, pass);
+  const double factor = std::pow(gram.scale() / sample.scale(), 2);
+  pass.for_each(tiling.strips(), [&](size_t strip, size_t slot) {
+    Tile tile = tiling.whole_tile(strip, strip);
+    tile.upper = true;
+    T* next = distances.data() + strip * pairs_among(side);
+    for_each_entry(tile, reader.read(tile, slot),
+                   [&](size_t, size_t, T value) { *next++ = static_cast<T>(value * factor); });
+  });
+  return distances;
+}
+
+/// Reaches four standard errors to each side of the sample's quantile.
+template <class T>
+Window<T> likely_window(Buffer<T> sample, double quantile, Median among, size_t n, Window<T> all) {
+  const double size = real(sample.size());
+  const double pairs_each = real(all.count) / size;
+  const auto zeros = static_cast<size_t>(std::ranges::count(sample, T{0}));
+  const QuantileRanks ranks(quantile, among, n,
+                            std::min(static_cast<size_t>(real(zeros) * pairs_each), all.count));
+  const double first = real(ranks.lower) / pairs_each - 2 * std::sqrt(size);
+  const double last = first + 4 * std::sqrt(size);
+  T* unsorted = sample.begin();
+  const auto key_at = [&](double place) {
+    T* wanted = &sample[static_cast<size_t>(place)];
+    std::nth_element(std::exchange(unsorted, wanted), wanted, sample.end());
+    return Window<T>::key_of(*wanted);
+  };
+  Window<T> window{first < 0 ? all.low : key_at(first), last >= size ? all.high : key_at(last), 0};
+  const auto inside = std::ranges::count_if(sample, [&](T value) {
+    return Window<T>::key_of(value) - window.low <= window.high - window.low;
+  });
+  window.count = static_cast<size_t>(1.25 * pairs_each * static_cast<double>(inside));
+  return window;
+}
+
+/// A pass over stored products is cheap, and then not worth reading many columns again.
+template <class T>
+bool is_worth_sampling(const Gram<T>& gram, const Context& context) {
+  const CachedMatrix& input = gram.input();
+  return (gram.storage() != Storage::whole || input.rows() > 4 * input.columns()) &&
+         context.affords(real(input.rows() * kTileSide / 2 * sizeof(T)));
 }
 
 template <class T>
@@ -148,7 +233,8 @@ struct FindMedian {
   Median median;
   const Gram<T>* gram;  ///< used only while computing
   [[nodiscard]] double compute(const CachedMatrix&, const Context& context) const {
-    return find_median(*gram, median, context);
+    const Straddle middle = squared_distance_quantile(*gram, 0.5, median, context);
+    return (middle.lower + middle.upper) / 2;
   }
   bool operator==(const FindMedian& other) const { return median == other.median; }
 };
@@ -156,19 +242,54 @@ struct FindMedian {
 }  // namespace
 
 template <class T>
+Straddle squared_distance_quantile(const Gram<T>& gram, double quantile, Median among,
+                                   const Context& context) {
+  const size_t n = gram.input().rows();
+  const Context pass = context.with_scratch(
+      TileReader<T>::bytes_per_thread(gram, Tiling(n, kTileSide)) + real(kBins * sizeof(size_t)));
+  // Twice the triangle inequality's bound. The entries of a precomputed matrix are at most 1.
+  const double bound =
+      8 * (gram.input().kind() == Kind::features ? std::ranges::max(gram.diagonal()) : 1);
+  const Window<T> all{0, Window<T>::key_of(static_cast<T>(bound)), n * (n - 1) / 2};
+  Window<T> window = all;
+  if (all.count > kBins && is_worth_sampling(gram, context))
+    window = likely_window(sample_distances(gram, context), quantile, among, n, all);
+  while (true) {
+    const bool keeps =
+        window.count <= kBins || (!window.has_exact_bins() && window.count <= all.count / 8 &&
+                                  pass.affords(real(2 * window.count * sizeof(T))));
+    Census<T> census(gram, window, keeps, pass);
+    const auto [zeros, below, inside, least_above] = census.counts;
+    const QuantileRanks ranks(quantile, among, n, zeros);
+    const std::optional<double> lower = census.at(ranks.lower);
+    const std::optional<double> upper = ranks.upper == ranks.lower ? lower : census.at(ranks.upper);
+    if (lower && upper) return {*lower, *upper, ranks.share};
+    const size_t rank = ranks.lower <= zeros ? ranks.upper : ranks.lower;
+    if (rank <= below) {
+      window = {all.low, window.low - 1, below};
+    } else if (rank > below + inside) {
+      window = {window.high + 1, all.high, all.count - below - inside};
+    } else {
+      window = census.around(rank);
+    }
+  }
+}
+
+template <class T>
 double median_squared_distance(const Gram<T>& gram, Median median, const Context& context) {
   return *gram.input().get(FindMedian<T>{median, &gram}, context);
 }
 
+template Straddle squared_distance_quantile(const Gram<double>&, double, Median, const Context&);
 template double median_squared_distance(const Gram<float>&, Median, const Context&);
 template double median_squared_distance(const Gram<double>&, Median, const Context&);
 
 double least_squared_distance(const Gram<double>& gram, const Context& context) {
   const Tiling tiling(gram.input().rows(), kTileSide);
-  const Census census = take_census(
-      gram, {0, 0, 0}, context.with_scratch(TileReader<double>::bytes_per_thread(gram, tiling)),
+  const simd::Sifted sifted = sift_distances(
+      gram, 0.0, 0.0, context.with_scratch(TileReader<double>::bytes_per_thread(gram, tiling)),
       [](auto...) {});
-  return census.zeros > 0 ? 0 : value_of(census.least_above);
+  return sifted.zeros > 0 ? 0 : sifted.least_above;
 }
 
 }  // namespace similis

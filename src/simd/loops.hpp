@@ -57,14 +57,17 @@ struct Bounds {
   double greatest;
 };
 
-/// The sorted positions that hold one value.
-struct TieGroup {
-  std::uint32_t begin;
-  std::uint32_t end;
+/// How the entries of a tile lie about an interval.
+struct Sifted {
+  size_t zeros;
+  size_t below;
+  size_t inside;
+  double least_above;  ///< ∞ if there is none
 };
 
-/// The bit that marks an index or a position as part of a tie.
-inline constexpr std::uint32_t kTied = std::uint32_t{1} << 31U;
+/// Inversions are counted in digits of this many bits, and among at most 2 to that power at once.
+inline constexpr unsigned kInversionBits = 7;
+inline constexpr size_t kLongestPermutation = size_t{1} << 20U;
 
 /// A sparse matrix: row i has the entries from starts[i] up to starts[i + 1].
 struct SparseRows {
@@ -113,6 +116,9 @@ struct TypedLoops {
   /// column, each as 65536 · row + column. Returns how many; `found` needs room for one more.
   size_t (*find_reaching)(const T* tile, TileShape shape, T sign, const T* row_floors,
                           const T* column_floors, std::uint32_t* found);
+  /// Sets the entries that count against the finite interval [low, high], and lists those inside
+  /// it. The list may overwrite the tile.
+  Sifted (*sift)(const T* tile, TileShape shape, T low, T high, T* inside);
 
   /// Packs kPanelRows rows into a panel. `size` is a whole number of panels.
   void (*interleave_rows)(const T* const* rows, size_t size, T* panel);
@@ -169,12 +175,12 @@ struct Loops {
   void (*add_pair_sums)(const double* entries, size_t size, size_t i, size_t j, size_t conditions,
                         double* sums);
 
-  /// Concordant less discordant pairs of x and y. `order` sorts x, with kTied on an entry that
-  /// equals the next. `positions` says where y's entries sort to, with kTied on those that have one
-  /// of `groups`. The scratch is size/64 + 1 `bits` and size/32 + 128 `counts`.
-  std::int64_t (*concordance)(const std::uint32_t* order, const std::uint32_t* positions,
-                              const TieGroup* groups, size_t size, std::uint64_t* bits,
-                              std::uint32_t* counts);
+  /// The pairs whose earlier value has the greater digit: the kInversionBits bits from `shift` up.
+  size_t (*count_digit_inversions)(const std::uint32_t* values, size_t size, unsigned shift);
+  /// The pairs whose earlier value is greater, among at most kLongestPermutation values whose low
+  /// bits are a permutation and whose others are equal. The scratch is as long as the values.
+  std::uint64_t (*count_inversions)(const std::uint32_t* values, size_t size,
+                                    std::uint32_t* scratch);
 };
 
 extern const Loops kBaselineLoops;

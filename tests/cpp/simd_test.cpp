@@ -118,6 +118,52 @@ TYPED_TEST(Simd, FindsTheEntriesThatReachAFloor) {
   }
 }
 
+TYPED_TEST(Simd, SiftingMatchesAPlainLoopAndMayOverwriteItsTile) {
+  using T = TypeParam;
+  constexpr size_t kSide = 3 * simd::kTileUnit;
+  std::vector<T> values = random_values<T>(kSide * kSide, 7);
+  for (T& value : values) value = std::round(8 * std::abs(value));
+  for (const simd::Loops* table : simd::supported_loops()) {
+    for (const simd::TileShape shape :
+         {simd::TileShape{141, 141, kSide, true}, {5, 128, kSide, false}, {1, 0, kSide, false}}) {
+      std::vector<T> counted;
+      for (size_t i = 0; i < shape.rows; ++i) {
+        for (size_t j = shape.upper ? i + 1 : 0; j < shape.columns; ++j)
+          counted.push_back(values[i * kSide + j]);
+      }
+      std::vector<T> tile = values;
+      const simd::Sifted sifted =
+          simd::typed<T>(*table).sift(tile.data(), shape, 3, 5, tile.data());
+      EXPECT_EQ(sifted.least_above, counted.empty() ? kInfinity : 6) << table->name;
+      EXPECT_EQ(sifted.zeros, static_cast<size_t>(std::ranges::count(counted, 0)));
+      EXPECT_EQ(sifted.below, std::erase_if(counted, [](T value) { return value < 3; }));
+      std::erase_if(counted, [](T value) { return value > 5; });
+      tile.resize(sifted.inside);
+      EXPECT_EQ(tile, counted) << table->name;
+    }
+  }
+}
+
+TEST(Simd, InversionsMatchAPlainCountAtEveryLength) {
+  constexpr size_t kMost = size_t{1} << simd::kInversionBits;
+  std::vector<std::uint32_t> mixed(kMost);
+  std::vector<std::uint32_t> falling(kMost);
+  for (std::uint32_t i = 0; i < kMost; ++i) {
+    mixed[i] = i * i * 2654435761U;
+    falling[i] = ~(i << 9U);
+  }
+  for (const simd::Loops* table : simd::supported_loops()) {
+    for (const auto& values : {mixed, falling}) {
+      const auto digit = [&](size_t i) { return (values[i] >> 9U) % kMost; };
+      size_t expected = 0;
+      for (size_t size = 1; size <= kMost; ++size) {
+        for (size_t i = 0; i < size; ++i) expected += digit(i) > digit(size - 1) ? 1 : 0;
+        ASSERT_EQ(table->count_digit_inversions(values.data(), size, 9), expected) << table->name;
+      }
+    }
+  }
+}
+
 TYPED_TEST(Simd, GathersMatchPlainLoops) {
   using T = TypeParam;
   constexpr size_t kRows = simd::kPanelRows<T>;

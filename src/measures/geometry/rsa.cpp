@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "measures/family.hpp"
+#include "measures/geometry/ranked_rdm.hpp"
 #include "measures/geometry/rsa_features.hpp"
 #include "rdm/bures.hpp"
 #include "rdm/condensed.hpp"
@@ -17,34 +18,6 @@ namespace similis {
 namespace {
 
 using rdm::Preparation;
-
-struct RankRdm {
-  RdmChoice choice;
-  [[nodiscard]] Buffer<std::int32_t> compute(const CachedMatrix& input,
-                                             const Context& context) const {
-    const auto rdm = input.get(choice, context);
-    Buffer<std::int32_t> ranks(context.budget(), rdm->entries.size());
-    Sorter(ranks.size(), context, rdm->rounding).centred_ranks(rdm->entries, ranks.data());
-    return ranks;
-  }
-  [[nodiscard]] static Buffer<std::int32_t> reorder(
-      const std::shared_ptr<const Buffer<std::int32_t>>& original, const CachedMatrix& shuffled,
-      const Context& context) {
-    Buffer<std::int32_t> ranks(context.budget(), original->size());
-    rdm::reorder_conditions(original->data(), *shuffled.order(), ranks.data());
-    return ranks;
-  }
-  bool operator==(const RankRdm&) const = default;
-};
-
-struct OrderRdm {
-  RdmChoice choice;
-  [[nodiscard]] Ordering compute(const CachedMatrix& input, const Context& context) const {
-    const auto rdm = input.get(choice, context);
-    return {rdm->entries, context, rdm->rounding};
-  }
-  bool operator==(const OrderRdm&) const = default;
-};
 
 /// The kernel root of an RDM that was divided by `unit`.
 struct ScaledRoot {
@@ -111,15 +84,17 @@ class Rsa final : public Measure {
 
   [[nodiscard]] bool uses_blas() const override { return method_.decomposes(); }
 
+  void plan(SharedWork& shared) const override {
+    if (method_.preparation == Preparation::ranks) shared.join<RdmRanking>().want(RankRdm{choice_});
+    if (method_.preparation == Preparation::ordering)
+      shared.join<RdmRanking>().want(OrderRdm{choice_});
+  }
+
   void reduce(const CachedMatrix& input, const SharedWork& /*shared*/,
               const Context& context) const override {
-    if (input.rows() < least_rows() || is_tall(input, context)) return;
+    if (method_.uses_ranks() || input.rows() < least_rows() || is_tall(input, context)) return;
     context.require(bytes_per_entry() * real(rdm::count_pairs(input.rows())));
-    if (method_.preparation == Preparation::ordering) {
-      std::ignore = input.get(OrderRdm{choice_}, context);
-    } else if (method_.preparation == Preparation::ranks) {
-      std::ignore = input.get(RankRdm{choice_}, context);
-    } else if (method_.preparation == Preparation::kernel_root) {
+    if (method_.preparation == Preparation::kernel_root) {
       std::ignore = input.get(DecomposeRdm{choice_}, context);
     } else {
       std::ignore = input.get(choice_, context);
@@ -167,7 +142,7 @@ class Rsa final : public Measure {
 
   [[nodiscard]] double bytes_per_entry() const {
     if (method_.preparation == Preparation::second_moments) return 96;  // several square matrices
-    return method_.uses_ranks() ? 32 : 8;
+    return method_.uses_ranks() ? RdmRanking::kBytesPerEntry : 8;
   }
 
   [[nodiscard]] bool can_avoid_rdms() const {

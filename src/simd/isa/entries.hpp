@@ -79,6 +79,45 @@ size_t find_reaching(const T* tile, TileShape shape, T sign, const T* row_floors
   return count;
 }
 
+template <class T>
+Sifted sift(const T* tile, TileShape shape, T low, T high, T* inside) {
+  const Vector<T> infinite = broadcast<T>(__builtin_inff());
+  const Vector<T> ones = broadcast<T>(1);
+  Vector<T> zeros{};
+  Vector<T> below{};
+  Vector<T> least_above = infinite;
+  size_t count = 0;
+  for (size_t i = 0; i < shape.rows; ++i, tile += shape.stride) {
+    // Few entries are inside, so 64 share one unpredictable branch.
+    for (size_t first = 0; first < shape.columns; first += 64) {
+      std::uint64_t bits = 0;
+      const auto take = [&](size_t offset, Vector<T> x) {
+        zeros += x == 0 ? ones : Vector<T>{};
+        below += x < low ? ones : Vector<T>{};
+        const Vector<T> above = x > high ? x : infinite;
+        least_above = above < least_above ? above : least_above;
+        const unsigned lanes =
+            lanes_reaching<T>(x, broadcast(low)) & lanes_reaching<T>(broadcast(high), x);
+        bits |= std::uint64_t{lanes} << offset;
+      };
+      if (first + 64 <= shape.columns && is_interior<T>(shape, i, first)) {
+#pragma GCC unroll 8
+        for (size_t j = 0; j < 64; j += kLanes<T>) take(j, load(tile + first + j));
+      } else {
+        for (size_t j = first; j < lesser(first + 64, shape.columns); j += kLanes<T>)
+          take(j - first, counted_lanes<T>(shape, i, j) ? load(tile + j) : infinite);
+      }
+      for (; bits != 0; bits &= bits - 1)
+        inside[count++] = tile[first + static_cast<size_t>(__builtin_ctzll(bits))];
+    }
+  }
+  T least = least_above[0];
+  for (size_t lane = 1; lane < kLanes<T>; ++lane)
+    least = least_above[lane] < least ? least_above[lane] : least;
+  return {static_cast<size_t>(sum_lanes<T>(zeros)), static_cast<size_t>(sum_lanes<T>(below)), count,
+          least};
+}
+
 template <class T, Curve kCurve>
 void map_along(const T* in, TileShape shape, EntryMap map, T* out, double* row_sums,
                double* column_sums) {

@@ -1,7 +1,7 @@
 // Compiled once for each instruction set, with SIMILIS_LOOPS and SIMILIS_LEVEL naming the result.
-#include "simd/isa/concordance.hpp"
 #include "simd/isa/entries.hpp"
 #include "simd/isa/graphs.hpp"
+#include "simd/isa/inversions.hpp"
 #include "simd/isa/products.hpp"
 #include "simd/isa/rows.hpp"
 #include "simd/isa/sums.hpp"
@@ -20,6 +20,7 @@ constexpr TypedLoops<T> kTypedLoops = {
     .squared_distances = squared_distances<T>,
     .map_entries = map_entries<T>,
     .find_reaching = find_reaching<T>,
+    .sift = sift<T>,
     .interleave_rows = interleave_rows<T>,
     .gather_lines = gather_lines<T>,
     .gather = gather<T>,
@@ -48,7 +49,8 @@ constinit const Loops SIMILIS_LOOPS = {
     .sparse_step = sparse_step,
     .shift_and_add_moments = shift_and_add_moments,
     .add_pair_sums = add_pair_sums,
-    .concordance = concordance<>,
+    .count_digit_inversions = count_digit_inversions,
+    .count_inversions = count_inversions,
 };
 
 }  // namespace similis::simd
