@@ -8,36 +8,11 @@
 
 #include "algorithms/best_lists.hpp"
 #include "representation/row_rounding.hpp"
-#include "representation/tile_reader.hpp"
 
 namespace similis {
 namespace {
 
 constexpr size_t kSpareCandidates = 4;
-
-/// Rows of length 1. The nearest by cosine are the nearest of these by distance, which unlike a
-/// cosine near 1 keeps its digits.
-class Directions final : public BlockReader {
- public:
-  Directions(const CachedMatrix& input, const Context& context)
-      : BlockReader(input.rows(), input.columns()),
-        scaled_(input, Origin::zero, context),
-        factors_(nonzero_row_norms(input, context)->copy(context.budget())) {
-    for (double& factor : factors_) factor = 1 / std::sqrt(factor);
-  }
-
-  void read(Block block, double* out, size_t stride) const override {
-    scaled_.read(block, out, stride);
-    for (size_t i = 0; i < block.rows.size; ++i, out += stride) {
-      const double factor = factors_[block.rows.begin + i];
-      for (size_t j = 0; j < block.columns.size; ++j) out[j] *= factor;
-    }
-  }
-
- private:
-  ScaledReader scaled_;
-  Buffer<double> factors_;
-};
 
 /// Offers every entry of the tiles that touch a wanted strip of rows.
 template <class T, class Lists>
@@ -54,11 +29,7 @@ void offer_tiles(const Gram<T>& gram, Nearness nearness, const std::vector<bool>
   const auto visit = [&](size_t a, size_t b, size_t slot) {
     const Tile tile = tiling[b * (b + 1) / 2 + a];
     T* keys = reader.read(tile, slot);
-    if (nearness == Nearness::cosine) {
-      for_each_entry(tile, keys, [norms = gram.diagonal()](size_t i, size_t j, T& key) {
-        key = static_cast<T>(key / std::sqrt(norms[i] * norms[j]));
-      });
-    }
+    if (nearness == Nearness::cosine) to_cosines(tile, keys, gram.diagonal());
     const std::lock_guard first(locks[a]);
     const auto second = a == b ? std::unique_lock<std::mutex>() : std::unique_lock(locks[b]);
     const size_t count =
@@ -187,21 +158,13 @@ std::vector<bool> search_in_float32(const CachedMatrix& input, Nearness nearness
   return {doubtful.begin(), doubtful.end()};
 }
 
-void search_in_float64(const CachedMatrix& input, Nearness nearness, std::vector<bool> wanted,
-                       Neighbours& result, const Context& context) {
-  const bool normalised = nearness == Nearness::cosine && input.kind() == Kind::features;
-  if (normalised || input.kind() == Kind::rdm) nearness = Nearness::euclidean;
-  const bool distances = nearness == Nearness::euclidean;
-  const Gram<double> gram(input, {distances ? Origin::first_row : Origin::zero},
-                          Gram<double>::storage_for_one_pass(input, context), context.step(0));
-  auto rounding = rounding_of_rows(gram, distances, context);
-  if (nearness == Nearness::cosine) {  // of a precomputed kernel
-    require_directions(gram.diagonal(), input);
-    rounding = [](size_t) { return Rounding{.relative = 8 * kLastDigit}; };
-  }
-  BestLists lists(input.rows(), result.count, rounding, context);
+void search_in_float64(const CachedMatrix& input, const MeasuredRows& points,
+                       std::vector<bool> wanted, Neighbours& result, const Context& context) {
+  const MeasuredProducts products(input, points, Gram<double>::storage_for_one_pass(input, context),
+                                  context);
+  BestLists lists(input.rows(), result.count, products.rounding, context);
   for (double share = 1; has_any(wanted); share = 0) {
-    offer_tiles(gram, nearness, wanted, lists, context.step(share));
+    offer_tiles(products.gram, points.nearness, wanted, lists, context.step(share));
     const std::vector<bool> offered = std::exchange(wanted, std::vector(wanted.size(), false));
     for (size_t i = 0; i < input.rows(); ++i) {
       if (!offered[i / kTileSide] || lists.is_closed(i)) continue;
@@ -220,21 +183,17 @@ void search_in_float64(const CachedMatrix& input, Nearness nearness, std::vector
 
 Neighbours FindNeighbours::compute(const CachedMatrix& input, const Context& context) const {
   const size_t n = input.rows();
-  if (input.get(SummariseColumns{}, context)->spread == 0)
-    throw Undefined("all its rows are equal, so none is nearer than another", &input);
+  require_nearer_rows(input, context);
   context.require(real(n) * real(count) * (sizeof(Candidate<double>) + sizeof(std::uint32_t)));
   Neighbours result{{context.budget(), n * count}, count};
   std::vector<bool> doubtful(divide_up(n, kTileSide), true);
   const bool starts_in_float32 = input.kind() == Kind::features && n > kTileSide && 8 * count < n &&
                                  context.options().precision != Precision::float64;
-  const bool normalises = nearness == Nearness::cosine && input.kind() == Kind::features;
-  // Its cache is its own, since only the lists are worth keeping.
-  const CachedMatrix points =
-      input.over(normalises ? std::make_shared<Directions>(input, context) : input.reader());
+  const MeasuredRows points(input, nearness, context);
   if (starts_in_float32)
-    doubtful = search_in_float32(points.over(points.reader()), nearness, result, context);
+    doubtful = search_in_float32(input.over(points.rows.reader()), nearness, result, context);
   if (has_any(doubtful))
-    search_in_float64(points, nearness, doubtful, result, context.step(starts_in_float32 ? 0 : 1));
+    search_in_float64(input, points, doubtful, result, context.step(starts_in_float32 ? 0 : 1));
   return result;
 }
 

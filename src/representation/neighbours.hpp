@@ -3,11 +3,9 @@
 
 #include <cstdint>
 
-#include "representation/cached_matrix.hpp"
+#include "representation/nearness.hpp"
 
 namespace similis {
-
-enum class Nearness { inner_product, cosine, euclidean };
 
 struct Neighbours {
   Buffer<std::uint32_t> lists;
