@@ -8,23 +8,29 @@
 namespace similis {
 namespace {
 
+using Masses = std::vector<std::uint64_t>;
+
+/// A mass of 1 becomes this much, so that the perturbations of all rows stay below half of it.
+std::uint64_t perturbed_unit(size_t rows) { return 2 * rows + 1; }
+
 /// A basis: a spanning tree over the rows, and then the columns. The potentials at the two ends of
 /// each of its arcs add up to the arc's gain.
 class TransportTree {
  public:
-  /// Starts greedily. Masses are integers, slightly perturbed so that no pivot is degenerate.
-  explicit TransportTree(const Matrix& gains)
+  /// Starts greedily. The masses are positive, with equal totals, and are slightly perturbed so
+  /// that no pivot is degenerate.
+  TransportTree(const Matrix& gains, const Masses& supplies, Masses demands)
       : gains_(gains),
         rows_(gains.rows()),
-        unit_(2 * gains.rows() + 1),
+        unit_(perturbed_unit(gains.rows())),
         nodes_(gains.rows() + gains.columns()),
         potentials_(nodes_.size()) {
-    std::vector<std::uint64_t> demands(gains.columns(), rows_ * unit_);
+    for (std::uint64_t& demand : demands) demand *= unit_;
     demands.back() += rows_;
     std::vector<double> closed(gains.columns());
     size_t root = 0;
     for (size_t row = 0; row < rows_; ++row) {
-      for (std::uint64_t supply = gains.columns() * unit_ + 1; supply > 0;) {
+      for (std::uint64_t supply = supplies[row] * unit_ + 1; supply > 0;) {
         const size_t column = best_column(row, closed.data());
         const std::uint64_t flow = std::min(supply, demands[column]);
         supply -= flow;
@@ -69,13 +75,14 @@ class TransportTree {
     refresh(ends.at(leaving_side));
   }
 
-  [[nodiscard]] std::vector<Shipment> plan() const {
+  /// With each mass divided by `total`.
+  [[nodiscard]] std::vector<Shipment> plan(std::uint64_t total) const {
     std::vector<Shipment> shipments;
     for (size_t node = 0; node < nodes_.size(); ++node) {
       const std::uint64_t unperturbed = (nodes_[node].flow + rows_) / unit_;
       if (unperturbed == 0) continue;
       const auto [row, column] = std::minmax(node, nodes_[node].parent);
-      shipments.push_back({row, column - rows_, real(unperturbed) / real(gains_.size())});
+      shipments.push_back({row, column - rows_, real(unperturbed) / real(total)});
     }
     return shipments;
   }
@@ -151,19 +158,13 @@ class TransportTree {
   std::vector<double> potentials_;
 };
 
-}  // namespace
-
-std::vector<Shipment> best_transport(const Matrix& gains, const Context& context) {
+std::vector<Shipment> network_simplex(const Matrix& gains, const Masses& supplies,
+                                      const Masses& demands, std::uint64_t total,
+                                      const Context& context) {
   constexpr double kRounding = 1e-12;
   constexpr size_t kRowsPerPivot = 8;  // the best arc of more rows saves pivots, but costs scans
   const size_t rows = gains.rows();
-  if (rows == gains.columns()) {
-    std::vector<Shipment> plan;
-    for (const std::ptrdiff_t column : best_assignment(gains, context).column_of_row)
-      plan.push_back({plan.size(), static_cast<size_t>(column), 1 / real(rows)});
-    return plan;
-  }
-  TransportTree tree(gains);
+  TransportTree tree(gains, supplies, demands);
   for (size_t row = 0, rows_without_gain = 0; rows_without_gain < rows;) {
     double most = kRounding;
     size_t chosen = rows;
@@ -179,7 +180,45 @@ std::vector<Shipment> best_transport(const Matrix& gains, const Context& context
     tree.pivot(chosen);
     rows_without_gain = 0;
   }
-  return tree.plan();
+  return tree.plan(total);
+}
+
+}  // namespace
+
+std::vector<Shipment> best_transport(const Matrix& gains, const Context& context) {
+  const size_t rows = gains.rows();
+  if (rows == gains.columns()) {
+    std::vector<Shipment> plan;
+    for (const std::ptrdiff_t column : best_assignment(gains, context).column_of_row)
+      plan.push_back({plan.size(), static_cast<size_t>(column), 1 / real(rows)});
+    return plan;
+  }
+  return network_simplex(gains, Masses(rows, gains.columns()), Masses(gains.columns(), rows),
+                         gains.size(), context);
+}
+
+std::vector<Shipment> best_partial_transport(const Matrix& gains, double mass,
+                                             const Context& context) {
+  const size_t rows = gains.rows();
+  const size_t columns = gains.columns();
+  // Masses are integers, as fine as 64 bits allow. Any mass that rounds to 0 or 1 of them fits on
+  // the best arc alone, so its plan is the same.
+  const std::uint64_t grains = (std::uint64_t{1} << 62U) / perturbed_unit(rows + 1) / gains.size();
+  const std::uint64_t whole = grains * gains.size();
+  const auto shipped = std::max<std::uint64_t>(static_cast<std::uint64_t>(mass * real(whole)), 1);
+  if (mass == 1 || shipped >= whole) return best_transport(gains, context);
+  // A further row and column take what is not shipped, and lose more than any gain if they meet.
+  const Matrix bordered = Matrix::of(rows + 1, columns + 1, context, [&](size_t i, size_t j) {
+    if (i < rows && j < columns) return gains(i, j);
+    return i == rows && j == columns ? -2.0 : 0.0;
+  });
+  Masses supplies(rows + 1, grains * columns);
+  Masses demands(columns + 1, grains * rows);
+  supplies.back() = demands.back() = whole - shipped;
+  std::vector<Shipment> plan = network_simplex(bordered, supplies, demands, shipped, context);
+  std::erase_if(plan,
+                [&](const Shipment& one) { return one.row == rows || one.column == columns; });
+  return plan;
 }
 
 }  // namespace similis

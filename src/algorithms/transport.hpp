@@ -15,4 +15,10 @@ struct Shipment {
 /// simplex method. It has fewer shipments than there are rows and columns.
 std::vector<Shipment> best_transport(const Matrix& gains, const Context& context);
 
+/// The same if only `mass`, in (0, 1], is shipped, and no row or column takes more than its equal
+/// share of 1. The masses are given as shares of `mass`, so they still add up to 1. The gains must
+/// lie between −1 and 1.
+std::vector<Shipment> best_partial_transport(const Matrix& gains, double mass,
+                                             const Context& context);
+
 }  // namespace similis

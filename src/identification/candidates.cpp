@@ -156,7 +156,8 @@ std::set<NameTemplate> templates_of(const Names& names, bool unwritten) {
 
 std::vector<Reading> readings(const NamedMeasure& candidate, double output) {
   const auto own = Scoring::convertible(candidate.parsed);
-  if (!own) return {{"", output}};
+  // An unbounded score is no cosine, and has no other scoring.
+  if (!own || candidate.traits.low == -kInfinity) return {{"", output}};
   if (own->is_euclidean()) return {{"", output}, {"distance=euclidean", output * output}};
   std::vector<Reading> found;
   for (const Scoring& scoring : Scoring::all()) {

@@ -138,8 +138,10 @@ bool RdmChoice::has_embedding() const {
 }
 
 RdmChoice::Embedding RdmChoice::embed(const CachedMatrix& input, const Context& context) const {
-  if (type == Type::correlation || type == Type::cosine)
-    return {directions(input, type == Type::correlation, context).rows, 0.5};
+  if (type == Type::correlation || type == Type::cosine) {
+    const rdm::UnitRows unit = directions(input, type == Type::correlation, context);
+    return {unit.rows, 0.5, unit.offset};
+  }
   return {unowned(input), type == Type::squared_euclidean ? 1 : 1 / real(input.columns())};
 }
 

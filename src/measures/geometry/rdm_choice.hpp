@@ -40,6 +40,7 @@ struct RdmChoice {
   struct Embedding {
     CachedMatrixPtr points;
     double factor;
+    double offset = 1;  ///< as in rdm::UnitRows
   };
   [[nodiscard]] bool has_embedding() const;
   [[nodiscard]] Embedding embed(const CachedMatrix& input, const Context& context) const;

@@ -1,5 +1,6 @@
 // Centred kernel alignment.
 #include "measures/kernel/kernel_angle_measure.hpp"
+#include "measures/kernel/sampled_units.hpp"
 #include "measures/scoring.hpp"
 #include "support/text.hpp"
 
@@ -97,7 +98,32 @@ class Cka final : public KernelAngleMeasure {
   KernelAngleRequest unbiased_;
 };
 
+bool samples_units(const ParsedName& parsed) { return parsed.word("hsic") == "chun"; }
+
+Token cka_estimator_token() {
+  Token token = estimator_token("hsic").with_role(Token::Role::estimator);
+  token.choices.emplace_back(Estimator::song, "chun",
+                             "song, also unbiased when the columns are a sample of the units; "
+                             "linear only; needs 4 rows and 2 columns");
+  return token;
+}
+
+void check_sampled_units(const ParsedName& parsed) {
+  if (!samples_units(parsed)) {
+    if (parsed.has("same_units")) parsed.reject("same_units", "same_units goes with hsic=chun");
+    return;
+  }
+  if (parsed.sets("kernel"))
+    parsed.reject("kernel", "hsic=chun corrects a sum over columns, so it needs kernel=linear");
+  if (parsed.sets("scoring"))
+    parsed.reject("scoring", "hsic=chun can exceed 1, so it is no cosine and has only its score");
+  for (const char* key : {"batch", "epsilon"}) {
+    if (parsed.sets(key)) parsed.reject(key, concat("hsic=chun cannot go with ", key));
+  }
+}
+
 void normalise_cka(ParsedName& parsed) {
+  check_sampled_units(parsed);
   const bool euclidean = Scoring(parsed).is_euclidean();
   if (euclidean && parsed.has("batch")) {
     parsed.reject(
@@ -108,6 +134,8 @@ void normalise_cka(ParsedName& parsed) {
 }
 
 Traits cka_traits(const ParsedName& parsed) {
+  if (samples_units(parsed))
+    return {.invariances = kTranslation | kScale | (parsed.has("same_units") ? 0U : kColumnOrder)};
   const KernelAngleRequest request = cka_request(parsed);
   const Scoring scoring(parsed);
   const bool regularised = parsed.number("epsilon") > 0;
@@ -138,7 +166,8 @@ Family cka_family() {
   return {
       {.form = {"cka",
                 "Centred kernel alignment: the cosine between two centred kernel matrices",
-                {Kernel::token(), estimator_token("hsic").with_role(Token::Role::estimator),
+                {Kernel::token(), cka_estimator_token(),
+                 Token::flag("same_units", "with hsic=chun: column j of X and of Y is one unit"),
                  batch_token(),
                  Token::number("epsilon",
                                "ε, which ends the invariance to scale and keeps s(X, X) below 1")
@@ -154,8 +183,12 @@ Family cka_family() {
            "Undefined if a centred kernel matrix is 0. With many more features than samples, or a "
            "narrow kernel, gretton and then lange tend to 1 even for unrelated inputs; song does "
            "not, and can be negative. The linear kernel costs the lesser of O(np²) and O(n²p), the "
-           "others O(n²p).",
-       .source = "Cortes et al. (2012); Kornblith et al. (2019); minibatches: Nguyen et al. (2021)",
+           "others O(n²p). chun takes each column's own term out of HSIC(X, X) and HSIC(Y, Y), and "
+           "with same_units out of HSIC(X, Y), and divides each HSIC by the pairs of columns that "
+           "remain. Constant columns count. It is unbounded, undefined unless both terms under the "
+           "root are positive, and always computed in float64.",
+       .source = "Cortes et al. (2012); Kornblith et al. (2019); minibatches: Nguyen et al. "
+                 "(2021); sampled units: Chun et al. (2025)",
        .aliases = {{"linear_CKA", "cka-kernel=linear-hsic=gretton"},
                    {"feature_space_linear_cka", "cka-kernel=linear-hsic=gretton"},
                    {"feature_space_linear_cka-debiased_True", "cka-kernel=linear-hsic=song"},
@@ -166,9 +199,13 @@ Family cka_family() {
            {"cka", "cka-hsic=song", "cka-hsic=lange-distance=angular", "cka-hsic=song-batch=16",
             "cka-kernel=rbf-distance=euclidean", "cka-kernel=(rbf-sigma=2)-hsic=song-epsilon=1e-6",
             "cka-kernel=(laplace-threshold=0.5-median=nonzero)-size=input-distance=euclidean",
-            "cka-kernel=distance-hsic=song", "wreath_cka"},
+            "cka-kernel=distance-hsic=song", "wreath_cka", "cka-hsic=chun",
+            "cka-hsic=chun-same_units"},
        .traits = cka_traits},
-      construct<Cka>,
+      [](const ParsedName& parsed) {
+        return samples_units(parsed) ? cka_of_sampled_units(parsed.has("same_units"))
+                                     : construct<Cka>(parsed);
+      },
       cka_relations()};
 }
 

@@ -48,8 +48,7 @@ class NeighbourSearches {
 
 /// Of tied rows the first win, so many ties pull the mean neighbour from the middle of the rows.
 bool favours_first_rows(const Neighbours& neighbours, size_t rows, size_t k) {
-  constexpr size_t kRowsToJudge = 30;
-  if (!neighbours.tied || rows < kRowsToJudge) return false;
+  if (!neighbours.tied || rows < kRowsToJudgeTies) return false;
   double sum = 0;
   for (size_t i = 0; i < rows; ++i) {
     for (const std::uint32_t neighbour : neighbours.of(i, k)) sum += neighbour;

@@ -7,6 +7,9 @@
 
 namespace similis {
 
+/// With fewer rows, chance alone can look like the effect of ties.
+inline constexpr size_t kRowsToJudgeTies = 30;
+
 /// The token `topk=`. With `always_written`, canonical names spell out its default too.
 Token topk_token(const char* fallback, bool always_written, double least = 1);
 Token neighbors_token(const char* fallback);

@@ -12,16 +12,19 @@ namespace {
 
 using UnitScore = double (*)(const Cell&, const Units&, const Units&, const Context&);
 
-class UnitMeasure final : public Measure {
+class CorrelationsOfUnits : public Measure {
  public:
-  explicit UnitMeasure(UnitScore score) : score_(score) {}
-
   [[nodiscard]] Needs needs() const override { return Needs::covariance; }
 
   void reduce(const CachedMatrix& input, const SharedWork& /*shared*/,
               const Context& context) const override {
     units_of(input, context);
   }
+};
+
+class UnitMeasure final : public CorrelationsOfUnits {
+ public:
+  explicit UnitMeasure(UnitScore score) : score_(score) {}
 
   [[nodiscard]] Score score(const Cell& cell, const Context& context) const override {
     const Units x = varying_units(cell.x, context);
@@ -112,21 +115,43 @@ double best_matches_both_ways(const Cell& cell, const Units& x, const Units& y,
   return (average(of_x.correlations, false) + average(of_y.correlations, false)) / 2;
 }
 
-double transported_correlation(const Cell& cell, const Units& x, const Units& y,
-                               const Context& context) {
-  const Matrix gains = varying_correlations(x, y, context);
-  const std::vector<Shipment> plan = best_transport(gains, context);
-  if (cell.wants_details()) {
-    const std::vector<size_t> rows = x.varying();
-    const std::vector<size_t> columns = y.varying();
-    Matrix masses(x.varies.size(), y.varies.size(), context);
-    for (const Shipment& one : plan) masses(rows[one.row], columns[one.column]) = one.mass;
-    cell.show("plan", "the mass F between each column of X and each of Y", masses);
+enum class MatchReport { total, mean, one_minus_cost };
+
+class SoftMatching final : public CorrelationsOfUnits {
+ public:
+  explicit SoftMatching(const ParsedName& parsed)
+      : mass_(parsed.number("mass")), report_(parsed.choice<MatchReport>("report")) {}
+
+  [[nodiscard]] Cost cost(const PairShape& shape) const override { return shape.columns(2); }
+
+  [[nodiscard]] Score score(const Cell& cell, const Context& context) const override {
+    const Units x = varying_units(cell.x, context);
+    const Units y = varying_units(cell.y, context);
+    const Matrix gains = varying_correlations(x, y, context);
+    const std::vector<Shipment> plan = best_partial_transport(gains, mass_, context);
+    if (cell.wants_details()) {
+      const std::vector<size_t> rows = x.varying();
+      const std::vector<size_t> columns = y.varying();
+      Matrix masses(x.varies.size(), y.varies.size(), context);
+      for (const Shipment& one : plan)
+        masses(rows[one.row], columns[one.column]) = mass_ * one.mass;
+      cell.show("plan", "the mass F between each column of X and each of Y", masses);
+    }
+    double mean = 0;
+    for (const Shipment& one : plan) mean += one.mass * gains(one.row, one.column);
+    return {reported(std::clamp(mean, -1.0, 1.0))};
   }
-  double total = 0;
-  for (const Shipment& one : plan) total += one.mass * gains(one.row, one.column);
-  return total;
-}
+
+  /// The value, if the matched mass has this mean correlation.
+  [[nodiscard]] double reported(double mean) const {
+    if (report_ == MatchReport::mean) return mean;
+    return report_ == MatchReport::total ? mass_ * mean : 1 - mass_ * (1 - mean);
+  }
+
+ private:
+  double mass_;
+  MatchReport report_;
+};
 
 Traits unit_traits(const ParsedName& /*parsed*/) {
   return {
@@ -195,16 +220,38 @@ Family soft_correlation_match_family() {
 }
 
 Family soft_matching_family() {
-  return {{.form = {"soft_matching", "Mean correlation of units under exact optimal transport"},
-           .formula = "the largest Σ FᵢⱼRᵢⱼ over F ≥ 0 with row sums 1/p and column sums 1/q, with "
-                      "R the correlations between columns",
-           .notes = "Constant columns are removed first. For p = q it is hard_correlation_match, "
-                    "and √(2 − 2·value) "
-                    "is a metric. A pair costs a p × q product and a network simplex.",
-           .source = "Khosla and Williams (2024)",
-           .examples = {"soft_matching"},
-           .traits = unit_traits},
-          unit_measure<transported_correlation>};
+  const Token mass = Token::number("mass", "the share m of the units that is matched")
+                         .above(0)
+                         .at_most(1)
+                         .by_default("1");
+  const Token report = Token::choice(
+      "report", {{MatchReport::total, "total", "T, in which unmatched units count as 0"},
+                 {MatchReport::mean, "mean", "T/m, the mean over the matched units"},
+                 {MatchReport::one_minus_cost, "one_minus_cost",
+                  "1 − m + T, in which unmatched units count as 1"}});
+  return {
+      {.form = {"soft_matching",
+                "Mean correlation of units under exact optimal transport",
+                {mass, report},
+                [](ParsedName& parsed) {
+                  if (parsed.is_default("mass")) parsed.reset("report");
+                }},
+       .formula = "T = the largest Σ FᵢⱼRᵢⱼ over F ≥ 0 with row sums ≤ 1/p, column sums ≤ 1/q and "
+                  "total m, with R the correlations between columns",
+       .notes = "Constant columns are removed first. For m = 1, √(2 − 2T) is a metric, and with "
+                "p = q it is hard_correlation_match. A smaller m leaves out the units that match "
+                "worst. A pair costs a p × q product and a network simplex.",
+       .source = "Khosla and Williams (2024); partial: Kapoor, Williams and Khosla (2026)",
+       .examples = {"soft_matching", "soft_matching-mass=0.5",
+                    "soft_matching-mass=0.8-report=mean"},
+       .traits =
+           [](const ParsedName& parsed) {
+             Traits traits = unit_traits(parsed);
+             traits.low = SoftMatching(parsed).reported(-1);
+             traits.high = SoftMatching(parsed).reported(1);
+             return traits;
+           }},
+      construct<SoftMatching>};
 }
 
 }  // namespace similis
