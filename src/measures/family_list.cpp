@@ -24,6 +24,9 @@
   FAMILY(eigenspace_overlap_score)       \
   FAMILY(pls_svd)                        \
   FAMILY(rsa)                            \
+  FAMILY(tsi)                            \
+  FAMILY(qsi)                            \
+  FAMILY(rtd_lite)                       \
   FAMILY(rsm_norm_difference)            \
   FAMILY(magnitude_difference)           \
   FAMILY(concentricity_difference)       \
@@ -36,6 +39,7 @@
   FAMILY(rank_similarity)                \
   FAMILY(second_order_cosine_similarity) \
   FAMILY(cknna)                          \
+  FAMILY(information_imbalance)          \
   FAMILY(imd)                            \
   FAMILY(linear_regression)              \
   FAMILY(ridge)                          \
