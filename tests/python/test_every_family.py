@@ -38,7 +38,8 @@ def test_an_input_against_its_copy_is_as_close_as_can_be(shape, kind):
     for name in scores.measures:
         if similis.describe(name).direction == "lower":
             same, other = scores[name][0]
-            assert same <= 1e-7 * max(1, other), name
+            best = 2 / len(X) if name.startswith("information_imbalance") else 0
+            assert same - best <= 1e-7 * max(1, other), name
 
 
 def test_a_map_recovers_a_flat_arrangement(tmp_path):

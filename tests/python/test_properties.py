@@ -59,6 +59,8 @@ def test_declared_properties(measure, seed, shape):
         p += n  # with fewer features than rows, the second moments are singular
     rng = np.random.default_rng(seed)
     signal = rng.normal(size=(n, p))
+    if "hsic=chun" in measure.name:
+        signal += 4 * rng.random(size=(n, 1))  # it is undefined for columns that share nothing
     inputs = [
         abs(signal + noise * rng.normal(size=(n, p)) + 1) / np.sqrt(p) for noise in (0, 0.3, 1)
     ]
@@ -136,7 +138,7 @@ def test_invariances_hold_where_values_tie(invariance, kind, shape):
 # Folds, batches, random probes and triangles go by position, and transposed rows are columns.
 READS_POSITIONS = re.compile("cv=|batch=|probes=|entries=|prep=transpose")
 # By their definitions, the lower index wins a tie for a place in a list.
-PICKS_NEIGHBOURS = re.compile("knn|jaccard|rank_similarity|second_order|imd|sparse_hsic")
+PICKS_NEIGHBOURS = re.compile("knn|jaccard|rank_similarity|second_order|imd|sparse_hsic|imbalance")
 
 
 @pytest.mark.parametrize("shape", TYING_SHAPES, ids=str)
