@@ -157,11 +157,11 @@ def compare(
         )
     if map_path is not None:
         from similis.present.maps import plot_maps
+        from similis.results.scores import has_zero_diagonal
 
-        plot_maps(
-            [scores.map(name) for name, way in scores.directions.items() if way == "lower"],
-            map_path,
-        )
+        lower = [name for name, way in scores.directions.items() if way == "lower"]
+        distances = [name for name in lower if has_zero_diagonal(scores[name])]
+        plot_maps([scores.map(name) for name in distances or lower], map_path)
     deliver(scores, first, second or first, out=None, plot=plot, json=json)
 
 

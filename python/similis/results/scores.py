@@ -51,6 +51,10 @@ def require_distance(name: str) -> None:
         )
 
 
+def has_zero_diagonal(table: NDArray[np.float64]) -> bool:
+    return bool(np.nanmax(np.diag(table), initial=0) <= 1e-3 * np.nanmax(table, initial=0))
+
+
 @dataclasses.dataclass(eq=False, repr=False)
 class Scores:
     """Scores by measure, row and column.
@@ -143,10 +147,11 @@ class Scores:
         name = next(distances, self.measures[0]) if measure is None else canonical(measure)
         require_distance(name)
         table = self[name]
-        if self.rows != self.columns or np.nanmax(np.diag(table), initial=0) > 1e-3 * np.nanmax(
-            table, initial=0
-        ):
-            raise ValueError("a map needs the scores of one set against itself: pairwise(layers)")
+        if self.rows != self.columns or not has_zero_diagonal(table):
+            raise ValueError(
+                "a map needs the scores of one set against itself, pairwise(layers), "
+                "under a distance that is 0 from an input to itself"
+            )
         if reasons := summarise(r for r in self.undefined if r.measure == name):
             raise ValueError(f"a map needs every distance, but some are undefined: {reasons[0]}")
         found = _core.embed(table, max(0, dimensions))
