@@ -21,6 +21,7 @@ CASES = [
     ((8000, 256), "cka-kernel=(rbf-sigma=16)-hsic=song", "100MB"),
     ((10_000, 384), "mutual_knn", "100MB"),
     ((100_000, 64), "mutual_knn", "300MB"),
+    ((10_000, 64), "rsa", "1.2GB"),
     ((100, 20_000), "ridge", "300MB"),
 ]
 

@@ -11,6 +11,7 @@ from harness import Peer, Workload, activations
 from similis import rsa
 
 SHAPES = [(1000, 10, 92), (10, 10, 1000)]
+FEW_AND_LARGE = [(6, 4, 900)]
 
 
 def _stacks(first: int, second: int, conditions: int) -> tuple[rsatoolbox.rdm.RDMs, ...]:
@@ -19,8 +20,13 @@ def _stacks(first: int, second: int, conditions: int) -> tuple[rsatoolbox.rdm.RD
     return rsatoolbox.rdm.RDMs(vectors[:first]), rsatoolbox.rdm.RDMs(vectors[first:])
 
 
-def _comparisons(methods: list[str], target: float, peer_repeats: int) -> Iterator[Workload]:
-    for first, second, conditions in SHAPES:
+def _comparisons(
+    methods: list[str],
+    target: float,
+    peer_repeats: int,
+    shapes: list[tuple[int, int, int]] = SHAPES,
+) -> Iterator[Workload]:
+    for first, second, conditions in shapes:
         a, b = _stacks(first, second, conditions)
         for method in methods:
             theirs = partial(rsatoolbox.rdm.compare, a, b, method)
@@ -36,11 +42,13 @@ def rdm_cosines() -> Iterator[Workload]:
 
 
 def rdm_rho() -> Iterator[Workload]:
-    return _comparisons(["rho-a"], 12, 3)
+    yield from _comparisons(["rho-a"], 12, 3)
+    yield from _comparisons(["rho-a"], 20, 3, FEW_AND_LARGE)
 
 
 def rdm_tau() -> Iterator[Workload]:
-    return _comparisons(["tau-a"], 35, 2)
+    yield from _comparisons(["tau-a"], 35, 2)
+    yield from _comparisons(["tau-a"], 45, 2, FEW_AND_LARGE)
 
 
 def rdm_sigma() -> Iterator[Workload]:
