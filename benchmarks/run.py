@@ -8,6 +8,7 @@ import families
 import growth
 import kernels
 import limits
+import order
 import scale
 import similis
 from harness import measure
@@ -32,6 +33,7 @@ def main(words: list[str]) -> int:
     print(f"similis {similis.__version__}, {similis.simd_level()}\n")
     everything = kernels.WORKLOADS + families.WORKLOADS + rdms.WORKLOADS + inference.WORKLOADS
     everything += readers.WORKLOADS
+    everything += order.WORKLOADS
     chosen = [w for w in everything if any(word in w.__name__ for word in words or [""])]
     if chosen:
         print(
