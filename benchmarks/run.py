@@ -9,6 +9,7 @@ import gradients
 import growth
 import kernels
 import limits
+import order
 import scale
 import searches
 import similis
@@ -36,7 +37,7 @@ def main(words: list[str]) -> int:
     print(f"similis {similis.__version__}, {similis.simd_level()}\n")
     everything = kernels.WORKLOADS + families.WORKLOADS + rdms.WORKLOADS + inference.WORKLOADS
     everything += maps.WORKLOADS + readers.WORKLOADS + searches.WORKLOADS
-    everything += gradients.WORKLOADS
+    everything += gradients.WORKLOADS + order.WORKLOADS
     chosen = [w for w in everything if any(word in w.__name__ for word in words or [""])]
     if chosen:
         print(

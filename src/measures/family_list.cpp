@@ -26,6 +26,9 @@
   FAMILY(rsa)                            \
   FAMILY(partial_rsa)                    \
   FAMILY(regression_rsa)                 \
+  FAMILY(tsi)                            \
+  FAMILY(qsi)                            \
+  FAMILY(rtd_lite)                       \
   FAMILY(rsm_norm_difference)            \
   FAMILY(magnitude_difference)           \
   FAMILY(concentricity_difference)       \
@@ -38,6 +41,7 @@
   FAMILY(rank_similarity)                \
   FAMILY(second_order_cosine_similarity) \
   FAMILY(cknna)                          \
+  FAMILY(information_imbalance)          \
   FAMILY(imd)                            \
   FAMILY(linear_regression)              \
   FAMILY(ridge)                          \
