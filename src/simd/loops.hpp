@@ -86,6 +86,15 @@ struct Frontier {
   size_t size;
 };
 
+/// axᵀ + byᵀ, which a pass takes from its matrix before it reads it.
+template <class T>
+struct RankTwo {
+  const T* a;
+  const T* x;
+  const T* b;
+  const T* y;
+};
+
 template <class T>
 struct TypedLoops {
   void (*widen)(const T* in, std::ptrdiff_t in_stride, Extent extent, double* out);
@@ -154,6 +163,14 @@ struct Loops {
   void (*add_scaled)(const double* values, double weight, size_t size, double* sums);
   /// sums += AᵀA · direction
   void (*add_projections)(const double* a, Extent extent, const double* direction, double* sums);
+  /// product = Av, from the lower triangle of a symmetric A and its whole diagonal blocks of
+  /// kPanelRows. All is padded to whole blocks, the vectors with zeros.
+  void (*tridiagonal_pass)(double* matrix, Extent extent, RankTwo<double> update, const double* v,
+                           double* product);
+  /// dots = Av, and sums += Aᵀ(A's last column − dots). Rows come in fours and columns in whole
+  /// panels; the further rows, and the further entries of the vectors, are zeros.
+  void (*bidiagonal_pass)(float* matrix, Extent extent, RankTwo<float> update, const float* v,
+                          float* dots, float* sums);
   /// The largest a[i] − b[i]; `size` is at least 1.
   double (*largest_difference)(const double* a, const double* b, size_t size);
   /// Lowers each distance to base + price − gain where that is less, with `row` as its source.

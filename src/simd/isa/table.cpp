@@ -3,6 +3,7 @@
 #include "simd/isa/entries.hpp"
 #include "simd/isa/graphs.hpp"
 #include "simd/isa/products.hpp"
+#include "simd/isa/reflections.hpp"
 #include "simd/isa/rows.hpp"
 #include "simd/isa/sums.hpp"
 
@@ -43,6 +44,8 @@ constinit const Loops SIMILIS_LOOPS = {
     .bounds = bounds,
     .add_scaled = add_scaled,
     .add_projections = add_projections,
+    .tridiagonal_pass = tridiagonal_pass,
+    .bidiagonal_pass = bidiagonal_pass,
     .largest_difference = largest_difference,
     .relax = relax,
     .sparse_step = sparse_step,
