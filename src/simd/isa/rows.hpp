@@ -95,16 +95,41 @@ inline void centre_columns(double* __restrict values, Extent extent, const doubl
   }
 }
 
-/// Alternate lanes of a and b, from lane kFirst on.
-template <class T, size_t kFirst, size_t... kLane>
+/// Alternate runs of kUnit lanes of a and b, from one half of each span of kSpan lanes.
+template <class T, size_t kUnit, size_t kSpan, size_t kHalf, size_t... kLane>
 Vector<T> zip(Vector<T> a, Vector<T> b, std::index_sequence<kLane...> /*lanes*/) {
-  return __builtin_shufflevector(a, b, (kFirst + kLane / 2 + kLane % 2 * kLanes<T>)...);
+  return __builtin_shufflevector(
+      a, b,
+      (kLane / kSpan * kSpan + kHalf * kSpan / 2 + kLane % kSpan / (2 * kUnit) * kUnit +
+       kLane % kUnit + kLane / kUnit % 2 * kLanes<T>)...);
 }
 
-/// A square of vectors is transposed by zipping its halves once for each bit of its side.
+/// A square of runs, in vectors kUnit apart, is transposed within each span by zipping its halves
+/// once for each bit of its side.
+template <class T, size_t kUnit, size_t kSpan>
+[[gnu::always_inline]] inline void transpose_runs(Vector<T>* square) {
+  constexpr size_t kSide = kSpan / kUnit;
+  constexpr auto kAll = std::make_index_sequence<kLanes<T>>();
+#pragma GCC unroll 4
+  for (size_t bit = 1; bit < kSide; bit *= 2) {
+    Vector<T> zipped[kSide] = {};
+#pragma GCC unroll 4
+    for (size_t i = 0; 2 * i + 1 < kSide; ++i) {
+      const Vector<T> a = square[i * kUnit];
+      const Vector<T> b = square[(i + kSide / 2) * kUnit];
+      zipped[2 * i] = zip<T, kUnit, kSpan, 0>(a, b, kAll);
+      zipped[2 * i + 1] = zip<T, kUnit, kSpan, 1>(a, b, kAll);
+    }
+#pragma GCC unroll 4
+    for (size_t i = 0; i < kSide; ++i) square[i * kUnit] = zipped[i];
+  }
+}
+
+/// Shuffles are cheapest within 16 bytes, and of whole such runs, so those are transposed in turn.
 template <class T>
 void interleave_rows(const T* const* rows, size_t size, T* panel) {
   constexpr size_t kSide = kLanes<T>;
+  constexpr size_t kRun = 16 / sizeof(T);
   for (size_t j = 0; j < size; j += kSide) {
     for (size_t first = 0; first < kPanelRows<T>; first += kSide) {
       Vector<T> square[kSide];
@@ -114,17 +139,10 @@ void interleave_rows(const T* const* rows, size_t size, T* panel) {
         __builtin_prefetch(rows[first + i] + j + 4 * kPanelRows<T>);
       }
 #pragma GCC unroll 4
-      for (size_t bit = 1; bit < kSide; bit *= 2) {
-        Vector<T> zipped[kSide];
-#pragma GCC unroll 8
-        for (size_t i = 0; i < kSide / 2; ++i) {
-          zipped[2 * i] =
-              zip<T, 0>(square[i], square[i + kSide / 2], std::make_index_sequence<kSide>());
-          zipped[2 * i + 1] = zip<T, kSide / 2>(square[i], square[i + kSide / 2],
-                                                std::make_index_sequence<kSide>());
-        }
-#pragma GCC unroll 16
-        for (size_t i = 0; i < kSide; ++i) square[i] = zipped[i];
+      for (size_t i = 0; i < kSide; i += kRun) transpose_runs<T, 1, kRun>(square + i);
+      if constexpr (kSide > kRun) {
+#pragma GCC unroll 4
+        for (size_t i = 0; i < kRun; ++i) transpose_runs<T, kRun, kSide>(square + i);
       }
 #pragma GCC unroll 16
       for (size_t i = 0; i < kSide; ++i) store(panel + (j + i) * kPanelRows<T> + first, square[i]);
