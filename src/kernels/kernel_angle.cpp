@@ -3,13 +3,13 @@
 #include "kernels/direct_sums.hpp"
 #include "kernels/sums.hpp"
 #include "representation/gram_difference.hpp"
+#include "representation/precision.hpp"
 
 namespace similis {
 namespace {
 
 using State = Margins::State;
 
-constexpr double kSingleTolerance = 1e-5;
 // A self term this many times smaller than the sums behind it has cancelled, even in float64.
 constexpr double kCancellation = 1e6;
 
@@ -43,19 +43,11 @@ Self examine(const Margins& margins, Estimator estimator) {
   const double largest_entry = std::sqrt(margins.squares) + n * entries.offset;
   const double entry_error =
       margins.map.rounding * (entries.curve == simd::Curve::exp ? std::min(1.0, largest_entry) : 1);
-  self.single_error = self.is_zero() ? kInfinity
-                                     : 0x1p-24 * (centring.magnitude() / self.squared_norm +
-                                                  entry_error * std::sqrt(n / self.squared_norm));
+  self.single_error = self.is_zero()
+                          ? kInfinity
+                          : kSingleRounding * (centring.magnitude() / self.squared_norm +
+                                               entry_error * std::sqrt(n / self.squared_norm));
   return self;
-}
-
-/// The share of the tolerance that an error in this cosine may take.
-double leeway(const Cosine& cosine, unsigned sensitivities) {
-  double share = sensitivities == 0 ? kInfinity : 1;
-  if ((sensitivities & kSmallValue) != 0) share = std::min(share, std::abs(cosine.value));
-  if ((sensitivities & kAngle) != 0) share = std::min(share, std::sqrt(cosine.gap));
-  if ((sensitivities & kGap) != 0) share = std::min(share, cosine.gap);
-  return share;
 }
 
 /// Turns the sums of one pass into angles for one demand.
@@ -95,7 +87,7 @@ class Finisher {
     if (i == j && angle.has_direction()) angle.cosine = Cosine::of(1);
     const unsigned sensitivities =
         exact ? std::min<unsigned>(demand_.sensitivities, kValue) : demand_.sensitivities;
-    if (error > kSingleTolerance * leeway(angle.cosine, sensitivities)) return std::nullopt;
+    if (single_ && !tolerates(angle.cosine, error, sensitivities)) return std::nullopt;
     if (precise && (sensitivities & kNearOne) != 0 && angle.cosine.needs_direct_gap()) {
       angle.cosine = direct_gap(pair, x, y, context);
     }
@@ -189,10 +181,8 @@ void fill_gaps(const Grid& whole, const std::vector<Demand>& demands, PartialRes
 }  // namespace
 
 bool is_single_precision(const Grid& grid, const Context& context) {
-  return context.options().precision == Precision::automatic &&
-         std::ranges::all_of(grid.inputs, [](const CachedMatrixPtr& input) {
-           return input->single_precision() && input->kind() == Kind::features;
-         });
+  return std::ranges::all_of(
+      grid.inputs, [&](const CachedMatrixPtr& input) { return allows_single(*input, context); });
 }
 
 std::vector<std::vector<KernelAngle>> kernel_angles(const Grid& grid,

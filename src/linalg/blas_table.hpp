@@ -8,7 +8,8 @@ namespace similis {
 // clang-format off
 #define SIMILIS_BLAS_ROUTINES(ROUTINE) \
   ROUTINE(dgemm) ROUTINE(dtpqrt) ROUTINE(dpotrf) ROUTINE(dpocon) ROUTINE(dpotri) \
-  ROUTINE(dpotrs) ROUTINE(dsyrk) ROUTINE(dsyevd) ROUTINE(dgesdd) ROUTINE(dgesvd)
+  ROUTINE(dpotrs) ROUTINE(dsyrk) ROUTINE(dsyevd) ROUTINE(dgesdd) ROUTINE(dgesvd) \
+  ROUTINE(dsytrd) ROUTINE(dsterf) ROUTINE(dtrsm) ROUTINE(strsm) ROUTINE(sormtr) ROUTINE(sgemm)
 // clang-format on
 
 struct BlasTable {

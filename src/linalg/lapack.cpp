@@ -96,6 +96,43 @@ void run_svd(const Matrix& matrix, Svd& svd, const Context& context) {
   check_converged(status, "dgesvd");
 }
 
+Buffer<float> in_single(Dense<const double> matrix, const Context& context) {
+  Buffer<float> rounded(context.budget(), matrix.rows * matrix.columns);
+  for (size_t i = 0; i < matrix.rows; ++i) {
+    const double* row = matrix.data + i * matrix.stride;
+    std::transform(row, row + matrix.columns, rounded.data() + i * matrix.columns,
+                   [](double x) { return static_cast<float>(x); });
+  }
+  return rounded;
+}
+
+/// Calls visit(rows) for strips that are long enough for BLAS to run at full speed, and short
+/// enough for Ctrl-C.
+template <class Visit>
+void for_each_strip(size_t rows, const Context& context, const Visit& visit) {
+  constexpr size_t kMostRows = 1024;
+  const Range all{0, rows};
+  if (rows == 0) return;
+  const size_t step = divide_up(rows, all.pieces(kMostRows));
+  const SerialBlas serial(rows > step ? kInfinity : 0);
+  context.for_each(all.pieces(step), [&](size_t piece, size_t) { visit(all.piece(piece, step)); });
+}
+
+/// Calls change(entries, count) for strips of the rows, in precision T.
+template <class T, class Change>
+void change_rows(Matrix& matrix, const Context& context, const Change& change) {
+  for_each_strip(matrix.rows(), context, [&](Range rows) {
+    double* entries = matrix.row(rows.begin).data();
+    if constexpr (std::is_same_v<T, double>) {
+      change(entries, rows.size);
+    } else {
+      Buffer<float> rounded = in_single(matrix.part(rows, {0, matrix.columns()}), context);
+      change(rounded.data(), rows.size);
+      std::ranges::copy(rounded, entries);
+    }
+  });
+}
+
 }  // namespace
 
 void add_product(Factor a, Factor b, double* out, const Context& context, double weight) {
@@ -106,6 +143,20 @@ Matrix multiply(Factor a, Factor b, const Context& context) {
   if (a.columns() == 0) return {a.rows(), b.columns(), context};
   Matrix product = Matrix::unfilled(a.rows(), b.columns(), context);
   multiply_into(a, b, 1, 0, product.begin(), context);
+  return product;
+}
+
+Matrix multiply_in_single(const Matrix& a, Factor b, const Context& context) {
+  const Buffer<float> right = in_single(b.matrix, context);
+  Matrix product = Matrix::unfilled(a.rows(), b.columns(), context);
+  for_each_strip(a.rows(), context, [&](Range rows) {
+    const Buffer<float> left = in_single(a.part(rows, {0, a.columns()}), context);
+    Buffer<float> part(context.budget(), rows.size * b.columns());
+    call_fortran(blas_table().sgemm, b.transposed ? 'T' : 'N', 'N', b.columns(), rows.size,
+                 a.columns(), 1.0F, right.data(), b.matrix.columns, left.data(), a.columns(), 0.0F,
+                 part.data(), b.columns());
+    std::ranges::copy(part, product.row(rows.begin).begin());
+  });
   return product;
 }
 
@@ -139,8 +190,42 @@ std::optional<Matrix> solve_positive_definite(Matrix a, const Matrix& b, double 
     if (!(a(i, i) * a(i, i) > least_pivot)) return std::nullopt;
   }
   Matrix columns = b.transpose(context);
-  call_fortran(blas_table().dpotrs, 'L', n, b.columns(), a.begin(), n, columns.begin(), n, &status);
+  divide_by_factorised(columns, a, context);
   return columns.transpose(context);
+}
+
+double factorise(Matrix& matrix) {
+  const size_t n = matrix.rows();
+  Integer status = 0;
+  call_fortran(blas_table().dpotrf, 'L', n, matrix.begin(), n, &status);
+  if (status != 0) return 0;
+  for (size_t i = 0; i < n; ++i) std::ranges::fill(matrix.row(i).first(i), 0);
+  double least = 0;  // the reciprocal condition number of a matrix whose norm is given as 1
+  std::vector<double> work(3 * n);
+  std::vector<Integer> integer_work(n);
+  call_fortran(blas_table().dpocon, 'L', n, matrix.begin(), n, 1.0, &least, work.data(),
+               integer_work.data(), &status);
+  return least;
+}
+
+void divide_by_triangle(Matrix& rows, const Matrix& triangle, bool single, const Context& context) {
+  const size_t n = triangle.rows();
+  const auto divide = [&]<class T>(BlasTable::Routine routine, const T* entries) {
+    change_rows<T>(rows, context, [&](T* strip, size_t count) {
+      call_fortran(routine, 'L', 'L', 'N', 'N', n, count, T{1}, entries, n, strip, n);
+    });
+  };
+  if (!single) return divide(blas_table().dtrsm, triangle.begin());
+  const Buffer<float> rounded = in_single(triangle, context);
+  divide(blas_table().strsm, rounded.data());
+}
+
+void divide_by_factorised(Matrix& rows, const Matrix& triangle, const Context& context) {
+  const size_t n = triangle.rows();
+  change_rows<double>(rows, context, [&](double* strip, size_t count) {
+    Integer status = 0;  // reports only invalid arguments
+    call_fortran(blas_table().dpotrs, 'L', n, count, triangle.begin(), n, strip, n, &status);
+  });
 }
 
 std::optional<Matrix> invert_positive_definite(Matrix matrix) {
@@ -158,15 +243,8 @@ std::optional<Matrix> invert_positive_definite(Matrix matrix) {
     for (size_t j = 0; j < n; ++j) sum += std::abs(matrix(i, j) *= scales[i] * scales[j]);
     norm = std::max(norm, sum);
   }
+  if (!(factorise(matrix) > real(n) * kEpsilon * norm)) return std::nullopt;
   Integer status = 0;
-  call_fortran(blas_table().dpotrf, 'L', n, matrix.begin(), n, &status);
-  if (status != 0) return std::nullopt;
-  double reciprocal_condition = 0;
-  std::vector<double> work(3 * n);
-  std::vector<Integer> integer_work(n);
-  call_fortran(blas_table().dpocon, 'L', n, matrix.begin(), n, norm, &reciprocal_condition,
-               work.data(), integer_work.data(), &status);
-  if (!(reciprocal_condition > real(n) * kEpsilon)) return std::nullopt;
   call_fortran(blas_table().dpotri, 'L', n, matrix.begin(), n, &status);
   for (size_t i = 0; i < n; ++i) {
     for (size_t j = i; j < n; ++j) matrix(j, i) = matrix(i, j) *= scales[i] * scales[j];
@@ -186,6 +264,35 @@ std::vector<double> eigenvalues(Matrix& matrix, bool vectors, const Context& con
                work.data(), work.size(), integer_work.data(), integer_work.size(), &status);
   check_converged(status, "dsyevd");
   return values;
+}
+
+void tridiagonalise(Matrix& matrix, std::span<double> diagonal, std::span<double> beside,
+                    std::span<double> weights, const Context& context) {
+  Buffer<double> work(context.budget(), 64 * diagonal.size());
+  Integer status = 0;  // reports only invalid arguments
+  call_fortran(blas_table().dsytrd, 'U', diagonal.size(), matrix.begin(), matrix.columns(),
+               diagonal.data(), beside.data(), weights.data(), work.data(), work.size(), &status);
+}
+
+std::vector<double> tridiagonal_eigenvalues(std::vector<double> diagonal,
+                                            std::vector<double> beside) {
+  Integer status = 0;
+  call_fortran(blas_table().dsterf, diagonal.size(), diagonal.data(), beside.data(), &status);
+  check_converged(status, "dsterf");
+  return diagonal;
+}
+
+void reflect_in_single(const Matrix& reflections, std::span<const double> weights, Matrix& rows,
+                       const Context& context) {
+  const size_t n = rows.columns();
+  const Buffer<float> factors = in_single({weights.data(), 1, n, n}, context);
+  change_rows<float>(rows, context, [&](float* strip, size_t count) {
+    Buffer<float> own = in_single(reflections, context);  // LAPACK writes to it as it goes
+    Buffer<float> work(context.budget(), 64 * (count + 65));
+    Integer status = 0;  // reports only invalid arguments
+    call_fortran(blas_table().sormtr, 'L', 'U', 'N', n, count, own.data(), reflections.columns(),
+                 factors.data(), strip, n, work.data(), work.size(), &status);
+  });
 }
 
 std::vector<double> singular_values(const Matrix& matrix, const Context& context) {

@@ -97,6 +97,12 @@ inline double sum_of(std::span<const double> values) {
   return simd::loops().sum(values.data(), values.size());
 }
 
+inline double trace_of(const Matrix& square) {
+  double trace = 0;
+  for (size_t i = 0; i < square.rows(); ++i) trace += square(i, i);
+  return trace;
+}
+
 /// sums += weight · values
 inline void add_scaled(std::span<const double> values, double weight, std::span<double> sums) {
   simd::loops().add_scaled(values.data(), weight, values.size(), sums.data());

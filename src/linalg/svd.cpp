@@ -2,6 +2,9 @@
 
 #include <cmath>
 
+#include "linalg/bidiagonal.hpp"
+#include "linalg/tridiagonal.hpp"
+
 namespace similis {
 namespace {
 
@@ -53,18 +56,22 @@ std::optional<Svd> wide_svd_from_gram(const Matrix& matrix, bool centred, const 
   return svd;
 }
 
-}  // namespace
-
-double nuclear_norm(const Matrix& matrix, const Context& context) {
-  constexpr double kMostError = 1e-11;
+double nuclear_norm_within(double most_error, const Matrix& matrix, const Context& context) {
+  constexpr size_t kLeastForOwnReduction = 32;
   const LiveLines live(matrix);
   if (live.rows.empty()) return 0;
-  const Matrix dense =
-      Matrix::of(live.rows.size(), live.columns.size(), context,
-                 [&](size_t i, size_t j) { return matrix(live.rows[i], live.columns[j]); });
-  Matrix gram = multiply_by_own_transpose({dense, dense.rows() > dense.columns()}, context);
-  const std::vector<double> squares = eigenvalues(gram, false, context);
-  const double noise = kEpsilon * squares.back();
+  if (live.rows.size() * live.columns.size() < matrix.size()) {
+    return nuclear_norm_within(
+        most_error,
+        Matrix::of(live.rows.size(), live.columns.size(), context,
+                   [&](size_t i, size_t j) { return matrix(live.rows[i], live.columns[j]); }),
+        context);
+  }
+  Matrix gram = multiply_by_own_transpose({matrix, matrix.rows() > matrix.columns()}, context);
+  const std::vector<double> squares = gram.rows() < kLeastForOwnReduction
+                                          ? eigenvalues(gram, false, context)
+                                          : Tridiagonal(gram, context).eigenvalues();
+  const double noise = kEpsilon * std::ranges::max(squares);
   double total = 0;
   double error = 0;
   for (const double square : squares) {
@@ -72,7 +79,22 @@ double nuclear_norm(const Matrix& matrix, const Context& context) {
     total += value;
     error += noise / (2 * value + std::sqrt(noise));
   }
-  return error < kMostError * total ? total : sum_of(singular_values(dense, context));
+  return error < most_error * total ? total : sum_of(singular_values(matrix, context));
+}
+
+}  // namespace
+
+double nuclear_norm(const Matrix& matrix, const Context& context) {
+  return nuclear_norm_within(1e-11, matrix, context);
+}
+
+double rough_nuclear_norm(const Matrix& matrix, const Context& context) {
+  // A larger matrix leaves the cache, and an oblong one has a much smaller Gram matrix.
+  constexpr size_t kMostEntries = size_t{1280} * 1280;
+  const size_t shorter = std::min(matrix.rows(), matrix.columns());
+  return matrix.size() <= kMostEntries && matrix.size() <= 2 * shorter * shorter
+             ? nuclear_norm_in_single(matrix, context)
+             : nuclear_norm_within(1e-7, matrix, context);
 }
 
 std::optional<Svd> svd_from_gram(Matrix gram, size_t known_zeros, const Context& context) {

@@ -11,6 +11,9 @@ namespace similis {
 /// The sum of the singular values, to 11 digits.
 double nuclear_norm(const Matrix& matrix, const Context& context);
 
+/// The same for a product in float32, whose digits beyond that precision need not be kept.
+double rough_nuclear_norm(const Matrix& matrix, const Context& context);
+
 /// From AAᵀ, the values and left vectors of A, less `known_zeros` of them. Empty unless all the
 /// others are within a factor of 1000.
 std::optional<Svd> svd_from_gram(Matrix gram, size_t known_zeros, const Context& context);

@@ -197,16 +197,17 @@ template double squared_cross_norm(const ColumnPanels<float>&, const ColumnPanel
 template double squared_cross_norm(const ColumnPanels<double>&, const ColumnPanels<double>&,
                                    const Context&);
 
-ColumnPanels<double> column_panels(const CachedMatrix& input, Origin origin,
-                                   const Context& context) {
+template <class T>
+ColumnPanels<T> column_panels(const CachedMatrix& input, Origin origin, const Context& context) {
   // A large input that is only one strip wide would be read once from its copy, too.
   constexpr double kSmallCopy = 64e6;
-  const double bytes = ColumnPanels<double>::copy_bytes(input);
+  const double bytes = ColumnPanels<T>::copy_bytes(input);
   const bool pays = bytes < kSmallCopy || input.columns() > kStreamedStrip;
   return {input, origin, pays && context.affords(2 * bytes), context};
 }
 
-Matrix cross_product(const ColumnPanels<double>& x, const ColumnPanels<double>& y, Range columns,
+template <class T>
+Matrix cross_product(const ColumnPanels<T>& x, const ColumnPanels<T>& y, Range columns,
                      const Context& context) {
   const size_t strip = strip_width(x, y);
   const Range rows{0, x.scaled().columns()};
@@ -214,23 +215,24 @@ Matrix cross_product(const ColumnPanels<double>& x, const ColumnPanels<double>& 
   const size_t tiles = rows.pieces(strip) * across;
   Matrix product = Matrix::unfilled(rows.size, columns.size, context);
   const Context each = context.split(tiles);
-  const ColumnPanels<double> other = y;  // two objects, so that a tile is never taken as symmetric
+  const ColumnPanels<T> other = y;  // two objects, so that a tile is never taken as symmetric
   context.for_each(tiles, [&](size_t index, size_t) {
     const Block tile{rows.piece(index / across, strip), columns.piece(index % across, strip)};
     const Buffer<double> values = tile_product(x, other, tile, each);
     for (size_t i = 0; i < tile.rows.size; ++i) {
-      std::copy_n(&values[i * whole_panels<double>(tile.columns.size)], tile.columns.size,
+      std::copy_n(&values[i * whole_panels<T>(tile.columns.size)], tile.columns.size,
                   &product(tile.rows.begin + i, tile.columns.begin - columns.begin));
     }
   });
   return product;
 }
 
-Matrix cross_product(const CachedMatrix& x, const CachedMatrix& y, Origin origin,
-                     const Context& context) {
-  return cross_product(column_panels(x, origin, context), column_panels(y, origin, context),
-                       {0, y.columns()}, context);
-}
+template ColumnPanels<float> column_panels(const CachedMatrix&, Origin, const Context&);
+template ColumnPanels<double> column_panels(const CachedMatrix&, Origin, const Context&);
+template Matrix cross_product(const ColumnPanels<float>&, const ColumnPanels<float>&, Range,
+                              const Context&);
+template Matrix cross_product(const ColumnPanels<double>&, const ColumnPanels<double>&, Range,
+                              const Context&);
 
 double cross_norm_bytes(size_t columns) {
   const size_t width = std::min(whole_panels<float>(columns), kStreamedStrip);

@@ -2,6 +2,9 @@
 
 #include <cmath>
 
+#include "measures/alignment/cross_covariance.hpp"
+#include "representation/cross_product.hpp"
+
 namespace similis {
 namespace {
 
@@ -20,6 +23,23 @@ std::vector<double> gaps_from_sines(const Subspace& x, const Subspace& y, const 
   for (double& sine : gaps) sine = sine * sine / (1 + std::sqrt(std::max(0.0, 1 - sine * sine)));
   return gaps;
 }
+
+/// Q_XᵀQ_Y, which the measures of a cell share.
+struct MultiplyFrames {
+  std::shared_ptr<const Frame> x;
+  std::shared_ptr<const Frame> y;
+  bool single;
+
+  template <class T>
+  [[nodiscard]] Matrix multiply_in(const Context& context) const {
+    return true_cross_product(column_panels<T>(*x->columns, Origin::zero, context),
+                              column_panels<T>(*y->columns, Origin::zero, context), context);
+  }
+  [[nodiscard]] Matrix compute(const Cell& /*cell*/, const Context& context) const {
+    return single ? multiply_in<float>(context) : multiply_in<double>(context);
+  }
+  bool operator==(const MultiplyFrames&) const = default;
+};
 
 }  // namespace
 
@@ -65,7 +85,63 @@ CanonicalMeasure::CanonicalMeasure(const ParsedName& parsed, Truncation truncati
       scoring_(Scoring::of(parsed)),
       raw_size_(!parsed.is_default("size")) {}
 
+std::shared_ptr<const Frame> CanonicalMeasure::frame(const CachedMatrix& input, bool single,
+                                                     const Context& context) const {
+  const FindFrame reduction{truncation(), single};
+  if (!takes_frames() || !reduction.suits(input, context)) return nullptr;
+  const auto found = input.get(reduction, context);
+  if (!found->has_value()) return nullptr;
+  return {found, &found->value()};
+}
+
+void CanonicalMeasure::reduce(const CachedMatrix& input, const SharedWork& /*shared*/,
+                              const Context& context) const {
+  const bool single = allows_single(input, context);
+  const auto found = frame(input, single, context);
+  if (!found) return reduce_by_svd(input, context);
+  if (single) {
+    column_panels<float>(*found->columns, Origin::zero, context);
+  } else {
+    column_panels(*found->columns, Origin::zero, context);
+  }
+}
+
+double CanonicalMeasure::finish(const Cell& cell, const Cosine& cosine, double x_norm,
+                                double y_norm, const Context& context) const {
+  if (!scoring_) return cosine.value;
+  if (!raw_size_) return (*scoring_)(cosine, x_norm, y_norm);
+  return (*scoring_)(cosine, true_norm(cell.raw_x, Origin::mean, context),
+                     true_norm(cell.raw_y, Origin::mean, context));
+}
+
+std::optional<Cosine> CanonicalMeasure::compare_frames(const Cell& cell,
+                                                       const std::shared_ptr<const Frame>& x,
+                                                       const std::shared_ptr<const Frame>& y,
+                                                       bool single, const Context& context) const {
+  if (&cell.x == &cell.y) return Cosine::of(1);
+  const auto product = cell.get(MultiplyFrames{x, y, single}, context);
+  const double count = real(std::min(product->rows(), product->columns()));
+  const double norms = std::sqrt(real(product->size()));
+  const double error =
+      single ? x->error + y->error + single_error_of(*product, norms, cell.x.rows()) / count : 0;
+  const Weighted sum = weigh(*x, *product, error, !scoring_, context);
+  const Cosine cosine = Cosine::of(sum.value);
+  const unsigned sensitivity = scoring_ ? scoring_->sensitivity() : kValue;
+  if (!tolerates(cosine, sum.error, sensitivity)) return std::nullopt;
+  if (cosine.needs_direct_gap() && (sensitivity & kNearOne) != 0) return std::nullopt;
+  return cosine;
+}
+
 Score CanonicalMeasure::score(const Cell& cell, const Context& context) const {
+  const bool may_round = allows_single(cell.x, context) && allows_single(cell.y, context);
+  for (const bool single : {true, false}) {
+    if (cell.wants_details() || (single && !may_round)) continue;
+    const auto x = frame(cell.x, single, context);
+    const auto y = x ? frame(cell.y, single, context) : nullptr;
+    if (!y) break;
+    if (const auto cosine = compare_frames(cell, x, y, single, context))
+      return {finish(cell, *cosine, x->norm, y->norm, context)};
+  }
   const Subspace x = subspace(cell.x, context);
   const Subspace y = subspace(cell.y, context);
   require_spread(cell, x.count > 0, y.count > 0, Origin::mean);
@@ -87,12 +163,8 @@ Score CanonicalMeasure::score(const Cell& cell, const Context& context) const {
       cell.show("weights", "the weight of each correlation in the score", sum.weights);
     }
   }
-  const auto size = [&](const Subspace& side, const CachedMatrix& raw) {
-    return raw_size_ ? true_norm(raw, Origin::mean, context) : side.norm();
-  };
-  return Score::fixed_by_rank(
-      scoring_ ? (*scoring_)(cosine, size(x, cell.raw_x), size(y, cell.raw_y)) : cosine.value,
-      trivial, "use svcca with few components, or procrustes");
+  return Score::fixed_by_rank(finish(cell, cosine, x.norm(), y.norm(), context), trivial,
+                              "use svcca with few components, or procrustes");
 }
 
 }  // namespace similis

@@ -16,10 +16,23 @@ class Cca final : public CanonicalMeasure {
  private:
   [[nodiscard]] Weighted weigh(const Subspace& /*x*/, const Matrix& product, bool squared,
                                const Context& context) const override {
+    return average(product, 0, squared, context);
+  }
+
+  [[nodiscard]] Weighted weigh(const Frame& /*x*/, const Matrix& product, double error,
+                               bool squared, const Context& context) const override {
+    return average(product, error, squared, context);
+  }
+
+  [[nodiscard]] Weighted average(const Matrix& product, double error, bool squared,
+                                 const Context& context) const {
     const size_t count = std::min(product.rows(), product.columns());
     const size_t divisor = by_first_ ? product.rows() : count;
-    return {(squared ? squared_norm(product) : nuclear_norm(product, context)) / real(divisor),
-            std::vector(count, 1 / real(divisor)), real(divisor - count) / real(divisor)};
+    const double sum = squared     ? squared_norm(product)
+                       : error > 0 ? rough_nuclear_norm(product, context)
+                                   : nuclear_norm(product, context);
+    return {sum / real(divisor), std::vector(count, 1 / real(divisor)),
+            real(divisor - count) / real(divisor), squared ? 2 * error : error};
   }
 
   bool by_first_;
@@ -46,8 +59,9 @@ Family cca_family() {
                   "spaces of X̄ and Ȳ",
        .notes = "It ignores every invertible linear map. Dead and duplicated columns add no "
                 "correlation. If either rank is n − 1, as is usual with more columns than rows, "
-                "every ρ is 1. Undefined if all rows of an input are equal. It costs one SVD an "
-                "input, and the singular values of one product a pair.",
+                "every ρ is 1. Undefined if all rows of an input are equal. It costs one Cholesky "
+                "factorisation an input, or an SVD if that is ill conditioned, and the singular "
+                "values of one product a pair.",
        .source = "Hotelling (1936)",
        .examples = {"cca", "cca-divide=first-squared_score",
                     "cca-size=raw-prep=zscore-distance=euclidean"},
@@ -70,8 +84,8 @@ Family svcca_family() {
                 }},
        .scoring = {CanonicalMeasure::scoring_token()},
        .formula = "cca of the reduced inputs; the reduction is var=0.99 if none is given",
-       .notes = "A cut between equal singular values leaves the value open. The SVD that cca takes "
-                "serves every reduction.",
+       .notes = "A cut between equal singular values leaves the value open. One decomposition of "
+                "an input serves every reduction.",
        .source = "Raghu, Gilmer, Yosinski and Sohl-Dickstein (2017)",
        .examples = {"svcca", "svcca-dim=3-distance=euclidean", "svcca-mass=0.8-pca=uncentered"},
        .traits =

@@ -14,22 +14,20 @@ class PlsSvd final : public Measure {
 
   void reduce(const CachedMatrix& input, const SharedWork& /*shared*/,
               const Context& context) const override {
-    kNorm.prepare(input, context);
+    CrossNuclearNorm{Origin::mean, CrossNuclearNorm::tries_single(input, context)}.prepare(input,
+                                                                                           context);
   }
 
   [[nodiscard]] Score score(const Cell& cell, const Context& context) const override {
     const size_t n = cell.x.represented_rows();
     if (n < 2) throw too_few_rows(2, n);
     const size_t count = (n - 1) * std::min(cell.x.columns(), cell.y.columns());
-    return {*cell.get(kNorm, context) / real(count) /
+    return {CrossNuclearNorm::of(cell, Origin::mean, kSmallValue, context) / real(count) /
             ScaledReader(cell.x, Origin::mean, context).scale() /
             ScaledReader(cell.y, Origin::mean, context).scale()};
   }
 
   [[nodiscard]] Cost cost(const PairShape& shape) const override { return shape.cross_svd(); }
-
- private:
-  static constexpr CrossNuclearNorm kNorm{Origin::mean};
 };
 
 }  // namespace

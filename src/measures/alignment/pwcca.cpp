@@ -3,6 +3,7 @@
 
 #include "algorithms/rounding.hpp"
 #include "linalg/svd.hpp"
+#include "linalg/tridiagonal.hpp"
 #include "measures/alignment/canonical.hpp"
 
 namespace similis {
@@ -43,8 +44,9 @@ Matrix unwhitened_projections(const Subspace& x, const Matrix& left, const Matri
 
 /// Equal correlations leave their variates open, and rounding would choose them. The principal axes
 /// of X among them depend on the data alone.
-void settle_tied_variates(Svd& svd, const Matrix& loadings, const Context& context) {
+Svd canonical_variates(const Matrix& product, const Matrix& loadings, const Context& context) {
   constexpr Rounding kRounding{.absolute = 1e-9};  // bases from a Gram matrix keep about 10 digits
+  Svd svd = decompose(product, context);
   const size_t count = svd.values.size();
   const size_t rank = svd.left.rows();
   for (size_t begin = 0, end = 1; begin < count; begin = end++) {
@@ -57,6 +59,18 @@ void settle_tied_variates(Svd& svd, const Matrix& loadings, const Context& conte
         tied, decompose(multiply(transposed(tied), loadings, context), context).left, context);
     for (size_t k = 0; k < rank; ++k) std::ranges::copy(axes.row(k), &svd.left(k, begin));
   }
+  return svd;
+}
+
+/// How fast Σ|own| changes, as a share of itself, when `own` turns towards `other`.
+double slope_of_weight(std::span<const double> own, std::span<const double> other) {
+  double slope = 0;
+  double weight = 0;
+  for (size_t j = 0; j < own.size(); ++j) {
+    slope += std::copysign(1.0, own[j]) * other[j];
+    weight += std::abs(own[j]);
+  }
+  return std::abs(slope) / weight;
 }
 
 class Pwcca final : public CanonicalMeasure {
@@ -70,27 +84,67 @@ class Pwcca final : public CanonicalMeasure {
     return unwhitened_ ? Needs::covariance_and_means : Needs::covariance;
   }
 
-  void reduce(const CachedMatrix& input, const SharedWork& /*shared*/,
-              const Context& context) const override {
+ private:
+  [[nodiscard]] bool takes_frames() const override { return !unwhitened_; }
+
+  void reduce_by_svd(const CachedMatrix& input, const Context& context) const override {
     std::ignore = input.get(Loadings{Origin::mean}, context);
   }
 
- private:
   [[nodiscard]] Weighted weigh(const Subspace& x, const Matrix& product, bool squared,
                                const Context& context) const override {
-    Svd svd = decompose(product, context);
     const auto loadings = x.input->get(Loadings{Origin::mean}, context);
-    settle_tied_variates(svd, *loadings, context);
-    const Matrix projections = unwhitened_ ? unwhitened_projections(x, svd.left, *loadings, context)
-                                           : multiply(transposed(svd.left), *loadings, context);
-    Weighted sum{0, std::vector<double>(svd.values.size())};
+    const Svd svd = canonical_variates(product, *loadings, context);
+    return weigh_projections(unwhitened_ ? unwhitened_projections(x, svd.left, *loadings, context)
+                                         : multiply(transposed(svd.left), *loadings, context),
+                             svd.values, squared);
+  }
+
+  [[nodiscard]] Weighted weigh(const Frame& x, const Matrix& product, double error, bool squared,
+                               const Context& context) const override {
+    if (error > 0) return weigh_in_single(*x.loadings, product, error, squared, context);
+    const Svd svd = canonical_variates(product, *x.loadings, context);
+    return weigh_projections(multiply(transposed(svd.left), *x.loadings, context), svd.values,
+                             squared);
+  }
+
+  static Weighted weigh_in_single(const Matrix& loadings, const Matrix& product, double error,
+                                  bool squared, const Context& context) {
+    const size_t count = std::min(product.rows(), product.columns());
+    const Tridiagonal gram(multiply_by_own_transpose(product, context), context);
+    std::vector<double> values = gram.eigenvalues();
+    const Matrix variates = gram.rough_eigenvectors({values.data(), count}, context);
+    for (double& value : values) value = std::sqrt(std::max(value, 0.0));
+    const Matrix projections = multiply_in_single(variates, loadings, context);
+    Weighted sum = weigh_projections(projections, values, squared);
+    // Rounding turns a variate towards its neighbours by its part of the error over their distance.
+    // The turns are independent.
+    const double part = error / std::sqrt(real(count));
+    double squares = 0;
+    for (size_t i = 0; i < count; ++i) {
+      const double above = i > 0 ? values[i - 1] - values[i] : 1;
+      const double below = i + 1 < values.size() ? values[i] - values[i + 1] : 1;
+      const double turn = part / std::max(part, std::min(above, below));
+      const size_t nearest = i > 0 && above < below ? i - 1 : i + 1;
+      const double slope =
+          nearest < count ? slope_of_weight(projections.row(i), projections.row(nearest)) : 1;
+      const double change = turn * (turn + slope) * std::max(sum.weights[i], 1 / real(count));
+      squares += std::pow(change * (std::pow(values[i], squared ? 2 : 1) - sum.value), 2);
+    }
+    sum.error = (squared ? 2 * error : error) + std::sqrt(squares);
+    return sum;
+  }
+
+  static Weighted weigh_projections(const Matrix& projections, std::span<const double> correlations,
+                                    bool squared) {
+    Weighted sum{0, std::vector<double>(projections.rows())};
     for (size_t i = 0; i < projections.rows(); ++i) {
       for (const double entry : projections.row(i)) sum.weights[i] += std::abs(entry);
     }
     const double total = sum_of(sum.weights);
     for (size_t i = 0; i < sum.weights.size(); ++i) {
       sum.weights[i] /= total;
-      sum.value += sum.weights[i] * std::pow(std::min(svd.values[i], 1.0), squared ? 2 : 1);
+      sum.value += sum.weights[i] * std::pow(std::min(correlations[i], 1.0), squared ? 2 : 1);
     }
     return sum;
   }

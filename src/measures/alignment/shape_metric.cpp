@@ -35,7 +35,9 @@ class ShapeMetric final : public SubspaceMeasure {
 
   void reduce(const CachedMatrix& input, const SharedWork& shared,
               const Context& context) const override {
-    if (is_plain()) return CrossNuclearNorm{origin()}.prepare(input, context);
+    if (is_plain())
+      return CrossNuclearNorm{origin(), CrossNuclearNorm::tries_single(input, context)}.prepare(
+          input, context);
     SubspaceMeasure::reduce(input, shared, context);
   }
 
@@ -99,11 +101,11 @@ class ShapeMetric final : public SubspaceMeasure {
         return std::nullopt;
       }
     }
-    const Cosine cosine =
-        Cosine::of(&cell.x == &cell.y ? 1
-                                      : *cell.get(CrossNuclearNorm{origin()}, context) /
-                                            (scaled_norm(cell.x, origin(), context) *
-                                             scaled_norm(cell.y, origin(), context)));
+    const Cosine cosine = Cosine::of(
+        &cell.x == &cell.y ? 1
+                           : CrossNuclearNorm::of(cell, origin(), scoring_.sensitivity(), context) /
+                                 (scaled_norm(cell.x, origin(), context) *
+                                  scaled_norm(cell.y, origin(), context)));
     if (cosine.needs_direct_gap() && &cell.x != &cell.y && (scoring_.sensitivity() & kNearOne) != 0)
       return std::nullopt;
     const bool raw = size_ == ShapeSize::raw;

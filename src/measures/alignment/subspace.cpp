@@ -42,11 +42,8 @@ struct MultiplyBases {
   std::shared_ptr<const Basis> y;
 
   [[nodiscard]] Matrix compute(const Cell& /*cell*/, const Context& context) const {
-    Matrix product = cross_product(x->columns, y->columns, Origin::zero, context);
-    const double scale = ScaledReader(x->columns, Origin::zero, context).scale() *
-                         ScaledReader(y->columns, Origin::zero, context).scale();
-    for (double& entry : product) entry /= scale;
-    return product;
+    return true_cross_product(column_panels(x->columns, Origin::zero, context),
+                              column_panels(y->columns, Origin::zero, context), context);
   }
   bool operator==(const MultiplyBases&) const = default;
 };

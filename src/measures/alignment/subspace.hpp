@@ -60,10 +60,12 @@ class Truncation {
                                const Context& context) const;
   /// The kept principal components of the centred input, as columns.
   [[nodiscard]] Table coordinates(const CachedMatrix& input, const Context& context) const;
-
- private:
+  /// How many of these singular values it keeps.
   [[nodiscard]] size_t count(std::span<const double> values) const;
 
+  bool operator==(const Truncation&) const = default;
+
+ private:
   Rule rule_ = Rule::none;
   double amount_ = 0;
   Origin origin_ = Origin::mean;
