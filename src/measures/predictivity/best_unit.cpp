@@ -19,10 +19,10 @@ class BestUnit final : public Predictivity {
 
  private:
   [[nodiscard]] Predictor predictor(const Cell& cell, const Targets& targets,
-                                    const std::vector<Split>& /*splits*/,
+                                    const std::vector<Split>& splits,
                                     const Context& /*context*/) const override {
-    return [&](const Split& split, const Context& context) {
-      return predict(cell, targets, split, context);
+    return [&](size_t k, const Context& context) {
+      return predict(cell, targets, splits[k], context);
     };
   }
 

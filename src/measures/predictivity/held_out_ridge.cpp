@@ -9,7 +9,7 @@ HeldOutRidge::HeldOutRidge(const CachedMatrix& x, const Targets& targets, Origin
                            double lambda, const Context& context)
     : components_(x.get(Decompose{origin}, context)),
       targets_(&targets),
-      residuals_(read_matrix(targets.scaled, context)) {
+      residuals_(targets.all_rows(context)) {
   const bool intercept = origin == Origin::mean;
   const bool reaches_all = components_->values.size() + (intercept ? 1 : 0) == x.rows();
   lambda = scaled_penalty(lambda, components_->scale);

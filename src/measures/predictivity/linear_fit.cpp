@@ -43,35 +43,37 @@ void LinearFit::reduce(const CachedMatrix& input, const SharedWork& /*shared*/,
   const CachedMatrixPtr x = design(input, outer.step(0));
   if (!DecomposeSplit::worth_keeping(*x, splits.size(), outer)) return;
   outer.with_scratch(DecomposeSplit::bytes(*x)).for_each(splits.size(), [&](size_t k, size_t) {
-    std::ignore = x->get(DecomposeSplit{splits[k], has_intercept(), scaling_}, outer.step(0));
+    std::ignore = x->get(decomposition(splits[k]), outer.step(0));
     outer.advance(1 / real(splits.size()));
   });
 }
 
-LinearFit::Predictor LinearFit::predictor(const Cell& cell, const Targets& targets,
-                                          const std::vector<Split>& splits,
-                                          const Context& outer) const {
-  return [this, x = design(cell.x, outer), &targets, count = splits.size()](
-             const Split& split, const Context& context) {
-    const auto basis = DecomposeSplit{split, has_intercept(), scaling_}.of(*x, count, context);
-    Matrix known = targets.rows(split.training(), context);
-    std::vector<double> means(known.columns());
-    if (has_intercept()) means = centre(known);
-    std::vector<double> deviations(known.columns(), 1.0);
-    if (scales_targets_) {
-      // The deviation is about the mean, with or without an intercept.
-      Matrix centred = known.copy(context);
-      centre(centred);
-      deviations = standardise(centred, targets.scaled.scale());
-      divide_columns(known, deviations);
-    }
-    Prediction prediction =
-        fit({*basis, known, multiply(transposed(basis->left), known, context)}, context);
-    if (scales_targets_)
-      prediction.deviations = prediction.deviations.weighted(deviations, context);
-    prediction.offsets = std::move(means);
-    return prediction;
+Predictor LinearFit::predictor(const Cell& cell, const Targets& targets,
+                               const std::vector<Split>& splits, const Context& outer) const {
+  return [this, x = design(cell.x, outer), &targets, &splits](size_t k, const Context& context) {
+    return predict(*decomposition(splits[k]).of(*x, splits.size(), context), splits[k], targets,
+                   context);
   };
+}
+
+Prediction LinearFit::predict(const SplitBasis& basis, const Split& split, const Targets& targets,
+                              const Context& context) const {
+  Matrix known = targets.rows(split.training(), context);
+  std::vector<double> means(known.columns());
+  if (has_intercept()) means = centre(known);
+  std::vector<double> deviations(known.columns(), 1.0);
+  if (scales_targets_) {
+    // The deviation is about the mean, with or without an intercept.
+    Matrix centred = known.copy(context);
+    centre(centred);
+    deviations = standardise(centred, targets.scaled.scale());
+    divide_columns(known, deviations);
+  }
+  Prediction prediction =
+      fit({basis, known, multiply(transposed(basis.left), known, context)}, context);
+  if (scales_targets_) prediction.deviations = prediction.deviations.weighted(deviations, context);
+  prediction.offsets = std::move(means);
+  return prediction;
 }
 
 }  // namespace similis

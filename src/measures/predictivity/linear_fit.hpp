@@ -36,13 +36,20 @@ class LinearFit : public Predictivity {
                                     const std::vector<Split>& splits,
                                     const Context& outer) const override;
 
+  [[nodiscard]] Prediction predict(const SplitBasis& basis, const Split& split,
+                                   const Targets& targets, const Context& context) const;
+
   [[nodiscard]] Origin origin() const { return has_intercept() ? Origin::mean : Origin::zero; }
   [[nodiscard]] Scaling scaling() const { return scaling_; }
+  [[nodiscard]] bool scales_targets() const { return scales_targets_; }
 
- private:
   /// The input whose splits are decomposed.
   [[nodiscard]] CachedMatrixPtr design(const CachedMatrix& input, const Context& context) const;
+  [[nodiscard]] DecomposeSplit decomposition(const Split& split) const {
+    return {split, has_intercept(), scaling_};
+  }
 
+ private:
   Scaling scaling_;
   bool scales_targets_;
 };

@@ -6,10 +6,8 @@
 namespace similis {
 namespace {
 
-void show_scores(const Cell& cell, const std::vector<FitStatistic::Result>& results) {
-  std::vector<double> by_split;
-  by_split.reserve(results.size());
-  for (const FitStatistic::Result& result : results) by_split.push_back(result.value);
+void show_scores(const Cell& cell, const std::vector<FitStatistic::Result>& results,
+                 std::vector<double> by_split) {
   cell.show("splits", "the score of each split", by_split);
   std::vector<double> by_target(results.front().targets.size());
   for (size_t j = 0; j < by_target.size(); ++j) {
@@ -21,6 +19,11 @@ void show_scores(const Cell& cell, const std::vector<FitStatistic::Result>& resu
     cell.show("targets",
               "the score of each target, averaged over the splits that did not leave it out",
               by_target);
+}
+
+/// What scoring one split of this many targets takes.
+double split_bytes(const CachedMatrix& x, size_t targets) {
+  return real(x.rows() * (3 * targets + 2 * std::min(x.rows(), x.columns())) * sizeof(double));
 }
 
 }  // namespace
@@ -54,25 +57,24 @@ Traits Predictivity::traits(const ParsedName& parsed, unsigned invariances_of_x)
           .invariances = invariances_of_x};
 }
 
-Score Predictivity::score(const Cell& cell, const Context& outer) const {
-  const size_t n = cell.x.rows();
-  const size_t q = cell.y.columns();
-  const std::vector<Split> splits = splitting_.cut(n, outer);
-  const Targets targets(cell.y, intercept_, outer);
-  const double narrow = real(std::min(n, cell.x.columns()));
-  const Context context =
-      outer.with_scratch((3 * real(n * q) + 2 * real(n) * narrow) * sizeof(double));
-  const Predictor predict = predictor(cell, targets, splits, outer);
-  std::vector<FitStatistic::Result> results(pooled_ ? 1 : splits.size());
-  std::vector<std::vector<double>> choices(splits.size());
-  Prediction gathered{Matrix(pooled_ ? n : 0, q, outer), std::vector<double>(q)};
+Predictivity::Outcome Predictivity::score_strip(const Cell& cell, const Strips& fit, Range columns,
+                                                const std::vector<Split>& splits,
+                                                const Context& outer) const {
+  const Targets targets(cell.y, columns, intercept_, outer);
+  const Context context = outer.with_scratch(split_bytes(cell.x, columns.size));
+  const Predictor predict = fit.predictor(targets, outer);
+  Outcome outcome{std::vector<FitStatistic::Result>(pooled_ ? 1 : splits.size()),
+                  std::vector<std::vector<double>>(splits.size())};
+  Prediction gathered{Matrix(pooled_ ? cell.x.rows() : 0, columns.size, outer),
+                      std::vector<double>(columns.size)};
   context.for_each(splits.size(), [&](size_t k, size_t) {
-    Prediction prediction = predict(splits[k], outer);
-    if (cell.wants_details()) choices[k] = std::move(prediction.choices);
+    Prediction prediction = predict(k, outer);
+    if (cell.wants_details()) outcome.choices[k] = std::move(prediction.choices);
     if (!pooled_) {
-      results[k] =
+      FitStatistic::Result& result = outcome.results[k] =
           statistic_(std::move(prediction), targets.rows(splits[k].test, outer), targets, outer);
-      if (!cell.wants_details()) results[k].targets = {};
+      if (!cell.wants_details() && columns.size == cell.y.columns())
+        result = {.value = statistic_.combine(result)};
       return;
     }
     for (size_t i = 0; i < splits[k].test.size(); ++i) {
@@ -82,17 +84,39 @@ Score Predictivity::score(const Cell& cell, const Context& outer) const {
     }
   });
   if (pooled_)
-    results[0] =
-        statistic_(std::move(gathered), read_matrix(targets.scaled, outer), targets, outer);
+    outcome.results[0] = statistic_(std::move(gathered), targets.all_rows(outer), targets, outer);
+  return outcome;
+}
+
+Score Predictivity::score(const Cell& cell, const Context& outer) const {
+  const Range all{0, cell.y.columns()};
+  const std::vector<Split> splits = splitting_.cut(cell.x.rows(), outer);
+  const Strips fit =
+      strips(cell, splits, outer)
+          .value_or(Strips{all.size, [&](const Targets& targets, const Context& context) {
+                             return predictor(cell, targets, splits, context);
+                           }});
+  std::vector<Outcome> outcomes(all.pieces(fit.width));
+  const Context context = outer.with_scratch(split_bytes(cell.x, std::min(fit.width, all.size)));
+  const Context each = outer.split(outcomes.size());
+  context.for_each(outcomes.size(), [&](size_t strip, size_t) {
+    outcomes[strip] = score_strip(cell, fit, all.piece(strip, fit.width), splits, each);
+  });
+  std::vector<FitStatistic::Result>& results = outcomes.front().results;
+  std::vector<std::vector<double>>& choices = outcomes.front().choices;
+  for (const Outcome& next : std::span(outcomes).subspan(1)) {
+    for (size_t k = 0; k < results.size(); ++k) results[k].append(next.results[k]);
+    for (size_t k = 0; k < choices.size(); ++k)
+      choices[k].insert(choices[k].end(), next.choices[k].begin(), next.choices[k].end());
+  }
+  std::vector<double> by_split(results.size());
+  for (size_t k = 0; k < results.size(); ++k) by_split[k] = statistic_.combine(results[k]);
   if (cell.wants_details()) {
-    show_scores(cell, results);
+    show_scores(cell, results, by_split);
     show_choices(cell, Matrix::of(splits.size(), choices[0].size(), outer,
                                   [&](size_t k, size_t j) { return choices[k][j]; }));
   }
-  const auto add = [](double total, const FitStatistic::Result& result) {
-    return total + result.value;
-  };
-  return {std::accumulate(results.begin(), results.end(), 0.0, add) / real(results.size())};
+  return {std::accumulate(by_split.begin(), by_split.end(), 0.0) / real(by_split.size())};
 }
 
 }  // namespace similis

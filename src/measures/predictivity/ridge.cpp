@@ -4,6 +4,9 @@
 #include "linalg/lapack.hpp"
 #include "measures/predictivity/held_out_ridge.hpp"
 #include "measures/predictivity/leave_one_out.hpp"
+#include "measures/predictivity/moment_ridge.hpp"
+#include "measures/predictivity/shuffled_ridge.hpp"
+#include "representation/precision.hpp"
 
 namespace similis {
 namespace {
@@ -14,8 +17,9 @@ class Ridge final : public LinearFit {
  public:
   explicit Ridge(const ParsedName& parsed)
       : LinearFit(parsed, !parsed.has("no_intercept"),
-                  is_ridge(parsed) && parsed.has("scale_targets")) {
-    if (!is_ridge(parsed) || !parsed.is_default("lambda"))
+                  is_ridge(parsed) && parsed.has("scale_targets")),
+        chooses_each_(is_ridge(parsed) && parsed.word("lambda") == "loo_each") {
+    if (!is_ridge(parsed) || (parsed.sets("lambda") && !chooses_each_))
       lambda_ = is_ridge(parsed) ? parsed.number("lambda") : 0;
   }
 
@@ -23,8 +27,9 @@ class Ridge final : public LinearFit {
 
   void reduce(const CachedMatrix& input, const SharedWork& shared,
               const Context& context) const override {
-    if (!shares_one_svd(input, splitting().cut(input.rows(), context)))
-      return LinearFit::reduce(input, shared, context);
+    const std::vector<Split> splits = splitting().cut(input.rows(), context);
+    if (maps(input, splits, context)) return;
+    if (!shares_one_svd(input, splits)) return LinearFit::reduce(input, shared, context);
     std::ignore = input.get(Decompose{origin()}, context);
   }
 
@@ -53,35 +58,100 @@ class Ridge final : public LinearFit {
     return lambda_ && scaling() == Scaling::none && std::ranges::all_of(splits, is_small);
   }
 
+  /// Null unless the products of a tall X's columns serve all splits.
+  [[nodiscard]] std::shared_ptr<const RidgeMaps> maps(const CachedMatrix& x,
+                                                      const std::vector<Split>& splits,
+                                                      const Context& context) const {
+    if (!lambda_ || scaling() != Scaling::none || statistic().reads_rows()) return nullptr;
+    return MapRidge{{splits, origin()}, *lambda_}.of(x, context);
+  }
+
+  [[nodiscard]] std::optional<Strips> strips(const Cell& cell, const std::vector<Split>& splits,
+                                             const Context& context) const override {
+    if (chooses_each_ && !statistic().reads_rows()) return strips_from_bases(cell, splits, context);
+    auto found = maps(cell.x, splits, context);
+    if (!found) return std::nullopt;
+    return ridge_strips(std::move(found),
+                        allows_single(cell.x, context) && allows_single(cell.y, context),
+                        !statistic().is_pearson(), context);
+  }
+
+  /// Empty unless the bases of all splits can be held at once.
+  [[nodiscard]] std::optional<Strips> strips_from_bases(const Cell& cell,
+                                                        const std::vector<Split>& splits,
+                                                        const Context& outer) const {
+    constexpr size_t kWidth = 512;
+    const size_t entries = cell.x.rows() * std::min(cell.x.rows(), cell.x.columns());
+    if (!leaves_room(real(splits.size() * entries * sizeof(double)), outer)) return std::nullopt;
+    const CachedMatrixPtr x = design(cell.x, outer);
+    std::vector<std::shared_ptr<const SplitBasis>> bases(splits.size());
+    outer.with_scratch(DecomposeSplit::bytes(*x)).for_each(splits.size(), [&](size_t k, size_t) {
+      bases[k] = decomposition(splits[k]).of(*x, splits.size(), outer);
+    });
+    return Strips{kWidth, [this, bases, &splits](const Targets& targets, const Context&) {
+                    return [this, &bases, &splits, &targets](size_t k, const Context& context) {
+                      return predict(*bases[k], splits[k], targets, context);
+                    };
+                  }};
+  }
+
   [[nodiscard]] Predictor predictor(const Cell& cell, const Targets& targets,
                                     const std::vector<Split>& splits,
                                     const Context& outer) const override {
     Predictor refit = LinearFit::predictor(cell, targets, splits, outer);
-    if (!shares_one_svd(cell.x, splits)) return refit;
-    return [this, refit,
-            whole = std::make_shared<HeldOutRidge>(cell.x, targets, origin(), *lambda_, outer)](
-               const Split& split, const Context& context) {
-      std::optional<Prediction> prediction = whole->predict(split, !is_pooled(), context);
-      return prediction ? std::move(*prediction) : refit(split, context);
+    const auto or_refit = [&refit](auto quick) -> Predictor {
+      return [refit, quick](size_t k, const Context& context) {
+        std::optional<Prediction> prediction = quick(k, context);
+        return prediction ? std::move(*prediction) : refit(k, context);
+      };
     };
+    if (shares_one_svd(cell.x, splits)) {
+      const auto whole = std::make_shared<HeldOutRidge>(cell.x, targets, origin(), *lambda_, outer);
+      return or_refit([this, whole, &splits](size_t k, const Context& context) {
+        return whole->predict(splits[k], !is_pooled(), context);
+      });
+    }
+    if (lambda_ || chooses_each_ || scales_targets() ||
+        !suits_shuffled_ridge(cell.x, cell.y, splits, outer))
+      return refit;
+    return or_refit([this, x = design(cell.x, outer), &cell, &splits, &targets](
+                        size_t k, const Context& context) {
+      return predict_shuffled(*x, decomposition(splits[k]), cell.y, targets, context);
+    });
   }
 
   [[nodiscard]] Prediction fit(Training training, const Context& context) const override {
+    if (chooses_each_) return fit_each(std::move(training), context);
     const double chosen = lambda_ ? *lambda_ : best_penalty(training, has_intercept(), context);
-    const double lambda = scaled_penalty(chosen, training.basis.scale);
-    std::vector<double> factors = training.basis.values;
-    for (double& value : factors) value /= value * value + lambda;
-    return {multiply(training.basis.test.weighted(factors, context), training.projected, context),
+    return {multiply(training.basis.test.weighted(ridge_factors(training.basis, chosen), context),
+                     training.projected, context),
             {},
-            {chosen}};
+            std::vector<double>(lambda_ ? 0 : 1, chosen)};
+  }
+
+  [[nodiscard]] Prediction fit_each(Training training, const Context& context) const {
+    const std::vector<size_t> best = best_penalties(training, has_intercept(), context);
+    std::vector<std::vector<double>> factors(kPenalties);
+    for (size_t index = 0; index < kPenalties; ++index)
+      factors[index] = ridge_factors(training.basis, penalty_at(index));
+    for (size_t k = 0; k < training.projected.rows(); ++k) {
+      for (size_t j = 0; j < best.size(); ++j) training.projected(k, j) *= factors[best[j]][k];
+    }
+    std::vector<double> chosen(best.size());
+    std::ranges::transform(best, chosen.begin(), penalty_at);
+    return {multiply(training.basis.test, training.projected, context), {}, std::move(chosen)};
   }
 
   void show_choices(const Cell& cell, const Matrix& choices) const override {
-    if (!lambda_)
+    if (chooses_each_) {
+      cell.show("penalties", "for each split and target, the λ that it chose", choices);
+    } else if (!lambda_) {
       cell.show("penalties", "the λ that each split chose", std::span<const double>(choices));
+    }
   }
 
-  std::optional<double> lambda_;  ///< none for `loo`
+  bool chooses_each_;
+  std::optional<double> lambda_;  ///< none for `loo` and `loo_each`
 };
 
 Token no_intercept_token() {
@@ -126,7 +196,8 @@ Family ridge_family() {
                      .or_one_of(
                          {{"loo",
                            "each split takes one λ for all targets, of 10⁻⁸, 10⁻⁷, …, 10⁸, by the "
-                           "leave-one-out error on its training rows"}})
+                           "leave-one-out error on its training rows"},
+                          {"loo_each", "as loo, but each target takes its own λ"}})
                      .by_default("loo")},
                 {},
                 {LinearFit::scale_token(), LinearFit::scale_targets_token(), no_intercept_token()}),
@@ -138,9 +209,8 @@ Family ridge_family() {
            "out a target that is constant on its test rows and, under pearsonr and pearsonr2, one "
            "whose prediction "
            "is; with none left, or fewer than 2 training rows, the score is undefined. The weights "
-           "are never formed. A fixed λ takes one SVD of X for all folds; loo or scale take one a "
-           "split, "
-           "for every penalty and every Y.",
+           "are never formed. A fixed λ takes one product or SVD of X for all folds; loo, loo_each "
+           "or scale take an SVD a split, for every penalty and every Y.",
        .source = "Hoerl and Kennard (1970)",
        .aliases = {{"ridge", "ridge-pearsonr-cv=5folds", true},
                    {"kernel_ridge", "ridge"},

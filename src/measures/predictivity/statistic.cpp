@@ -57,19 +57,26 @@ Ordering order_row_correlations(Matrix rows, std::span<const double> origin, con
 
 }  // namespace
 
-Targets::Targets(const CachedMatrix& input, bool intercept, const Context& context)
+Targets::Targets(const CachedMatrix& input, Range columns, bool intercept, const Context& context)
     : scaled(input, intercept ? Origin::first_row : Origin::zero, context),
-      origin(input.columns()) {
-  if (intercept) add_scaled(input.get(SummariseColumns{}, context)->first, scaled.scale(), origin);
+      columns(columns),
+      origin(columns.size) {
+  if (!intercept) return;
+  const auto summary = input.get(SummariseColumns{}, context);
+  add_scaled({&summary->first[columns.begin], columns.size}, scaled.scale(), origin);
 }
 
 std::vector<simd::Bounds> column_bounds(const Matrix& matrix) {
-  std::vector<simd::Bounds> bounds(matrix.columns(), {kInfinity, -kInfinity});
+  std::vector<double> least(matrix.columns(), kInfinity);
+  std::vector<double> greatest(matrix.columns(), -kInfinity);
   for (size_t i = 0; i < matrix.rows(); ++i) {
-    for (size_t j = 0; j < matrix.columns(); ++j)
-      bounds[j] = {std::min(bounds[j].least, matrix(i, j)),
-                   std::max(bounds[j].greatest, matrix(i, j))};
+    for (size_t j = 0; j < matrix.columns(); ++j) {
+      least[j] = std::min(least[j], matrix(i, j));
+      greatest[j] = std::max(greatest[j], matrix(i, j));
+    }
   }
+  std::vector<simd::Bounds> bounds(matrix.columns());
+  for (size_t j = 0; j < bounds.size(); ++j) bounds[j] = {least[j], greatest[j]};
   return bounds;
 }
 
@@ -125,37 +132,50 @@ FitStatistic::Result FitStatistic::operator()(Prediction prediction, Matrix trut
                                               const Targets& targets,
                                               const Context& context) const {
   Matrix& predicted = prediction.deviations;
-  Result result{kNaN, {}};
+  Result result;
   if (is_pearson()) {
     result.targets = column_correlations(std::move(predicted), std::move(truth));
     for (double& value : result.targets) value *= type_ == Type::pearsonr2 ? value : 1;
-  } else {
-    for (size_t i = 0; i < predicted.rows(); ++i)
-      add_scaled(prediction.offsets, 1, predicted.row(i));
-    if (!std::isfinite(squared_norm(predicted))) return {-kInfinity, {}};
-    if (type_ == Type::rdm_kendall) {
-      if (truth.rows() < 3)
-        throw Undefined(concat("rdm_kendall needs 3 test rows, and a split has ", truth.rows()));
-      const Ordering expected =
-          order_row_correlations(std::move(truth), targets.origin, "test", context);
-      return {kendall_tau(order_row_correlations(std::move(predicted), targets.origin, "predicted",
-                                                 context),
-                          expected, Tau::b, context),
-              {}};
-    }
-    add_scaled(truth, -1, predicted);
-    centre(truth);
-    std::vector<double> errors = column_products(predicted, predicted);
-    const std::vector<double> totals = column_products(truth, truth);
-    for (size_t j = 0; j < totals.size(); ++j) {
-      result.targets.push_back(totals[j] > 0 ? 1 - errors[j] / totals[j] : kNaN);
-      if (totals[j] == 0) errors[j] = 0;
-    }
-    result.value = 1 - sum_of(errors) / sum_of(totals);
+    return result;
   }
-  if (combination_ != Combination::weighted)
-    result.value = average(result.targets, combination_ == Combination::median);
-  if (!std::isnan(result.value)) return result;
+  for (size_t i = 0; i < predicted.rows(); ++i) add_scaled(prediction.offsets, 1, predicted.row(i));
+  if (!std::isfinite(squared_norm(predicted)))
+    return {.targets = std::vector(predicted.columns(), kNaN), .value = -kInfinity};
+  if (type_ == Type::rdm_kendall) {
+    if (truth.rows() < 3)
+      throw Undefined(concat("rdm_kendall needs 3 test rows, and a split has ", truth.rows()));
+    const Ordering expected =
+        order_row_correlations(std::move(truth), targets.origin, "test", context);
+    return {.value = kendall_tau(
+                order_row_correlations(std::move(predicted), targets.origin, "predicted", context),
+                expected, Tau::b, context)};
+  }
+  add_scaled(truth, -1, predicted);
+  centre(truth);
+  std::vector<double> errors = column_products(predicted, predicted);
+  const std::vector<double> totals = column_products(truth, truth);
+  for (size_t j = 0; j < totals.size(); ++j) {
+    result.targets.push_back(totals[j] > 0 ? 1 - errors[j] / totals[j] : kNaN);
+    if (totals[j] == 0) errors[j] = 0;
+  }
+  result.errors = sum_of(errors);
+  result.totals = sum_of(totals);
+  return result;
+}
+
+void FitStatistic::Result::append(const Result& next) {
+  targets.insert(targets.end(), next.targets.begin(), next.targets.end());
+  errors += next.errors;
+  totals += next.totals;
+  if (next.value) value = next.value;
+}
+
+double FitStatistic::combine(const Result& result) const {
+  if (result.value) return *result.value;
+  const double value = combination_ == Combination::weighted
+                           ? 1 - result.errors / result.totals
+                           : average(result.targets, combination_ == Combination::median);
+  if (!std::isnan(value)) return value;
   throw Undefined(
       concat("every target", is_pearson() ? " or its prediction" : "",
              " is constant on the test rows of a split; with few test rows, add -pooled"));

@@ -1,21 +1,28 @@
 // How well a prediction fits the test rows.
 #pragma once
 
+#include <optional>
+
 #include "measures/measure.hpp"
 #include "naming/parsed_name.hpp"
 #include "representation/scaled_reader.hpp"
 
 namespace similis {
 
-/// The columns of Y, scaled, and measured from the first row if the fit has an intercept.
+/// Some columns of Y, scaled, and measured from the first row if the fit has an intercept.
 struct Targets {
-  Targets(const CachedMatrix& input, bool intercept, const Context& context);
+  Targets(const CachedMatrix& input, Range columns, bool intercept, const Context& context);
 
   [[nodiscard]] Matrix rows(std::vector<size_t> chosen, const Context& context) const {
-    return read_matrix(*pick_rows(unowned(scaled), std::move(chosen)), context);
+    const Block block{{0, chosen.size()}, columns};
+    return read_block(*pick_rows(unowned(scaled), std::move(chosen)), block, context);
+  }
+  [[nodiscard]] Matrix all_rows(const Context& context) const {
+    return read_block(scaled, {{0, scaled.rows()}, columns}, context);
   }
 
-  ScaledReader scaled;
+  ScaledReader scaled;  ///< all of Y
+  Range columns;
   std::vector<double> origin;  ///< what `scaled` subtracts from each column, times its scale
 };
 
@@ -24,7 +31,8 @@ struct Targets {
 struct Prediction {
   Matrix deviations;
   std::vector<double> offsets;
-  std::vector<double> choices = {};  ///< what the fit chose: its penalty, or a unit for each target
+  std::vector<double> choices =
+      {};  ///< what the fit chose: its penalty, or a penalty or unit for each target
 };
 
 /// The least and greatest entry of each column.
@@ -48,13 +56,20 @@ class FitStatistic {
   [[nodiscard]] bool reads_rows() const { return type_ == Type::rdm_kendall; }
   [[nodiscard]] double least() const;
 
+  /// Of some targets on some rows.
   struct Result {
-    double value;
-    std::vector<double> targets;  ///< NaN for one that is left out; none for `rdm_kendall`
+    /// Takes in the targets that follow its own.
+    void append(const Result& next);
+
+    std::vector<double> targets = {};  ///< NaN for one that is left out; none for `rdm_kendall`
+    double errors = 0;                 ///< ΣSSE
+    double totals = 0;                 ///< ΣSST
+    std::optional<double> value = {};  ///< if it does not follow from those
   };
-  /// Throws Undefined.
+  /// Both throw Undefined.
   [[nodiscard]] Result operator()(Prediction prediction, Matrix truth, const Targets& targets,
                                   const Context& context) const;
+  [[nodiscard]] double combine(const Result& result) const;
 
  private:
   enum class Type { pearsonr, pearsonr2, r2, rdm_kendall };
