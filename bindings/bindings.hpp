@@ -117,6 +117,7 @@ void bind_describe(nb::module_& module);
 void bind_catalog(nb::module_& module);
 void bind_identify(nb::module_& module);
 void bind_scale(nb::module_& module);
+void bind_encoding(nb::module_& module);
 void bind_rdm(nb::module_& module);
 void bind_permutation(nb::module_& module);
 void bind_interval(nb::module_& module);

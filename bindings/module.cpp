@@ -16,6 +16,7 @@ NB_MODULE(_core, module) {
   bind_catalog(module);
   bind_identify(module);
   bind_scale(module);
+  bind_encoding(module);
   bind_rdm(module);
   bind_permutation(module);
   bind_interval(module);

@@ -9,6 +9,7 @@
 #include <similis/derive.hpp>
 #include <similis/describe.hpp>
 #include <similis/embed.hpp>
+#include <similis/encoding.hpp>
 #include <similis/errors.hpp>
 #include <similis/identify.hpp>
 #include <similis/inference.hpp>

@@ -1,5 +1,5 @@
 # The public names. __init__.py reads this file, and imports each on first use.
-from . import conventions, models, rsa
+from . import conventions, encoding, models, rsa
 from ._core import (
     Description,
     FamilyDescription,
@@ -72,6 +72,7 @@ __all__ = [
     "derive",
     "describe",
     "details",
+    "encoding",
     "families",
     "identify",
     "interval",
