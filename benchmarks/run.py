@@ -3,11 +3,13 @@
 import sys
 import warnings
 
+import alignment
 import calibration
 import families
 import growth
 import kernels
 import limits
+import regression
 import scale
 import similis
 from harness import measure
@@ -31,11 +33,13 @@ def main(words: list[str]) -> int:
     warnings.simplefilter("ignore", similis.InputWarning)
     print(f"similis {similis.__version__}, {similis.simd_level()}\n")
     everything = kernels.WORKLOADS + families.WORKLOADS + rdms.WORKLOADS + inference.WORKLOADS
+    everything += alignment.WORKLOADS + regression.WORKLOADS
     everything += readers.WORKLOADS
     chosen = [w for w in everything if any(word in w.__name__ for word in words or [""])]
     if chosen:
         print(
-            "| workload | similis | peer | its time | ratio | target |\n|---|---|---|---|---|---|"
+            "| workload | similis | peer | its time | ratio | target | times the limit |\n"
+            "|---|---|---|---|---|---|---|"
         )
     reached = [measure(workload) for workloads in chosen for workload in workloads()]
     if not words or "limits" in words:
