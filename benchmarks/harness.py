@@ -22,6 +22,7 @@ class Peer:
     tolerance: float | None = 1e-9  # None if it computes something else on purpose
     repeats: int | None = None  # for a peer too slow to run as often as we do
     scale: float = 1  # on its time, if it does only a part of the work
+    part: Any = None  # then the index of its result in ours, if that is a part too
 
 
 @dataclasses.dataclass
@@ -31,6 +32,8 @@ class Workload:
     peers: list[Peer]
     repeats: int = 7
     calls: int = 1  # timed together, where one is too quick for the clock
+    limit: Run | None = None  # the matrix products alone, in the input's precision
+    limit_target: float | None = None  # the greatest ratio of our time to that
 
 
 def activations(
@@ -47,6 +50,16 @@ def activations(
     ]
 
 
+def gram_products(matrices: list[NDArray[np.float32]]) -> None:
+    """One triangle of AAᵀ for each, with nothing copied or allocated on the way."""
+    from scipy.linalg.blas import ssyrk
+
+    out = np.empty(2 * [len(matrices[0]) if matrices else 0], np.float32, order="F")
+    for A in matrices:
+        turned = not A.flags.f_contiguous
+        ssyrk(1, A.T if turned else A, c=out, trans=turned, overwrite_c=True)
+
+
 def _time(run: Run, calls: int) -> tuple[float, Any]:
     time.sleep(_SETTLING_SECONDS)
     start = time.perf_counter()
@@ -60,14 +73,27 @@ def _spell(seconds: float) -> str:
     return f"{seconds * scale:.3g} {unit}"
 
 
+def _against_limit(ours: float, limit: float, target: float | None) -> tuple[str, bool]:
+    """The cell of the table, and whether the target was reached."""
+    if limit == np.inf:
+        return "", True
+    cell = f"{ours / limit:.2f} × {_spell(limit)}"
+    if target is None:
+        return cell, True
+    reached = ours / limit <= target
+    return f"{cell}, at most {target:g}" + " MISSED" * (not reached), reached
+
+
 def measure(workload: Workload) -> bool:
     """Prints a line for each peer, and says whether every target was reached."""
-    ours = np.inf
+    ours = limit = np.inf
     theirs = [np.inf] * len(workload.peers)
     # The sides take turns, so that a slow spell of the machine does not fall on one of them.
     for repeat in range(workload.repeats):
         seconds, expected = _time(workload.ours, workload.calls)
         ours = min(ours, seconds)
+        if workload.limit:
+            limit = min(limit, _time(workload.limit, workload.calls)[0])
         for k, peer in enumerate(workload.peers):
             if repeat >= (peer.repeats or workload.repeats):
                 continue
@@ -75,14 +101,26 @@ def measure(workload: Workload) -> bool:
             theirs[k] = min(theirs[k], seconds * peer.scale)
             if peer.tolerance is not None:
                 np.testing.assert_allclose(
-                    result, expected, rtol=0, atol=peer.tolerance, err_msg=peer.name
+                    result,
+                    expected if peer.part is None else expected[peer.part],
+                    rtol=0,
+                    atol=peer.tolerance,
+                    err_msg=peer.name,
                 )
-    reached = True
+    against_limit, reached = _against_limit(ours, limit, workload.limit_target)
     for peer, seconds in zip(workload.peers, theirs, strict=True):
         missed = peer.target is not None and seconds / ours < peer.target
         target = "" if peer.target is None else f"{peer.target:.3g}×" + " MISSED" * missed
         ratio = f"{seconds / ours:.{0 if seconds > 100 * ours else 2 if seconds < ours else 1}f}×"
-        cells = [workload.title, _spell(ours), peer.name, _spell(seconds), ratio, target]
+        cells = [
+            workload.title,
+            _spell(ours),
+            peer.name,
+            _spell(seconds),
+            ratio,
+            target,
+            against_limit,
+        ]
         print("|", " | ".join(cells), "|", flush=True)
         reached = reached and not missed
     return reached

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import similis
-from harness import Peer, Workload, activations
+from harness import Peer, Workload, activations, gram_products
 
 Matrix = NDArray[Any]
 
@@ -71,7 +71,19 @@ def linear_grid() -> Iterator[Workload]:
     yield Workload(
         "linear CKA, 12 × 12 layers, 2000 × 768, float32",
         lambda: similis.pairwise(a, b)["cka"],
-        [Peer("careful NumPy", lambda: numpy_linear_grid(a, b), 1.5, 1e-3)],
+        [
+            Peer("careful NumPy", lambda: numpy_linear_grid(a, b), 1.5, 1e-3),
+            Peer(
+                "ckatorch",
+                lambda: [ckatorch_pair(a[0], y) for y in b],
+                tolerance=1e-3,
+                repeats=1,
+                scale=12,
+                part=0,
+            ),
+        ],
+        limit=lambda: gram_products(layers),
+        limit_target=1.15,
     )
 
 
@@ -120,6 +132,7 @@ def linear_pair() -> Iterator[Workload]:
             Peer("careful NumPy", lambda: numpy_linear_pair(X, Y), tolerance=1e-3),
             Peer("ckatorch", lambda: ckatorch_pair(X, Y), tolerance=1e-3, repeats=3),
         ],
+        limit=lambda: (gram_products([X.T, Y.T]), X.T @ Y),
     )
 
 
