@@ -203,7 +203,7 @@ def evaluate(
     normalised = _core.normalise_scores(name, targets, reliabilities, least_reliability)
     if np.isnan(normalised.score) and not np.isnan(found.score):
         warn(
-            f"the normalised score is undefined: no target has a reliability of {least_reliability}",
+            f"no target has a reliability of {least_reliability}, so none is normalised",
             UndefinedWarning,
         )
     return Evaluation(

@@ -37,15 +37,15 @@ class Bidiagonalisation {
     sums_ = row(height + 3);
   }
 
-  /// The entries of the two diagonals, alternately.
+  /// The squares of the entries of the two diagonals, alternately.
   std::vector<double> run(const Context& context) && {
     std::vector<double> chain;
     while (columns_ > 0) {
       if (rows_ % 64 == 0) context.checkpoint();
       const Reflection right = take_last_row();
-      chain.push_back(right.image);
+      chain.push_back(right.image * right.image);
       if (rows_ == 0) break;
-      chain.push_back(take_last_column(right));
+      chain.push_back(std::pow(take_last_column(right), 2));
     }
     return chain;
   }
@@ -112,47 +112,48 @@ class Bidiagonalisation {
   float* sums_;
 };
 
-/// πσ is the integral of log(1 + σ²/t²) over t > 0, so π times the sum is that of log det(I +
-/// BᵀB/t²), which takes one pass over B without a subtraction. In log t the integrand is smooth,
-/// and the trapezoidal rule gives 10 digits. B has a norm of about 1.
-double sum_of_singular_values(std::vector<double> chain) {
-  constexpr size_t kNodes = 96;
-  constexpr double kStep = 0.4;
-  constexpr double kLargestLog = 8;
-  chain.resize(2 * (chain.size() / 2 + 1));
-  std::array<double, kNodes> t{};
+}  // namespace
+
+/// πσ is the integral of log(1 + σ²/t²) over t > 0, so π times the sum is that of
+/// log det(I + BᵀB/t²), which takes one pass over B without a subtraction. In log t the integrand
+/// is smooth, and the trapezoidal rule gives every digit.
+double bidiagonal_nuclear_norm(std::vector<double> squares) {
+  constexpr size_t kNodes = 176;
+  constexpr double kStep = 0.275;
+  static const auto t = [] {
+    std::array<double, kNodes> nodes{};  // for a norm of 1
+    for (size_t k = 0; k < kNodes; ++k) nodes[k] = std::exp(12 - kStep * real(k));
+    return nodes;
+  }();
+  const double squared = sum_of(squares);
+  squares.resize(2 * (squares.size() / 2 + 1));
   std::array<double, kNodes> inverse_squares{};
-  for (size_t k = 0; k < kNodes; ++k) {
-    t[k] = std::exp(kLargestLog - kStep * real(k));
-    inverse_squares[k] = 1 / (t[k] * t[k]);
-  }
+  for (size_t k = 0; k < kNodes; ++k) inverse_squares[k] = 1 / (t[k] * t[k] * squared);
   // Pivots and their product are held less 1, which keeps their digits where t is large.
   std::array<double, kNodes> carried{};
   std::array<double, kNodes> products{};
   std::array<double, kNodes> logs{};
-  for (size_t i = 0; i < chain.size(); i += 2) {
+  for (size_t i = 0; i < squares.size(); i += 2) {
     for (size_t k = 0; k < kNodes; ++k) {
-      const double pivot = chain[i] * chain[i] * inverse_squares[k] + carried[k];
-      carried[k] =
-          chain[i + 1] * chain[i + 1] * inverse_squares[k] * (1 + carried[k]) / (1 + pivot);
+      const double pivot = squares[i] * inverse_squares[k] + carried[k];
+      carried[k] = squares[i + 1] * inverse_squares[k] * (1 + carried[k]) / (1 + pivot);
       products[k] += pivot + products[k] * pivot;
     }
-    for (size_t k = 0; k < kNodes; ++k) {
-      if (products[k] > 1e200) logs[k] += std::log(std::exchange(products[k], 0));
+    // A pivot is below 10³², so four more cannot overflow.
+    for (size_t k = 0; i % 8 == 0 && k < kNodes; ++k) {
+      if (products[k] > 1e170) logs[k] += std::log(std::exchange(products[k], 0));
     }
   }
-  // Beyond the largest node, the terms are ‖B‖²/t: a geometric series.
-  double total = squared_norm(chain) / t[0] / std::expm1(kStep);
+  // Beyond the largest node, the terms are 1/t: a geometric series.
+  double total = 1 / t[0] / std::expm1(kStep);
   for (size_t k = 0; k < kNodes; ++k) total += t[k] * (logs[k] + std::log1p(products[k]));
-  return total * kStep / std::numbers::pi;
+  return std::sqrt(squared) * total * kStep / std::numbers::pi;
 }
-
-}  // namespace
 
 double nuclear_norm_in_single(const Matrix& matrix, const Context& context) {
   const double norm = std::sqrt(squared_norm(matrix));
   if (norm == 0) return 0;
-  return norm * sum_of_singular_values(Bidiagonalisation(matrix, 1 / norm, context).run(context));
+  return norm * bidiagonal_nuclear_norm(Bidiagonalisation(matrix, 1 / norm, context).run(context));
 }
 
 }  // namespace similis

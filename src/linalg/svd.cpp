@@ -56,8 +56,33 @@ std::optional<Svd> wide_svd_from_gram(const Matrix& matrix, bool centred, const 
   return svd;
 }
 
-double nuclear_norm_within(double most_error, const Matrix& matrix, const Context& context) {
+struct SumOfRoots {
+  double total = 0;
+  double error = 0;  ///< from the rounding of the eigenvalues
+};
+
+SumOfRoots sum_roots_of_eigenvalues(Matrix gram, const Context& context) {
   constexpr size_t kLeastForOwnReduction = 32;
+  if (gram.rows() >= kLeastForOwnReduction) {
+    // Two shifts by a few roundings show what rounding does, and extrapolate to none.
+    const Tridiagonal reduced(gram, context);
+    const double shift = 2 * kEpsilon * reduced.bound();
+    const double once = reduced.sum_of_roots(shift);
+    const double change = reduced.sum_of_roots(2 * shift) - once;
+    return {once - change, change / 2};
+  }
+  const std::vector<double> squares = eigenvalues(gram, false, context);
+  const double noise = kEpsilon * squares.back();
+  SumOfRoots sum;
+  for (const double square : squares) {
+    const double value = std::sqrt(std::max(square, 0.0));
+    sum.total += value;
+    sum.error += noise / (2 * value + std::sqrt(noise));
+  }
+  return sum;
+}
+
+double nuclear_norm_within(double most_error, const Matrix& matrix, const Context& context) {
   const LiveLines live(matrix);
   if (live.rows.empty()) return 0;
   if (live.rows.size() * live.columns.size() < matrix.size()) {
@@ -67,18 +92,8 @@ double nuclear_norm_within(double most_error, const Matrix& matrix, const Contex
                    [&](size_t i, size_t j) { return matrix(live.rows[i], live.columns[j]); }),
         context);
   }
-  Matrix gram = multiply_by_own_transpose({matrix, matrix.rows() > matrix.columns()}, context);
-  const std::vector<double> squares = gram.rows() < kLeastForOwnReduction
-                                          ? eigenvalues(gram, false, context)
-                                          : Tridiagonal(gram, context).eigenvalues();
-  const double noise = kEpsilon * std::ranges::max(squares);
-  double total = 0;
-  double error = 0;
-  for (const double square : squares) {
-    const double value = std::sqrt(std::max(square, 0.0));
-    total += value;
-    error += noise / (2 * value + std::sqrt(noise));
-  }
+  const auto [total, error] = sum_roots_of_eigenvalues(
+      multiply_by_own_transpose({matrix, matrix.rows() > matrix.columns()}, context), context);
   return error < most_error * total ? total : sum_of(singular_values(matrix, context));
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "linalg/bidiagonal.hpp"
 #include "linalg/householder.hpp"
 #include "linalg/lapack.hpp"
 
@@ -70,6 +71,27 @@ std::vector<double> Tridiagonal::eigenvalues() const {
   std::ranges::reverse(values);
   for (double& value : values) value *= unit_;
   return values;
+}
+
+double Tridiagonal::bound() const {
+  double largest = 0;
+  for (size_t i = 0; i < size(); ++i)
+    largest = std::max(
+        largest, diagonal_[i] + std::abs(beside_[i]) + (i > 0 ? std::abs(beside_[i - 1]) : 0));
+  return largest * unit_;
+}
+
+/// The roots are the singular values of the Cholesky factor, which is bidiagonal.
+double Tridiagonal::sum_of_roots(double shift) const {
+  std::vector<double> squares;
+  squares.reserve(2 * size() + 2);
+  for (size_t i = 0; i < size(); ++i) {
+    const double pivot = diagonal_[i] + shift / unit_ - (i > 0 ? squares.back() : 0);
+    if (!(pivot > 0)) return kNaN;
+    squares.push_back(pivot);
+    squares.push_back(beside_[i] * beside_[i] / pivot);
+  }
+  return bidiagonal_nuclear_norm(std::move(squares)) * std::sqrt(unit_);
 }
 
 /// T − λ is factorised from both ends. Where the two meet with the least pivot, the eigenvector has

@@ -17,6 +17,12 @@ class Tridiagonal {
   /// In descending order.
   [[nodiscard]] std::vector<double> eigenvalues() const;
 
+  /// At least the largest eigenvalue, and at most three times that.
+  [[nodiscard]] double bound() const;
+
+  /// Σ √(λ + shift) over the eigenvalues; NaN if one of those sums is not positive.
+  [[nodiscard]] double sum_of_roots(double shift) const;
+
   /// A row for each of these eigenvalues, to the precision of float32. Each is found by itself, so
   /// it is off by about 10⁻¹⁶ of the largest eigenvalue over the distance to the nearest other one.
   [[nodiscard]] Matrix rough_eigenvectors(std::span<const double> values,
@@ -38,8 +44,8 @@ class Tridiagonal {
   Matrix reflections_;
   std::vector<double> weights_;
   std::vector<double> diagonal_;
-  std::vector<double> beside_;
-  double unit_ = 1;  ///< the power of two that T is held in multiples of
+  std::vector<double> beside_;  ///< the diagonal next to it, and then a 0
+  double unit_ = 1;             ///< the power of two that T is held in multiples of
 };
 
 }  // namespace similis

@@ -128,6 +128,12 @@ def test_a_matrix_beyond_the_cache():
     assert found == pytest.approx(values.mean() / np.sqrt(np.mean(values**2)), abs=1e-6)
 
 
+@pytest.mark.parametrize("decades", [0, 2, 4, 6, 8, 20])
+def test_float64_keeps_eleven_digits(decades):
+    X, Y = (decaying(Z, decades) for Z in related_pair(150, 60, 70))
+    assert compare(X, Y, "procrustes") == pytest.approx(procrustes(X, Y), rel=1e-11, abs=0)
+
+
 def ridge(penalty):
     def fit(A, B):
         left, values, right = linalg.svd(A, full_matrices=False)

@@ -6,6 +6,7 @@
 #include "linalg/lapack.hpp"
 #include "measures/predictivity/linear_fit.hpp"
 #include "measures/predictivity/power_iteration.hpp"
+#include "representation/precision.hpp"
 #include "representation/split_moments.hpp"
 
 namespace similis {
@@ -51,7 +52,9 @@ class Pls final : public LinearFit {
                                     const Context& outer) const override {
     Predictor refit = LinearFit::predictor(cell, targets, splits, outer);
     auto found = moments(cell.x, splits, outer);
-    if (!found) return refit;
+    // The targets are held twice over.
+    const double bytes = real(cell.y.rows() * cell.y.columns() * sizeof(double));
+    if (!found || !leaves_room(2 * bytes, outer)) return refit;
     const auto x =
         std::make_shared<PackedSplits<double>>(std::move(found), targets.columns.size, outer);
     const auto cross = std::make_shared<CrossMoments<double>>(*x, targets.all_rows(outer), outer);
