@@ -101,7 +101,7 @@ def alignment_of_layers() -> Iterator[Workload]:
     a, b = layers[:4], layers[4:]
 
     def ours(name: str) -> Matrix:
-        return similis.pairwise(a, b, name).values[0]
+        return np.asarray(similis.pairwise(a, b, name).values[0])
 
     def products(whitens: bool) -> None:
         gram_products([layer.T for layer in layers if whitens])

@@ -50,14 +50,15 @@ def activations(
     ]
 
 
-def gram_products(matrices: list[NDArray[np.float32]]) -> None:
-    """One triangle of AAᵀ for each, with nothing copied or allocated on the way."""
+def gram_products(matrices: list[NDArray[np.float32]]) -> NDArray[np.float32]:
+    """One triangle of AAᵀ for each, into the same array and with nothing copied on the way."""
     from scipy.linalg.blas import ssyrk
 
     out = np.empty(2 * [len(matrices[0]) if matrices else 0], np.float32, order="F")
     for A in matrices:
         turned = not A.flags.f_contiguous
         ssyrk(1, A.T if turned else A, c=out, trans=turned, overwrite_c=True)
+    return out
 
 
 def _time(run: Run, calls: int) -> tuple[float, Any]:

@@ -1,5 +1,7 @@
 """The quick routes of alignment and regression, against a few obvious lines in float64."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 from scipy import linalg
@@ -244,6 +246,16 @@ def test_the_draws_are_the_scores_of_shuffled_rows(name, columns):
     expected = [compare(X, Y[np.r_[swap, 4:70]], name, groups=groups) for swap in swaps]
     null = similis.permutation_test(X, Y, name, groups=groups).null
     np.testing.assert_allclose(np.sort(null), np.sort(expected), rtol=0, atol=1e-9)
+
+
+def test_draws_choose_the_penalties_that_they_would_without_the_matrices():
+    """Those do not fit into 16 MB. Large groups keep some signal, so the penalties vary."""
+    X, Y = related_pair(70, 40, 64)
+    order = np.argsort(X[:, 0])
+    test = partial(similis.permutation_test, X[order], Y[order], "ridge-r2", permutations=19)
+    groups = np.arange(70) // 7
+    quick, slow = (test(groups=groups, memory_limit=limit).null for limit in ("1GB", "16MB"))
+    assert 0 < np.abs(quick - slow).max() < 1e-12
 
 
 @dtypes
