@@ -252,7 +252,7 @@ def test_draws_choose_the_penalties_that_they_would_without_the_matrices():
     """Those do not fit into 16 MB. Large groups keep some signal, so the penalties vary."""
     X, Y = related_pair(70, 40, 64)
     order = np.argsort(X[:, 0])
-    test = partial(similis.permutation_test, X[order], Y[order], "ridge-r2", permutations=19)
+    test = partial(similis.permutation_test, X[order], Y[order], "ridge", permutations=19)
     groups = np.arange(70) // 7
     quick, slow = (test(groups=groups, memory_limit=limit).null for limit in ("1GB", "16MB"))
     assert 0 < np.abs(quick - slow).max() < 1e-12
