@@ -3,6 +3,7 @@
 import sys
 import warnings
 
+import alignment
 import calibration
 import families
 import gradients
@@ -10,6 +11,7 @@ import growth
 import kernels
 import limits
 import order
+import regression
 import scale
 import searches
 import similis
@@ -38,10 +40,12 @@ def main(words: list[str]) -> int:
     everything = kernels.WORKLOADS + families.WORKLOADS + rdms.WORKLOADS + inference.WORKLOADS
     everything += maps.WORKLOADS + readers.WORKLOADS + searches.WORKLOADS
     everything += gradients.WORKLOADS + order.WORKLOADS
+    everything += alignment.WORKLOADS + regression.WORKLOADS
     chosen = [w for w in everything if any(word in w.__name__ for word in words or [""])]
     if chosen:
         print(
-            "| workload | similis | peer | its time | ratio | target |\n|---|---|---|---|---|---|"
+            "| workload | similis | peer | its time | ratio | target | times the limit |\n"
+            "|---|---|---|---|---|---|---|"
         )
     reached = [measure(workload) for workloads in chosen for workload in workloads()]
     if not words or "limits" in words:

@@ -10,6 +10,7 @@
 #include <similis/derive.hpp>
 #include <similis/describe.hpp>
 #include <similis/embed.hpp>
+#include <similis/encoding.hpp>
 #include <similis/errors.hpp>
 #include <similis/group.hpp>
 #include <similis/identify.hpp>

@@ -2,6 +2,9 @@
 
 #include <cmath>
 
+#include "linalg/bidiagonal.hpp"
+#include "linalg/tridiagonal.hpp"
+
 namespace similis {
 namespace {
 
@@ -53,26 +56,60 @@ std::optional<Svd> wide_svd_from_gram(const Matrix& matrix, bool centred, const 
   return svd;
 }
 
+struct SumOfRoots {
+  double total = 0;
+  double error = 0;  ///< from the rounding of the eigenvalues
+};
+
+SumOfRoots sum_roots_of_eigenvalues(Matrix gram, const Context& context) {
+  constexpr size_t kLeastForOwnReduction = 32;
+  if (gram.rows() >= kLeastForOwnReduction) {
+    // Two shifts by a few roundings show what rounding does, and extrapolate to none.
+    const Tridiagonal reduced(gram, context);
+    const double shift = 2 * kEpsilon * reduced.bound();
+    const double once = reduced.sum_of_roots(shift);
+    const double change = reduced.sum_of_roots(2 * shift) - once;
+    return {once - change, change / 2};
+  }
+  const std::vector<double> squares = eigenvalues(gram, false, context);
+  const double noise = kEpsilon * squares.back();
+  SumOfRoots sum;
+  for (const double square : squares) {
+    const double value = std::sqrt(std::max(square, 0.0));
+    sum.total += value;
+    sum.error += noise / (2 * value + std::sqrt(noise));
+  }
+  return sum;
+}
+
+double nuclear_norm_within(double most_error, const Matrix& matrix, const Context& context) {
+  const LiveLines live(matrix);
+  if (live.rows.empty()) return 0;
+  if (live.rows.size() * live.columns.size() < matrix.size()) {
+    return nuclear_norm_within(
+        most_error,
+        Matrix::of(live.rows.size(), live.columns.size(), context,
+                   [&](size_t i, size_t j) { return matrix(live.rows[i], live.columns[j]); }),
+        context);
+  }
+  const auto [total, error] = sum_roots_of_eigenvalues(
+      multiply_by_own_transpose({matrix, matrix.rows() > matrix.columns()}, context), context);
+  return error < most_error * total ? total : sum_of(singular_values(matrix, context));
+}
+
 }  // namespace
 
 double nuclear_norm(const Matrix& matrix, const Context& context) {
-  constexpr double kMostError = 1e-11;
-  const LiveLines live(matrix);
-  if (live.rows.empty()) return 0;
-  const Matrix dense =
-      Matrix::of(live.rows.size(), live.columns.size(), context,
-                 [&](size_t i, size_t j) { return matrix(live.rows[i], live.columns[j]); });
-  Matrix gram = multiply_by_own_transpose({dense, dense.rows() > dense.columns()}, context);
-  const std::vector<double> squares = eigenvalues(gram, false, context);
-  const double noise = kEpsilon * squares.back();
-  double total = 0;
-  double error = 0;
-  for (const double square : squares) {
-    const double value = std::sqrt(std::max(square, 0.0));
-    total += value;
-    error += noise / (2 * value + std::sqrt(noise));
-  }
-  return error < kMostError * total ? total : sum_of(singular_values(dense, context));
+  return nuclear_norm_within(1e-11, matrix, context);
+}
+
+double rough_nuclear_norm(const Matrix& matrix, const Context& context) {
+  // A larger matrix leaves the cache, and an oblong one has a much smaller Gram matrix.
+  constexpr size_t kMostEntries = size_t{1280} * 1280;
+  const size_t shorter = std::min(matrix.rows(), matrix.columns());
+  return matrix.size() <= kMostEntries && matrix.size() <= 2 * shorter * shorter
+             ? nuclear_norm_in_single(matrix, context)
+             : nuclear_norm_within(1e-7, matrix, context);
 }
 
 std::optional<Svd> svd_from_gram(Matrix gram, size_t known_zeros, const Context& context) {
