@@ -4,7 +4,7 @@ import itertools
 import json
 import math
 import sys
-from collections.abc import Iterable, Iterator, MutableSequence, Sequence
+from collections.abc import Iterable, Iterator, Mapping, MutableSequence
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +25,7 @@ from similis.io.tables.headers import MOST_TITLE_LINES
 from similis.io.tables.numbers import to_number
 from similis.io.tables.sheet import DELIMITERS, Sheet, read_lines
 from similis.io.tables.writing import from_text_cell, write_table
+from similis.results.origin import Origin
 from similis.results.remarks import Cause, Labels, Reason, Remark, Remarks, as_remarks, causes_of
 from similis.results.scores import Scores, canonical
 
@@ -32,7 +33,10 @@ TABLE_FORMAT = 1
 JSON_FORMAT = 2  # written only when the remarks are too many to list
 _BETWEEN_NOTES = "; and also: "
 _KINDS = {"undefined": _core.RemarkKind.undefined, "cautions": _core.RemarkKind.caution}
-_NUMBERS = ("value", "p_value", "corrected_p_value")
+_TESTS = ("p_value", "corrected_p_value")
+_INTERVALS = ("low", "high", "standard_error")
+_NUMBERS = ("value", *_TESTS, *_INTERVALS)
+_STAMPS = ("permutations", "resamples", "level")
 _REQUIRED = ("measure", "row", "column", "value")
 
 
@@ -59,6 +63,13 @@ def _json_cause(cause: Cause) -> Iterator[str]:
     yield json.dumps(fields | {"cells": cells.tolist()})
 
 
+def _stamp(scores: Scores) -> dict[str, float]:
+    """What any p-values and intervals rest on."""
+    tests = {"permutations": scores.permutations} if scores.permutations else {}
+    draws = {"resamples": scores.resamples, "level": scores.level} if scores.resamples else {}
+    return tests | draws
+
+
 def json_pieces(scores: Scores) -> Iterator[str]:
     """One object and a newline, a row at a time, since the whole is many times the scores' size."""
     lists = {"undefined": scores.undefined, "cautions": scores.cautions}
@@ -71,8 +82,8 @@ def json_pieces(scores: Scores) -> Iterator[str]:
         "rows": scores.rows,
         "columns": scores.columns,
     }
-    tests = {"permutations": scores.permutations} if scores.permutations else {}
-    yield json.dumps(head | tests).removesuffix("}")
+    origins = {"origins": [o._asdict() for o in scores.origins]} if scores.origins else {}
+    yield json.dumps(head | _stamp(scores) | origins).removesuffix("}")
     for key, array in scores.arrays().items():
         yield f', "{key}s": '
         yield from _json_array(map(_json_rows, array))
@@ -108,7 +119,7 @@ def _lines(scores: Scores) -> Iterator[list[object]]:
     notes = _notes(scores)
     cells = itertools.product(scores.measures, scores.rows, scores.columns)
     arrays = scores.arrays()
-    stamp = {"permutations": scores.permutations} if scores.permutations else {}
+    stamp = _stamp(scores)
     ending = [*stamp.values(), _core.version(), TABLE_FORMAT]
     yield [*_REQUIRED[:3], *arrays, "closer", "note", *stamp, "version", "format"]
     columns = (map(float, array.flat) for array in arrays.values())
@@ -141,9 +152,14 @@ def _read_json(path: Path) -> Scores:
     document = json.loads(path.read_bytes())
     check_format(document["format"], JSON_FORMAT)
     measures, rows, columns = (document[key] for key in ("measures", "rows", "columns"))
-    keys = (f"{key}s" for key in _NUMBERS if key == "value" or "permutations" in document)
-    values, *tests = arrays = [np.array(document[key], dtype=np.float64) for key in keys]
-    if any(array.shape != (len(measures), len(rows), len(columns)) for array in arrays):
+    keys = [
+        "value",
+        *_TESTS * ("permutations" in document),
+        *_INTERVALS * ("resamples" in document),
+    ]
+    arrays = {key: np.array(document[f"{key}s"], dtype=np.float64) for key in keys}
+    values = arrays["value"]
+    if any(array.shape != (len(measures), len(rows), len(columns)) for array in arrays.values()):
         raise ValueError(f"values of shape {values.shape} do not fit its measures and labels")
     undefined, cautions = (
         _read_causes(document[key], Labels(measures, rows, columns))
@@ -153,15 +169,19 @@ def _read_json(path: Path) -> Scores:
     )
     directions = dict(zip(measures, document["closer"], strict=True))
     scores = Scores(values, measures, rows, columns, undefined, cautions, directions)
-    return _with_tests(scores, tests, document.get("permutations", 0))
+    scores.origins = tuple(map(Origin.from_json, document.get("origins", ())))
+    return _with_inference(scores, arrays, document)
 
 
-def _with_tests(
-    scores: Scores, tests: Sequence[NDArray[np.float64]], permutations: float
+def _with_inference(
+    scores: Scores, arrays: Mapping[str, NDArray[np.float64]], stamp: Mapping[str, float]
 ) -> Scores:
-    if permutations > 0:
-        scores.p_values, scores.corrected_p_values = tests
-        scores.permutations = int(permutations)
+    if stamp.get("permutations", 0) > 0:
+        scores.p_values, scores.corrected_p_values = (arrays[key] for key in _TESTS)
+        scores.permutations = int(stamp["permutations"])
+    if stamp.get("resamples", 0) > 0:
+        scores.low, scores.high, scores.standard_errors = (arrays[key] for key in _INTERVALS)
+        scores.resamples, scores.level = int(stamp["resamples"]), float(stamp["level"])
     return scores
 
 
@@ -219,7 +239,7 @@ def _read_cells(
         key = (measure, from_text_cell(fields["row"]), from_text_cell(fields["column"]))
         if key in found:
             raise ValueError(f"line {number} repeats the score of {key}")
-        numbers = [_number(fields.get(k, ""), number) for k in (*_NUMBERS, "permutations")]
+        numbers = [_number(fields.get(k, ""), number) for k in (*_NUMBERS, *_STAMPS)]
         found[key] = numbers, from_text_cell(fields.get("note", ""))
     return found
 
@@ -238,9 +258,10 @@ def _read_table(path: Path) -> Scores:
         lines.append(numbers)
         remarks = undefined if math.isnan(numbers[0]) else cautions
         remarks += (Remark(*key, sys.intern(part)) for part in note.split(_BETWEEN_NOTES) if part)
-    values, *tests, counts = np.transpose(lines).reshape(-1, len(measures), len(rows), len(columns))
-    scores = Scores(values, measures, rows, columns, undefined, cautions, directions)
-    return _with_tests(scores, tests, counts.flat[0])
+    tables = np.transpose(lines).reshape(-1, len(measures), len(rows), len(columns))
+    arrays = dict(zip(_NUMBERS + _STAMPS, tables, strict=True))
+    scores = Scores(arrays["value"], measures, rows, columns, undefined, cautions, directions)
+    return _with_inference(scores, arrays, {key: arrays[key].flat[0] for key in _STAMPS})
 
 
 def load_scores(path: PathLike) -> Scores:

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 
 from similis.inputs.names import readable_name
 from similis.io.files import PathLike
-from similis.present.figures import label_ticks, make_panels, save_figure
+from similis.present.error_bars import draw_error_bars
+from similis.present.figures import label_ticks, make_panels, save_figure, shorten
 from similis.results.scores import Scores
 
 _MOST_ANNOTATED = 12
@@ -62,9 +63,14 @@ def draw_heat_map(
 def draw_scores(
     scores: Scores, measures: Sequence[int], to_file: bool, row_title: str, column_title: str
 ) -> Figure:
-    size = panel_size(len(scores.rows), len(scores.columns))
-    figure, panels = make_panels(len(measures), size, to_file)
-    for k, axes in zip(measures, panels, strict=True):
+    width, height = panel_size(len(scores.rows), len(scores.columns))
+    height += 0.05 * max(0, max(len(shorten(label)) for label in scores.columns) - 12)
+    each = 2 if scores.resamples else 1  # error bars go beside their heat map, or below a wide one
+    across = 3 if each == 1 else 1 if width > 1.5 * height else 2
+    figure, panels = make_panels(each * len(measures), (width, height), to_file, across)
+    for k, axes in zip(measures, panels[1::2], strict=True) if scores.resamples else ():
+        draw_error_bars(axes, scores, k, (row_title, column_title))
+    for k, axes in zip(measures, panels[::each], strict=True):
         name = scores.measures[k]
         draw_heat_map(
             axes,

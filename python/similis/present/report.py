@@ -4,13 +4,14 @@ import itertools
 import warnings
 
 import numpy as np
-from numpy.typing import NDArray
 
 from similis import _core
 from similis.io.files import PathLike, check_target
 from similis.present import pages
+from similis.present.matches import closeness, closest_columns
 from similis.present.pages import Html, tag
 from similis.present.wording import spell_properties
+from similis.results.origin import methods_paragraph
 from similis.results.remarks import MOST_LINES, summary_lines
 from similis.results.scores import Scores, Shapes
 
@@ -18,25 +19,25 @@ _MOST_TABULATED = 40
 _MOST_IN_NOTEBOOK = 16
 
 
-def _number(value: float) -> str:
+def spell_score(value: float) -> str:
     return "undefined" if np.isnan(value) else f"{value:.4g}"
 
 
-def _closeness(scores: Scores, k: int) -> NDArray[np.float64]:
-    """Higher is closer, whatever the measure."""
-    return np.asarray(
-        scores.values[k] * (1 if scores.directions[scores.measures[k]] == "higher" else -1)
-    )
+def _cell(scores: Scores, cell: tuple[int, int, int]) -> str:
+    text = spell_score(scores.values[cell])
+    if scores.low is None or scores.high is None or np.isnan(scores.low[cell]):
+        return text
+    return f"{text} ({scores.low[cell]:.3g} to {scores.high[cell]:.3g})"
 
 
-def _table_of(scores: Scores, k: int, most: int) -> Html:
+def table_of(scores: Scores, k: int, most: int = _MOST_TABULATED) -> Html:
     marked = scores.significant()[k]
     columns = range(min(most, len(scores.columns)))
     more = ["…"] * (len(scores.columns) > most)
     lines = [
         [
             row,
-            *(_number(scores.values[k, i, j]) + " •" * marked[i, j].item() for j in columns),
+            *(_cell(scores, (k, i, j)) + " •" * marked[i, j].item() for j in columns),
             *more,
         ]
         for i, row in enumerate(scores.rows[:most])
@@ -54,7 +55,7 @@ def notebook_view(scores: Scores) -> str:
         marks = "; • p ≤ 0.05, corrected" if scores.permutations else ""
         parts += [
             tag("p", tag("code", name), f" ({direction} is closer{marks})"),
-            _table_of(scores, k, _MOST_IN_NOTEBOOK),
+            table_of(scores, k, _MOST_IN_NOTEBOOK),
         ]
     if len(scores.measures) > _MOST_IN_NOTEBOOK:
         parts.append(tag("p", f"and {len(scores.measures) - _MOST_IN_NOTEBOOK} more measures"))
@@ -66,18 +67,18 @@ def notebook_view(scores: Scores) -> str:
 
 
 def _best_matches(scores: Scores, k: int, titles: tuple[str, str]) -> Html:
-    closeness = np.nan_to_num(_closeness(scores, k), nan=-np.inf)
-    if titles[0] == titles[1] and scores.rows == scores.columns and len(scores.rows) > 1:
-        np.fill_diagonal(closeness, -np.inf)  # each layer would match itself
-    arrays = scores.arrays()
+    tests = {key: array for key, array in scores.arrays().items() if key.endswith("p_value")}
     lines = [
-        [row, scores.columns[j], *(_number(array[k, i, j]) for array in arrays.values())]
-        for i, (row, j) in enumerate(zip(scores.rows, closeness.argmax(axis=1), strict=True))
-        if np.isfinite(closeness[i, j])
+        [row, scores.columns[j], _cell(scores, (k, i, j))]
+        + [spell_score(array[k, i, j]) for array in tests.values()]
+        for i, (row, j) in enumerate(
+            zip(scores.rows, closest_columns(scores, k, titles), strict=True)
+        )
+        if j >= 0
     ]
-    return pages.table(
-        [titles[0], f"closest in {titles[1]}", *("score", "p", "corrected p")[: len(arrays)]], lines
-    )
+    score = "score" + f" ({100 * scores.level:g}% interval)" * bool(scores.resamples)
+    header = [titles[0], f"closest in {titles[1]}", score, *("p", "corrected p")[: len(tests)]]
+    return pages.table(header, lines)
 
 
 def _measure_section(scores: Scores, k: int, titles: tuple[str, str]) -> list[Html]:
@@ -90,11 +91,16 @@ def _measure_section(scores: Scores, k: int, titles: tuple[str, str]) -> list[Ht
     )
     return [
         tag("h2", tag("code", name)),
-        tag("div", picture, _best_matches(scores, k, titles), class_="beside"),
+        tag(
+            "div",
+            picture,
+            _best_matches(scores, k, titles),
+            class_="" if scores.resamples else "beside",
+        ),
         tag(
             "details",
             tag("summary", f"The scores ({legend})"),
-            _table_of(scores, k, _MOST_TABULATED),
+            table_of(scores, k),
         ),
     ]
 
@@ -105,12 +111,12 @@ def _agreement_section(scores: Scores) -> list[Html]:
     count = len(scores.measures)
     if count < 2 or scores.values[0].size < 3:
         return []
-    closeness = [_closeness(scores, k).ravel() for k in range(count)]
+    flat = [closeness(scores, k).ravel() for k in range(count)]
     table = np.ones((count, count))
     for a, b in itertools.combinations(range(count), 2):
-        both = np.isfinite(closeness[a] + closeness[b])
+        both = np.isfinite(flat[a] + flat[b])
         with warnings.catch_warnings(action="ignore"):  # a constant measure has no ranks
-            table[a, b] = table[b, a] = spearmanr(closeness[a][both], closeness[b][both]).statistic
+            table[a, b] = table[b, a] = spearmanr(flat[a][both], flat[b][both]).statistic
     lines = [
         [k + 1, tag("code", name), *("" if np.isnan(v) else f"{v:.2f}" for v in table[k])]
         for k, name in enumerate(scores.measures)
@@ -133,7 +139,7 @@ def _remark_items(scores: Scores, element: str, most: int) -> list[Html]:
     ]
 
 
-def _warnings_section(scores: Scores, shapes: tuple[Shapes, Shapes]) -> list[Html]:
+def warnings_section(scores: Scores, shapes: tuple[Shapes, Shapes]) -> list[Html]:
     items = _remark_items(scores, "li", MOST_LINES)
     every = [shape for side in shapes for shape in side.values()]
     if wide := sum(p >= n for n, p in every):
@@ -147,11 +153,8 @@ def _warnings_section(scores: Scores, shapes: tuple[Shapes, Shapes]) -> list[Htm
     return [tag("h2", "Warnings"), tag("ul", *items)] if items else []
 
 
-def _methods_section(scores: Scores) -> list[Html]:
-    parts = [
-        tag("h2", "For a methods section"),
-        tag("p", f"Scores were computed with similis {_core.version()}, under these names."),
-    ]
+def methods_section(scores: Scores, paragraph: str) -> list[Html]:
+    parts = [tag("h2", "The measures")]
     for name in scores.measures:
         try:
             measure = _core.describe(name)
@@ -169,18 +172,7 @@ def _methods_section(scores: Scores) -> list[Html]:
             tag("p", measure.summary),
             tag("ul", *(tag("li", fact) for fact in facts if fact)),
         ]
-    if scores.permutations:
-        parts.append(
-            tag(
-                "p",
-                f"P-values are one-sided, from {scores.permutations} permutations of the "
-                "samples that all layers "
-                "shared. Corrected ones hold each score against the closest score of each "
-                "permuted grid "
-                "(the maximum statistic). They are not corrected over measures.",
-            )
-        )
-    return parts
+    return [*parts, tag("h2", "For a methods section"), tag("p", paragraph)]
 
 
 def _spell_side(title: str, labels: list[str], shapes: Shapes) -> Html:
@@ -202,12 +194,13 @@ def write_report(
     check_target(path, [".html", ".htm"])
     parts = [
         tag("ul", *map(_spell_side, titles, (scores.rows, scores.columns), shapes)),
-        *_warnings_section(scores, shapes),
+        *warnings_section(scores, shapes),
     ]
     for k in range(len(scores.measures)):
         parts += _measure_section(scores, k, titles)
+    paragraph = methods_paragraph(scores, ("", "") if titles == ("rows", "columns") else titles)
     pages.write_page(
         path,
         "Comparison of representations",
-        parts + _agreement_section(scores) + _methods_section(scores),
+        parts + _agreement_section(scores) + methods_section(scores, paragraph),
     )

@@ -45,14 +45,21 @@ def _pages(lines: list[list[str]]) -> Iterator[slice]:
 
 
 def print_table(
-    title: str, values: Iterable[Iterable[float]], rows: list[str], columns: list[str]
+    title: str,
+    values: Iterable[Iterable[float]],
+    rows: list[str],
+    columns: list[str],
+    ends: Iterable[Iterable[float]] | None = None,
 ) -> None:
+    """With `ends`, each cell is a range from its value to its end."""
     largest = max((abs(x) for line in values for x in line if math.isfinite(x)), default=0)
     style = ".4f" if largest == 0 or 0.001 <= largest < 1e5 else ".3e"
-    body = [
-        [label, *("undefined" if math.isnan(value) else format(value, style) for value in line)]
-        for label, line in zip(rows, values, strict=True)
-    ]
+
+    def spell(*cell: float) -> str:
+        return "undefined" if math.isnan(cell[0]) else " to ".join(format(x, style) for x in cell)
+
+    tables = [values] if ends is None else [values, ends]
+    body = [[label, *map(spell, *line)] for label, *line in zip(rows, *tables, strict=True)]
     print(printable(title))
     lines = [["", *columns], *body]
     for k, page in enumerate(_pages(lines)):

@@ -36,6 +36,7 @@ class Interval(Remarked):
 
     Attributes:
         dropped: The subsets on which there was no value.
+        p_value: With `versus`, one-sided, for "X is closer to Y than `versus` is"; else None.
         undefined, cautions: As in `Scores`, for X and any `versus` against Y.
     """
 
@@ -46,3 +47,22 @@ class Interval(Remarked):
     level: float
     standard_error: float
     dropped: int
+    p_value: float | None = None
+
+
+@dataclasses.dataclass(frozen=True, repr=False, kw_only=True)
+class Contrast(Interval):
+    """What `closer` gives: A's closest score less B's, and the p-value for "A is closer".
+
+    Attributes:
+        closest_a, closest_b: Each model's closest layer, that of the target, and their score.
+
+    Examples:
+        >>> import numpy as np, similis
+        >>> x, y = np.random.default_rng(0).normal(size=(2, 30, 4))
+        >>> similis.closer({"far": y, "near": x + y}, y, x).closest_a[:2]
+        ('near', 'target')
+    """
+
+    closest_a: tuple[str, str, float]
+    closest_b: tuple[str, str, float]

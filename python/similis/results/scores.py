@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from similis import _core
 from similis.results.map import Map
+from similis.results.origin import Origin, methods_paragraph
 from similis.results.remarks import Remark as Remark
 from similis.results.remarks import summarise as summarise
 from similis.results.remarks import with_summary
@@ -66,6 +67,9 @@ class Scores:
         p_values: Shaped as `values`, or None if no permutations were asked for.
         corrected_p_values: The same, corrected over each measure's grid by the maximum statistic.
         permutations: How many were taken.
+        low, high, standard_errors: Shaped as `values`, or None if no resamples were asked for.
+        resamples, level: How many subsets those confidence intervals rest on, and their level.
+        origins: How the layers were recorded, where that is known.
     """
 
     values: NDArray[np.float64]
@@ -78,6 +82,12 @@ class Scores:
     p_values: NDArray[np.float64] | None = None
     corrected_p_values: NDArray[np.float64] | None = None
     permutations: int = 0
+    low: NDArray[np.float64] | None = None
+    high: NDArray[np.float64] | None = None
+    standard_errors: NDArray[np.float64] | None = None
+    resamples: int = 0
+    level: float = 0.95
+    origins: tuple[Origin, ...] = ()
 
     def __post_init__(self) -> None:
         # A saved file supplies them, since a registered function may be unknown where it is read.
@@ -96,13 +106,26 @@ class Scores:
         return with_summary(text, self.undefined, self.cautions)
 
     def arrays(self) -> dict[str, NDArray[np.float64]]:
-        """The values, and any p-values, under the names of their columns in a table."""
+        """The values, and any p-values and intervals, under their headings in a table."""
         arrays = {
             "value": self.values,
             "p_value": self.p_values,
             "corrected_p_value": self.corrected_p_values,
+            "low": self.low,
+            "high": self.high,
+            "standard_error": self.standard_errors,
         }
         return {name: array for name, array in arrays.items() if array is not None}
+
+    def methods(self) -> str:
+        """A paragraph for a paper, which names the models, layers, pooling and measures.
+
+        Examples:
+            >>> import numpy as np, similis
+            >>> similis.pairwise({"fc": np.eye(4)}).methods()[:37]
+            'We compared fc with each other under '
+        """
+        return methods_paragraph(self)
 
     def significant(self, alpha: float = 0.05) -> NDArray[np.bool_]:
         """Which scores have a corrected p-value of at most alpha; none without permutations."""
@@ -113,7 +136,7 @@ class Scores:
         )
 
     def to_frame(self) -> pd.DataFrame:
-        """A line for each score, with the columns measure, row, column, value and any p-values."""
+        """A line for each score, with the columns measure, row, column and those of `arrays`."""
         import pandas as pd
 
         labels = [self.measures, self.rows, self.columns]
