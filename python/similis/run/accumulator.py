@@ -1,26 +1,53 @@
 """Exact scores of rows that come in batches."""
 
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from similis import _core
-from similis.inputs.adapter import as_input
+from similis.inputs.adapter import as_input, as_inputs
 from similis.inputs.alignment import align, with_features
-from similis.results.from_core import scores_from_core
+from similis.inputs.input import Input
+from similis.inputs.pieces import LARGEST_PIECE
+from similis.results.from_core import attach_remarks, convert_scores, scores_from_core
+from similis.results.remarks import Cause
 from similis.results.scores import Scores
+from similis.run.diverged import Diverged, check_diverged, diverged_causes, is_finite
 from similis.run.job import checked_names
-from similis.run.options import make_options
+from similis.run.options import RunOptions, make_options
+
+# A layer is known by its side, 0 or 1, and its name.
+Layer = tuple[int, str]
+_PAIR = (0, "X"), (1, "Y")
+
+
+def _side(given: Any, name: str) -> list[Input]:
+    is_dict = type(given) is not np.ndarray and isinstance(given, Mapping)
+    return as_inputs(given) if is_dict else [as_input(given, name)]
 
 
 class Accumulator:
     """Takes batches of rows, and gives the scores of all of them, as if they were one array.
 
-    Its memory is the square of the two widths together, however many rows come. It can be pickled.
+    For each pair of layers, its memory is the square of the two widths together, however many rows
+    come. It can be pickled.
 
     Args:
         measures: Any that follow from the columns' means and covariance, such as linear `cka`,
             `procrustes`, `cca` or regression with a fixed penalty; none with `prep` or `cv`.
+        diverged: With "nan", a layer that holds NaN or infinity in any batch has NaN for its
+            scores. With "error", that batch is refused.
+
+    Examples:
+        >>> import numpy as np, similis
+        >>> accumulator = similis.Accumulator("cka")
+        >>> for x, y in np.random.default_rng(0).normal(size=(3, 2, 20, 4)):
+        ...     _ = accumulator.update({"early": x, "late": x + y}, {"target": y})
+        >>> accumulator.scores().values.shape
+        (1, 2, 1)
     """
 
     def __init__(
@@ -29,59 +56,173 @@ class Accumulator:
         *,
         threads: int | None = None,
         memory_limit: float | str | None = None,
+        diverged: Diverged = "error",
     ) -> None:
-        self.__setstate__((_core.Accumulator(checked_names(measures)), threads, memory_limit))
+        check_diverged(diverged)
+        self._measures = _core.Accumulator(checked_names(measures)).measures
+        self._keywords, self._spares = (threads, memory_limit), diverged == "nan"
+        self._cells: dict[tuple[Layer, Layer], _core.Accumulator] = {}
+        # The first batch's widths and columns' names, which later ones are matched to.
+        self._widths: dict[Layer, int | None] = {}
+        self._features: dict[Layer, list[str] | None] = {}
+        self._diverged: set[Layer] = set()
+        self._rows = 0
+        self._options = make_options(threads, memory_limit=memory_limit)
+        self._lock = threading.Lock()
 
-    def __getstate__(self) -> tuple[Any, ...]:
-        return self._state, *self._keywords, self._features
+    def __getstate__(self) -> dict[str, Any]:
+        return {k: v for k, v in vars(self).items() if k not in ("_options", "_lock")}
 
-    def __setstate__(self, state: tuple[Any, ...]) -> None:
-        self._state: _core.Accumulator = state[0]
-        self._keywords = state[1:3]
-        # The names of X's and Y's columns in the first batch, which later ones are matched to.
-        self._features: list[list[str] | None] = state[3] if state[3:] else [None, None]
-        self._options = make_options(state[1], memory_limit=state[2])
+    def __setstate__(self, state: dict[str, Any] | tuple[Any, ...]) -> None:
+        if isinstance(state, tuple):  # of one pair, as earlier versions kept it
+            pair, threads, memory_limit, *features = state
+            Accumulator.__init__(self, pair.measures, threads=threads, memory_limit=memory_limit)
+            if pair.rows:
+                self._cells, self._rows, self._widths = (
+                    {_PAIR: pair},
+                    pair.rows,
+                    dict.fromkeys(_PAIR),
+                )
+                self._features = dict(zip(_PAIR, next(iter(features), [None] * 2), strict=True))
+            return
+        vars(self).update(state)
+        self._options = make_options(self._keywords[0], memory_limit=self._keywords[1])
         self._lock = threading.Lock()
 
     @property
     def measures(self) -> list[str]:
-        return self._state.measures
+        return list(self._measures)
 
     @property
     def rows(self) -> int:
-        return self._state.rows
+        return self._rows
 
     def __repr__(self) -> str:
         return f"<Accumulator: {self.rows} rows under {', '.join(self.measures)}>"
 
-    def update(self, X_rows: Any, Y_rows: Any) -> "Accumulator":
-        """Add a batch of any size; its rows are matched by label. A refused one leaves no trace."""
-        inputs = align([as_input(X_rows, "X"), as_input(Y_rows, "Y")])
-        with self._lock:
-            features = self._features if self.rows else [given.features for given in inputs]
-            x, y = (
-                with_features(given, names, "the first batch").matrix()
-                for given, names in zip(inputs, features, strict=True)
+    def _check_layers(self, widths: Mapping[Layer, int | None]) -> None:
+        if self._rows and widths.keys() != self._widths.keys():
+            odd = sorted({name for _, name in widths.keys() ^ self._widths.keys()})
+            raise ValueError(f"every batch needs the same layers, but only some have {odd}")
+        if len(widths) == 2:
+            return  # the core checks one pair by itself
+        for layer, width in widths.items():
+            if self._widths.get(layer, width) != width:
+                raise ValueError(
+                    f"layer {layer[1]!r} has {width} columns, but had {self._widths[layer]} before"
+                )
+
+    def _start(self, widths: Mapping[Layer, int | None]) -> None:
+        pairs = [(x, y) for x in widths for y in widths if x[0] < y[0]]
+        if len(pairs) > 1:
+            size = sum(_core.Accumulator.bytes(widths[x] or 0, widths[y] or 0) for x, y in pairs)
+            limit = RunOptions(memory_limit=self._keywords[1]).limit or _core.default_memory_limit()
+            if size > limit:
+                raise _core.MemoryLimitError(
+                    f"accumulating {len(pairs)} pairs of layers needs {size / 1e6:,.0f} MB, but "
+                    f"the limit is {limit / 1e6:,.0f} MB; take fewer layers, or keep the rows"
+                )
+        self._cells = {pair: _core.Accumulator(self._measures) for pair in pairs}
+
+    def _faulty(self, matrices: Mapping[Layer, NDArray[Any]]) -> set[Layer]:
+        """A batch must be refused before any pair has taken it."""
+        if len(matrices) == 2 and not self._spares:
+            return set()
+        counts = {len(rows): name for (_, name), rows in matrices.items()}
+        if len(counts) > 1:
+            told = " and ".join(f"{name!r} has {count}" for count, name in counts.items())
+            raise ValueError(f"a batch needs the same rows in every layer, but {told}")
+        faulty = {layer for layer, rows in matrices.items() if not is_finite(rows, LARGEST_PIECE)}
+        if faulty and not self._spares:
+            raise ValueError(
+                f"layer {min(faulty)[1]!r} of this batch holds NaN or infinity; diverged='nan' "
+                "scores the other layers"
             )
-            self._state.update(x, y, self._options)
-            self._features = features
+        return faulty
+
+    def update(self, X_rows: Any, Y_rows: Any = None) -> "Accumulator":
+        """Add a batch of any size; its rows are matched by label. A refused one leaves no trace.
+
+        Args:
+            X_rows, Y_rows: Each is one array, or a dict of layers. Without `Y_rows`, the layers of
+                `X_rows` are scored against each other.
+        """
+        first = _side(X_rows, "X")
+        inputs = align(first + (first if Y_rows is None else _side(Y_rows, "Y")))
+        layers = {(int(k >= len(first)), given.name): given for k, given in enumerate(inputs)}
+        with self._lock:
+            features = self._features if self._rows else {k: v.features for k, v in layers.items()}
+            matrices = {
+                layer: with_features(given, features.get(layer), "the first batch").matrix()
+                for layer, given in layers.items()
+            }
+            widths: dict[Layer, int | None] = {k: rows.shape[1] for k, rows in matrices.items()}
+            self._check_layers(widths)
+            diverged = self._diverged | self._faulty(matrices)
+            if not self._rows:
+                self._start(widths)
+            count = len(next(iter(matrices.values())))
+            for (x, y), cell in self._cells.items():
+                if x not in diverged and y not in diverged:
+                    cell.update(matrices[x], matrices[y], self._options)
+            if count:
+                self._widths, self._features = self._widths or widths, features
+                self._diverged, self._rows = diverged, self._rows + count
         return self
 
     def merge(self, other: "Accumulator") -> "Accumulator":
         """Add the rows of another, which stays as it is."""
-        snapshot = _core.Accumulator(other.measures)
+        if other.measures != self.measures:
+            raise ValueError("accumulators of different measures cannot be merged")
         with other._lock:
-            snapshot.merge(other._state, self._options)
+            theirs = other.__getstate__()
+            cells = {pair: _core.Accumulator(other.measures) for pair in other._cells}
+            for pair, cell in cells.items():
+                cell.merge(other._cells[pair], self._options)
+        if not theirs["_rows"]:
+            return self
         with self._lock:
-            for a, b in zip(self._features, other._features, strict=True):
-                if a and b and a != b and sorted(a) == sorted(b):
+            self._check_layers(theirs["_widths"])
+            for layer, a in self._features.items():
+                if a and (b := theirs["_features"][layer]) and a != b and sorted(a) == sorted(b):
                     raise ValueError("the two accumulators have their columns in different orders")
-            features = self._features if self.rows else other._features
-            self._state.merge(snapshot, self._options)
-            self._features = features
+            if not self._rows:
+                self._start(theirs["_widths"])
+                self._widths, self._features = theirs["_widths"], theirs["_features"]
+            for pair, cell in self._cells.items():
+                cell.merge(cells[pair], self._options)
+            self._diverged = self._diverged | theirs["_diverged"]
+            self._rows += theirs["_rows"]
         return self
 
     def scores(self) -> Scores:
-        """One score for each measure, of the rows so far."""
+        """Of the rows so far, for each measure and pair of layers."""
         with self._lock:
-            return scores_from_core(self._state.scores("X", "Y", self._options))
+            if not self._rows:
+                raise ValueError("there is nothing to score: no rows have been added")
+            if len(self._cells) == 1 and not self._diverged:
+                (((x, y), cell),) = self._cells.items()
+                return scores_from_core(cell.scores(x[1], y[1], self._options))
+            rows, columns = (
+                {name: (k, name) in self._diverged for k, name in self._widths if k == side}
+                for side in (0, 1)
+            )
+            values = np.full((len(self._measures), len(rows) * len(columns)), np.nan)
+            cells: dict[tuple[str, Any], list[int]] = {}
+            for number, ((x, y), cell) in enumerate(self._cells.items()):
+                if {x, y} & self._diverged:
+                    continue
+                if cell.rows != self._rows:
+                    raise ValueError(
+                        "an update was interrupted, so the layers differ in their rows"
+                    )
+                one, causes = convert_scores(cell.scores(x[1], y[1], self._options))
+                values[:, number] = one.values.ravel()
+                for measure, reason, _ in causes:
+                    cells.setdefault((measure, reason), []).append(number)
+        grid = values.reshape(-1, len(rows), len(columns))
+        return attach_remarks(
+            Scores(grid, self.measures, list(rows), list(columns)),
+            [Cause(*key, np.array(own, np.uint32)) for key, own in cells.items()]
+            + diverged_causes(self._measures, rows, columns),
+        )
