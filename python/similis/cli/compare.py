@@ -47,6 +47,13 @@ def compare(
     permutations: Annotated[
         int, typer.Option(min=0, help="Add p-values from this many shuffles, such as 999.")
     ] = 0,
+    resamples: Annotated[
+        int, typer.Option(min=0, help="Add error bars from this many subsets, such as 200.")
+    ] = 0,
+    level: Annotated[float, typer.Option(help="Of those confidence intervals.")] = 0.95,
+    diverged: Annotated[
+        Literal["error", "nan"], typer.Option(help="What a layer with NaN or infinity gives.")
+    ] = "error",
     seed: Seed = 0,
     out: ScoresPath = None,
     plot: PlotPath = None,
@@ -124,7 +131,9 @@ def compare(
     ]
     if dry_run:
         _print_plans(
-            similis.plan(files[0], files[-1], names, memory_limit=memory_limit), permutations, json
+            similis.plan(files[0], files[-1], names, memory_limit=memory_limit),
+            permutations + resamples,
+            json,
         )
         return
     shapes = [{name: stored.shape for name, stored in file.stored.items()} for file in files]
@@ -139,6 +148,9 @@ def compare(
             files[-1],
             names,
             permutations=permutations,
+            resamples=resamples,
+            level=level,
+            diverged=diverged,
             seed=seed,
             groups=row_groups,
             drop_missing=drop_missing,

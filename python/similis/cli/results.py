@@ -39,6 +39,10 @@ def deliver(
             print_table(
                 f"{name} ({scores.directions[name]} is closer)", values, scores.rows, scores.columns
             )
+            if scores.low is not None and scores.high is not None:
+                title = f"{100 * scores.level:g}% intervals, from {scores.resamples} subsets"
+                print()
+                print_table(title, scores.low[k], scores.rows, scores.columns, scores.high[k])
             if scores.corrected_p_values is not None:
                 title = f"p, from {scores.permutations} permutations and corrected over the grid"
                 print()

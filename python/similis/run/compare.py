@@ -16,6 +16,8 @@ from similis.results.scores import Scores
 from similis.results.warnings import warn_of_entry
 from similis.run import dask_arrays
 from similis.run.dispatch import run
+from similis.run.diverged import Diverged
+from similis.run.grid import Extras, score_grid
 from similis.run.job import Job, checked_names
 from similis.run.options import (
     Precision,
@@ -119,6 +121,9 @@ def pairwise(
     progress: Progress = None,
     checkpoint: PathLike | None = None,
     client: Any = None,
+    resamples: int = 0,
+    level: float = 0.95,
+    diverged: Diverged = "error",
 ) -> Scores:
     """Score every layer of one set against every layer of another, under every measure.
 
@@ -133,6 +138,9 @@ def pairwise(
             `permutation_test`. All layers share each shuffle.
         checkpoint: A folder that keeps the finished blocks, so that the same call resumes.
         client: A dask.distributed client, whose workers then do the work.
+        resamples, level: Add confidence intervals from this many subsets of the samples, such as
+            200, as in `interval`. All layers share each subset. They are computed in this process.
+        diverged: With "nan", a layer that holds NaN or infinity has NaN for its scores.
 
     Returns:
         The scores. An undefined one is NaN and is listed, with its reason, in `Scores.undefined`;
@@ -148,8 +156,11 @@ def pairwise(
         drop_missing,
     )
     with reporter(progress) as report:
-        return run(
-            dataclasses.replace(job, permutations=count, seed=seed), report, client, checkpoint
+        return score_grid(
+            dataclasses.replace(job, permutations=count, seed=seed),
+            lambda part, own: run(part, own, client, checkpoint),
+            report,
+            Extras(resamples, level, diverged),
         ).deliver()
 
 

@@ -113,6 +113,7 @@ def interval(
         level,
         found.standard_error,
         found.dropped,
+        None if versus is None else found.p_value,
         undefined=scores.undefined,
         cautions=scores.cautions,
     )

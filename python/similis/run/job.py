@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from similis import _core
 from similis.inputs.alignment import DropMissing, align
+from similis.inputs.extracted import own_groups
 from similis.inputs.groups import group_numbers
 from similis.inputs.input import Input, open_inputs
 from similis.results.from_core import attach_remarks, convert_causes, convert_scores
@@ -24,14 +25,19 @@ class Outcome(NamedTuple):
     causes: list[Cause]
     tally: _core.NullTally | None = None
 
-    def deliver(self) -> Scores:
-        """The scores with any p-values, and the warnings that they call for."""
+    def conclude(self) -> "Outcome":
+        """With any tally turned into the scores' p-values."""
         scores, causes = self.scores, self.causes
         if self.tally is not None:
             test = _core.conclude_grid(scores.measures, scores.values, self.tally)
             scores.p_values, scores.corrected_p_values = test.p_values, test.corrected_p_values
             scores.permutations = test.permutations
             causes = causes + convert_causes(test.causes, scores.measures)
+        return Outcome(scores, causes)
+
+    def deliver(self) -> Scores:
+        """The scores with any p-values, and the warnings that they call for."""
+        scores, causes, _ = self.conclude()
         return attach_remarks(scores, causes)
 
 
@@ -85,6 +91,7 @@ class Job:
             drop_missing=drop_missing,
             memory_limit=options.limit,
         )
+        groups = own_groups(inputs) if groups is None else groups
         options = options.with_groups(group_numbers(groups, inputs[0]))
         return cls(inputs[: len(rows)], inputs[len(rows) :], measures, options)
 
@@ -95,9 +102,12 @@ class Job:
     def open(self) -> list[_core.Input]:
         return open_inputs(self.inputs, self.options.limit)
 
-    def run(self, report: Report = None) -> Outcome:
+    def sides(self) -> tuple[list[tuple[str, _core.Input]], list[tuple[str, _core.Input]]]:
         named = list(zip((given.name for given in self.inputs), self.open(), strict=True))
-        sides = named[: len(self.rows)], named[len(self.rows) :]
+        return named[: len(self.rows)], named[len(self.rows) :]
+
+    def run(self, report: Report = None) -> Outcome:
+        sides = self.sides()
         options = self.options.for_core()
         scores, causes = convert_scores(
             _core.pairwise(*sides, self.measures, options, None if self.permutations else report)
