@@ -131,7 +131,7 @@ def test_extract_reads_images_with_a_local_model(cli):
     )
     assert Path("vit.safetensors").stat().st_mode == Path("images/1.png").stat().st_mode
     layers = similis.load("vit.safetensors")
-    assert [name.split(".")[-1] for name in layers] == list(map(str, range(11)))
+    assert [name.split(".")[-1] for name in layers] == [*map(str, range(11)), "layernorm"]
     assert {(rows.shape, *rows.samples) for rows in layers.values()} == {
         ((3, 8), "1.png", "2.png", "10.png")
     }
@@ -159,5 +159,5 @@ def test_a_real_model_gives_the_same_layers_however_it_is_batched(cli):
     scores = similis.pairwise(
         similis.load("a.safetensors"), similis.load("b.safetensors"), "cosine"
     )
-    assert scores.rows == [f"h.{k}" for k in range(6)]
+    assert scores.rows == [*(f"h.{k}" for k in range(6)), "ln_f"]
     np.testing.assert_allclose(np.diag(scores["cosine"]), 1, atol=1e-6)

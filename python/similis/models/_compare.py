@@ -5,52 +5,51 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from similis import _core
-from similis.inputs.adapter import as_inputs
 from similis.inputs.pieces import MemoryShare
-from similis.models._capture import Layers, Recorder, Rows, Store, as_batches
-from similis.models._pooling import Pool
-from similis.results.from_core import convert_scores
+from similis.models._batches import as_batch
+from similis.models._layers import Layers
+from similis.models._loaders import (
+    as_batches,
+    check_vocabularies,
+    count_of,
+    in_stored_order,
+    paired,
+    with_progress,
+)
+from similis.models._pooling import FeatureAxis, Pool, Pooling
+from similis.models._recorder import Recorded, Recorder, rows_of
+from similis.models._store import Store
 from similis.results.scores import Scores
-from similis.run.blocks import Block, assemble
+from similis.run.accumulator import Accumulator
 from similis.run.compare import pairwise
-from similis.run.job import Job, Outcome, checked_names
-from similis.run.options import RunOptions
+from similis.run.diverged import Diverged, check_diverged
+from similis.run.job import checked_names
+from similis.run.options import Progress, RunOptions, check_count, reporter
 
 # Until the rows are this many times the widths, keeping them is the smaller and the faster way.
 _ROWS_PER_WIDTH = 8
 
 
-def _worth_accumulating(a: Rows, b: Rows, count: int, limit: int) -> bool:
-    widths = list(
-        itertools.product(*([rows.shape[1] for rows in side.values()] for side in (a, b)))
-    )
-    fits = (
-        sum(itertools.starmap(_core.Accumulator.bytes, widths))
-        < (limit or _core.default_memory_limit()) / 2
-    )
-    return fits and count > _ROWS_PER_WIDTH * max(map(sum, widths))
+def _worth_accumulating(recorders: list[Recorder], latest: list[Recorded], limit: int) -> bool:
+    if any(recorder.may_widen(name) for recorder in recorders for name in recorder.pools):
+        return False
+    if any(places is not None for side in latest for _, places in side.values()):
+        return False  # tokens and words have labels and groups
+    widths = list(itertools.product(*([x.shape[1] for x, _ in side.values()] for side in latest)))
+    if recorders[0].samples <= _ROWS_PER_WIDTH * max(map(sum, widths)):
+        return False
+    size = sum(itertools.starmap(_core.Accumulator.bytes, widths))
+    return size < (limit or _core.default_memory_limit()) / 2
 
 
-def _accumulate(
-    first: tuple[Rows, Rows],
-    rest: Iterator[tuple[Rows, Rows]],
-    measures: list[str],
-    running: RunOptions,
-) -> Scores:
-    job = Job(as_inputs(first[0]), as_inputs(first[1]), measures, running)
-    options = running.for_core()
-    cells = {
-        (Block(i, j, 0), x, y): _core.Accumulator(measures)
-        for (i, x), (j, y) in itertools.product(*map(enumerate, first))
-    }
-    for a, b in itertools.chain([first], rest):
-        for (_, x, y), accumulator in cells.items():
-            accumulator.update(a[x], b[y], options)
-    outcomes = (
-        (block, Outcome(*convert_scores(accumulator.scores(x, y, options))))
-        for (block, x, y), accumulator in cells.items()
-    )
-    return assemble(job, outcomes, mirror=False).deliver()
+def _run_both(
+    recorders: list[Recorder], pairs: Iterable[tuple[Any, Any]], is_shared: bool
+) -> Iterator[list[Recorded]]:
+    for number, given in enumerate(pairs):
+        batches = [as_batch(batch, r.network) for batch, r in zip(given, recorders, strict=True)]
+        if number == 0 and is_shared and batches[0].has_tokens:
+            check_vocabularies(recorders[0].network, recorders[1].network)
+        yield [recorder.run(batch) for recorder, batch in zip(recorders, batches, strict=True)]
 
 
 def compare(
@@ -64,47 +63,86 @@ def compare(
     layers_b: Layers = None,
     batches_b: Any = None,
     pool: Pool | None = None,
-    feature_axis: int | None = None,
+    pool_a: Pool | None = None,
+    pool_b: Pool | None = None,
+    special_tokens: bool = True,
+    feature_axis: FeatureAxis = None,
+    diverged: Diverged = "error",
     threads: int | None = None,
     memory_limit: float | str | None = None,
+    progress: Progress = None,
     **settings: Any,
 ) -> Scores:
     """Score the layers of one model against those of another, in one pass over the batches.
 
     Many samples go through accumulators if the measures allow that and those fit. Otherwise the
     activations are kept, on disk if need be. The arguments are those of `capture` and `pairwise`.
+    Each model runs on the device that it is on; `device` says where the scores are computed.
 
     Args:
         layers, layers_a, layers_b: Those of both models, or of one.
+        pool, pool_a, pool_b: That of both models, or of one.
         batches_b: The same samples in the same order, if the second model needs them in another
-            form. Otherwise both get each batch, so a loader may shuffle.
+            form. Otherwise both get each batch.
+
+    Returns:
+        The scores, with a row for each layer of the first model.
+
+    Raises:
+        ValueError: The two sets of batches are in different orders, or one tokenizer's ids would
+            go to a model with another vocabulary.
+
+    Examples:
+        >>> import similis, torch
+        >>> a, b = (torch.nn.Sequential(torch.nn.Linear(4, 3), torch.nn.Tanh()) for _ in "ab")
+        >>> similis.models.compare(a, b, torch.rand(50, 4)).values.shape
+        (1, 2, 2)
     """
-    names, running = checked_names(measures), RunOptions(threads, memory_limit=memory_limit)
+    names, limit = checked_names(measures), RunOptions(threads, memory_limit=memory_limit).limit
+    check_diverged(diverged)
     recorders = [
-        Recorder(model, layers if own is None else own, pool, feature_axis)
-        for model, own in ((model_a, layers_a), (model_b, layers_b))
+        Recorder(
+            model,
+            layers if own is None else own,
+            Pooling(pool if own_pool is None else own_pool, special_tokens, feature_axis),
+            check_count(settings.get("seed", 0), "seed"),
+        )
+        for model, own, own_pool in ((model_a, layers_a, pool_a), (model_b, layers_b, pool_b))
     ]
-    pairs = (
-        ((batch, batch) for batch in as_batches(batches))
-        if batches_b is None
-        else zip(as_batches(batches), as_batches(batches_b), strict=True)
-    )
-    recorded = ((recorders[0].run(a), recorders[1].run(b)) for a, b in pairs)
-    share = MemoryShare.under(running.limit)
-    stores = [Store(recorder.names, share) for recorder in recorders]
-    can_accumulate = not settings and all(
-        name != "all" and _core.can_accumulate(name) for name in names
-    )
-    for a, b in recorded:
-        stores[0].append(a)
-        stores[1].append(b)
-        if can_accumulate and _worth_accumulating(a, b, stores[0].count, running.limit):
-            return _accumulate((stores[0].finish(), stores[1].finish()), recorded, names, running)
-    return pairwise(
-        stores[0].finish(),
-        stores[1].finish(),
-        names,
-        threads=threads,
-        memory_limit=memory_limit,
-        **settings,
-    )
+    if batches_b is None or batches_b is batches:
+        # Groups, one for each row, can only be meant in the data set's order.
+        first = in_stored_order(batches) if "groups" in settings else as_batches(batches)
+        pairs: Iterable[tuple[Any, Any]] = ((batch, batch) for batch in first)
+    else:
+        first = in_stored_order(batches)
+        pairs = paired(first, in_stored_order(batches_b))
+    share = MemoryShare.under(limit)
+    stores = [Store(share), Store(share)]
+    running: dict[str, Any] = {
+        "threads": threads,
+        "memory_limit": memory_limit,
+        "diverged": diverged,
+    }
+    can_accumulate = not settings and all(k != "all" and _core.can_accumulate(k) for k in names)
+    accumulator = None
+    with reporter(progress) as report:
+        halved = report and (lambda done: report(done / 2))
+        reported = with_progress(pairs, count_of(first), halved)
+        for found in _run_both(recorders, reported, batches_b is None):
+            if accumulator is not None:
+                accumulator.update(*map(rows_of, found))
+                continue
+            for store, side in zip(stores, found, strict=True):
+                store.append(side)
+            if can_accumulate and _worth_accumulating(recorders, found, limit):
+                accumulator = Accumulator(names, **running).update(*(s.arrays() for s in stores))
+        if accumulator is None:
+            a, b = (store.finish(r.samples) for store, r in zip(stores, recorders, strict=True))
+            rest = report and (lambda done: report((1 + done) / 2))
+            scores = pairwise(a, b, names, progress=rest, **running, **settings)
+        else:
+            scores = accumulator.scores()
+        if report:
+            report(1)
+    scores.origins = tuple(dict.fromkeys(recorder.origin() for recorder in recorders))
+    return scores
