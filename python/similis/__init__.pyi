@@ -23,7 +23,7 @@ from .catalog.registry import (
 from .inputs.representation import Precomputed, Representation
 from .io.arrays import load
 from .results.details import Details
-from .results.inference import Interval, PermutationTest
+from .results.inference import Contrast, Interval, PermutationTest
 from .results.map import Map
 from .results.scores import Remark, Scores
 from .results.warnings import (
@@ -36,6 +36,7 @@ from .results.warnings import (
     UndefinedWarning,
 )
 from .run.accumulator import Accumulator
+from .run.closer import closer
 from .run.compare import compare, pairwise, plan
 from .run.details import details
 from .run.inference import interval, permutation_test
@@ -44,6 +45,7 @@ __version__: str
 __all__ = [
     "Accumulator",
     "CatalogWarning",
+    "Contrast",
     "Description",
     "Details",
     "FamilyDescription",
@@ -66,6 +68,7 @@ __all__ = [
     "Validation",
     "all_measures",
     "all_papers",
+    "closer",
     "compare",
     "conventions",
     "convert",

@@ -11,6 +11,7 @@ from typing import Annotated
 import typer
 
 import similis
+from similis.cli.closer import closer
 from similis.cli.compare import compare
 from similis.cli.convert import convert
 from similis.cli.explain import explain
@@ -19,12 +20,15 @@ from similis.cli.identify import identify
 from similis.cli.listing import list_families
 from similis.cli.options import new_app
 from similis.cli.study import study
+from similis.cli.zoo import zoo
 from similis.io.files import MissingExtraError
 from similis.present.terminal import tell
 
 app = new_app()
 app.command("compare")(compare)
 app.command("extract")(extract)
+app.command("zoo")(zoo)
+app.command("closer")(closer)
 app.command("list")(list_families)
 app.command("explain")(explain)
 app.command("convert", context_settings={"ignore_unknown_options": True})(convert)  # for -0.5
