@@ -4,9 +4,10 @@ import sys
 import warnings
 
 import calibration
+import extraction
 import families
 import growth
-import kernels
+import kernel_measures
 import limits
 import scale
 import similis
@@ -30,8 +31,9 @@ def main(words: list[str]) -> int:
 
     warnings.simplefilter("ignore", similis.InputWarning)
     print(f"similis {similis.__version__}, {similis.simd_level()}\n")
-    everything = kernels.WORKLOADS + families.WORKLOADS + rdms.WORKLOADS + inference.WORKLOADS
-    everything += readers.WORKLOADS
+    everything = kernel_measures.WORKLOADS + families.WORKLOADS + rdms.WORKLOADS
+    everything += inference.WORKLOADS
+    everything += readers.WORKLOADS + extraction.WORKLOADS
     chosen = [w for w in everything if any(word in w.__name__ for word in words or [""])]
     if chosen:
         print(
