@@ -10,6 +10,7 @@
 #include <similis/describe.hpp>
 #include <similis/embed.hpp>
 #include <similis/errors.hpp>
+#include <similis/grid_intervals.hpp>
 #include <similis/identify.hpp>
 #include <similis/inference.hpp>
 #include <similis/rdm.hpp>
