@@ -5,10 +5,11 @@ import warnings
 
 import alignment
 import calibration
+import extraction
 import families
 import gradients
 import growth
-import kernels
+import kernel_measures
 import limits
 import order
 import regression
@@ -37,10 +38,9 @@ def main(words: list[str]) -> int:
 
     warnings.simplefilter("ignore", similis.InputWarning)
     print(f"similis {similis.__version__}, {similis.simd_level()}\n")
-    everything = kernels.WORKLOADS + families.WORKLOADS + rdms.WORKLOADS + inference.WORKLOADS
-    everything += maps.WORKLOADS + readers.WORKLOADS + searches.WORKLOADS
-    everything += gradients.WORKLOADS + order.WORKLOADS
-    everything += alignment.WORKLOADS + regression.WORKLOADS
+    subjects = [kernel_measures, families, alignment, regression, order, searches, inference]
+    subjects += [rdms, maps, gradients, extraction, readers]
+    everything = [workload for subject in subjects for workload in subject.WORKLOADS]
     chosen = [w for w in everything if any(word in w.__name__ for word in words or [""])]
     if chosen:
         print(

@@ -12,6 +12,7 @@
 #include <similis/embed.hpp>
 #include <similis/encoding.hpp>
 #include <similis/errors.hpp>
+#include <similis/grid_intervals.hpp>
 #include <similis/group.hpp>
 #include <similis/identify.hpp>
 #include <similis/inference.hpp>

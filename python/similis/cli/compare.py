@@ -54,6 +54,13 @@ def compare(
     permutations: Annotated[
         int, typer.Option(min=0, help="Add p-values from this many shuffles, such as 999.")
     ] = 0,
+    resamples: Annotated[
+        int, typer.Option(min=0, help="Add error bars from this many subsets, such as 200.")
+    ] = 0,
+    level: Annotated[float, typer.Option(help="Of those confidence intervals.")] = 0.95,
+    diverged: Annotated[
+        Literal["error", "nan"], typer.Option(help="What a layer with NaN or infinity gives.")
+    ] = "error",
     seed: Seed = 0,
     out: ScoresPath = None,
     plot: PlotPath = None,
@@ -147,7 +154,7 @@ def compare(
     models = read_controls(controls, control_rdms, [own | axes for own in keywords])
     if dry_run:
         plans = similis.plan(files[0], files[-1], names, controls=models, memory_limit=memory_limit)
-        _print_plans(plans, permutations, json)
+        _print_plans(plans, permutations + resamples, json)
         return
     shapes = [{name: stored.shape for name, stored in file.stored.items()} for file in files]
     row_groups = None if groups is None else _read_groups(groups, shapes[0], labels)
@@ -161,6 +168,9 @@ def compare(
             files[-1],
             names,
             permutations=permutations,
+            resamples=resamples,
+            level=level,
+            diverged=diverged,
             seed=seed,
             controls=models,
             groups=row_groups,

@@ -1,6 +1,7 @@
 """Scoring one pair, and grids of pairs."""
 
 import dataclasses
+import functools
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,8 @@ from similis.results.warnings import warn_of_entry
 from similis.run import dask_arrays
 from similis.run.designs import deliver_joined, split_by_design
 from similis.run.dispatch import run
+from similis.run.diverged import Diverged
+from similis.run.grid import Extras, score_grid
 from similis.run.job import Job, checked_names, design_of
 from similis.run.options import (
     Precision,
@@ -145,6 +148,9 @@ def pairwise(
     checkpoint: PathLike | None = None,
     client: Any = None,
     device: Any = None,
+    resamples: int = 0,
+    level: float = 0.95,
+    diverged: Diverged = "error",
 ) -> Scores:
     """Score every layer of one set against every layer of another, under every measure.
 
@@ -159,6 +165,9 @@ def pairwise(
             `permutation_test`. All layers share each shuffle.
         checkpoint: A folder that keeps the finished blocks, so that the same call resumes.
         client: A dask.distributed client, whose workers then do the work.
+        resamples, level: Add confidence intervals from this many subsets of the samples, such as
+            200, as in `interval`. All layers share each subset. They are computed in this process.
+        diverged: With "nan", a layer that holds NaN or infinity has NaN for its scores.
 
     Returns:
         The scores. An undefined one is NaN and is listed, with its reason, in `Scores.undefined`;
@@ -167,6 +176,7 @@ def pairwise(
     count, seed = check_count(permutations, "permutations"), check_count(seed, "seed")
     names = checked_names(measures)  # before any file is read
     options = RunOptions(threads, precision, memory_limit, route, device=device)
+    extras = Extras(resamples, level, diverged)
     sides = _sides(layers_a, layers_b, names)
     split, outcomes = split_by_design(names, *sides), []
     jobs = [
@@ -174,7 +184,9 @@ def pairwise(
             *sides,
             own,
             options,
-            None if design and not count else groups,  # runs are grouped only to be shuffled
+            groups
+            if not design or count or resamples
+            else None,  # runs are grouped only to be drawn
             drop_missing,
             () if k else as_controls(controls),
         )
@@ -184,7 +196,8 @@ def pairwise(
         for k, (design, job) in enumerate(zip(split, jobs, strict=True)):
             folder = Path(checkpoint, design) if k and checkpoint and design else checkpoint
             drawn = dataclasses.replace(job, permutations=count, seed=seed)
-            outcomes.append(run(drawn, share_of(report, k, len(jobs)), client, folder))
+            score = functools.partial(run, client=client, checkpoint=folder)
+            outcomes.append(score_grid(drawn, score, share_of(report, k, len(jobs)), extras))
     return deliver_joined(outcomes, names)
 
 

@@ -1,6 +1,8 @@
 """Measures that read the same inputs in different ways: a job for each way, and one result."""
 
+import dataclasses
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -58,13 +60,10 @@ def deliver_joined(outcomes: Sequence[Outcome], names: list[str]) -> Scores:
     measures = [name for part in concluded for name in part.scores.measures]
     places = [names.index(name if name in names else "all") for name in measures]
     order = np.argsort(places, kind="stable")
-    scores = Scores(
-        np.concatenate([part.scores.values for part in concluded])[order],
-        [measures[k] for k in order],
-        first.rows,
-        first.columns,
-        permutations=first.permutations,
-    )
-    for field in ("p_values", "corrected_p_values") if first.p_values is not None else ():
-        setattr(scores, field, np.concatenate([getattr(p.scores, field) for p in concluded])[order])
+    arrays: dict[str, Any] = {
+        field: np.concatenate([getattr(part.scores, field) for part in concluded])[order]
+        for field, value in vars(first).items()
+        if isinstance(value, np.ndarray)
+    }
+    scores = dataclasses.replace(first, measures=[measures[k] for k in order], **arrays)
     return attach_remarks(scores, [cause for part in concluded for cause in part.causes])

@@ -11,6 +11,7 @@ from similis import _core
 from similis.inputs.alignment import DropMissing, align
 from similis.inputs.arrangement import arrange
 from similis.inputs.controls import warn_of_plain_rdms
+from similis.inputs.extracted import own_groups
 from similis.inputs.groups import group_numbers
 from similis.inputs.input import Input, RowDesign, open_inputs, open_matrix
 from similis.results.from_core import attach_remarks, convert_causes, convert_scores
@@ -115,7 +116,7 @@ class Job:
                 drop_missing=drop_missing,
                 memory_limit=options.limit,
             )
-            numbers = group_numbers(groups, inputs[0])
+            numbers = group_numbers(own_groups(inputs) if groups is None else groups, inputs[0])
         split, end = len(rows), len(rows) + len(columns)
         options = options.with_groups(numbers)
         return cls(inputs[:split], inputs[split:end], measures, options, controls=inputs[end:])
@@ -143,10 +144,12 @@ class Job:
             rows, columns, self.measures, self.options.for_core().with_controls(empty)
         )
 
-    def run(self, report: Report = None) -> Outcome:
+    def sides(self) -> tuple[list[tuple[str, _core.Input]], list[tuple[str, _core.Input]]]:
         named = list(zip((given.name for given in self.inputs), self.open(), strict=True))
-        sides = named[: len(self.rows)], named[len(self.rows) :]
-        options = self.core_options()
+        return named[: len(self.rows)], named[len(self.rows) :]
+
+    def run(self, report: Report = None) -> Outcome:
+        sides, options = self.sides(), self.core_options()
         scores, causes = convert_scores(
             _core.pairwise(*sides, self.measures, options, None if self.permutations else report)
         )
