@@ -42,7 +42,7 @@ def closer(
 
     Args:
         a, b, target: Each is one input, or layers as `pairwise` takes them.
-        measure, level, resamples, seed, controls, groups: As in `interval`. Others are as in `compare`.
+        measure, level, resamples, seed, controls, groups: As in `interval`, as are the others.
 
     Returns:
         A's closest score less B's, with its interval and the one-sided p-value.

@@ -186,7 +186,7 @@ def pairwise(
             options,
             groups
             if not design or count or resamples
-            else None,  # runs are grouped only to be drawn
+            else None,  # runs have groups for draws
             drop_missing,
             () if k else as_controls(controls),
         )
