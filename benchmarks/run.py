@@ -48,9 +48,10 @@ def main(words: list[str]) -> int:
             "|---|---|---|---|---|---|---|"
         )
     reached = [measure(workload) for workloads in chosen for workload in workloads()]
-    if not words or "limits" in words:
+    has_proc = sys.platform == "linux"  # where peak memory is read
+    if has_proc and (not words or "limits" in words):
         limits.report()
-    if not words or "tensors" in words:
+    if has_proc and (not words or "tensors" in words):
         gradients.memory()
     for word in SLOW_REPORTS.keys() & words:
         SLOW_REPORTS[word]()

@@ -204,3 +204,24 @@ def test_a_zoo_runs_its_models(saved, cli):
     expected = (grid.max(0).mean() + grid.max(1).mean()) / 2
     assert json.loads(out)["values"][0][0][1] == pytest.approx(expected, abs=1e-5)
     assert "of gpt2 on 6 texts" in json.loads(out)["methods"]
+
+
+@pytest.mark.parametrize("pool", ["mean", "first", "last"])
+def test_texts_of_like_length_run_together_and_keep_their_rows(pool):
+    transformers = pytest.importorskip("transformers")
+    from tokenizers.pre_tokenizers import ByteLevel
+
+    vocabulary = {byte: k for k, byte in enumerate(sorted(ByteLevel.alphabet()))}
+    tokenizer = transformers.GPT2Tokenizer(vocab=vocabulary, merges=[])
+    sizes = transformers.GPT2Config(vocab_size=257, n_embd=8, n_head=1, n_layer=1)
+    model, shapes = transformers.GPT2Model(sizes).eval(), []
+    texts = ["abcdefghi"[:length] for length in (2, 9, 3, 8, 1)]
+    with torch.no_grad():
+        alone = [model(**tokenizer(t, return_tensors="pt")).last_hidden_state[0] for t in texts]
+    expected = [{"mean": x.mean(0), "first": x[0], "last": x[-1]}[pool] for x in alone]
+    model.wte.register_forward_pre_hook(lambda _, given: shapes.append(tuple(given[0].shape)))
+    layers = similis.models.extract(
+        model, texts=texts, preprocess=tokenizer, pool=pool, batch_size=2
+    )
+    np.testing.assert_allclose(layers["ln_f"], torch.stack(expected), atol=1e-5)
+    assert shapes[-3:] == [(2, 9), (2, 3), (1, 1)]

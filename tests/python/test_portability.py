@@ -61,6 +61,7 @@ def test_no_file_stays_open_or_mapped_after_a_call(name, X, Y, tmp_path):
         kept = [similis.pairwise(layers, [Y]), similis.permutation_test(layers, Y, permutations=3)]
         with pytest.raises(ValueError, match="rows"):
             similis.pairwise(layers, [Y[:5]])
+        del layers
         Path(name).rename("moved")
         if sys.platform == "linux":
             held = [link.resolve() for link in Path("/proc/self/fd").iterdir()]

@@ -111,7 +111,7 @@ def test_what_does_not_fit_is_streamed_or_refused_at_the_start(register):
     register("mine/first", lambda X, Y: pytest.fail("work began"))
     with pytest.raises(
         similis.MemoryLimitError,
-        match=r"rho_a, by whole RDMs, needs at least 57\.6 GB.*raise the limit",
+        match=r"rho_a, by whole RDMs, needs at least 36 GB.*raise the limit",
     ):
         similis.pairwise([X], [Y], ["mine/first", "rsa"], memory_limit="1GB")
 

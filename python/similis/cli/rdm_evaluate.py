@@ -20,7 +20,7 @@ from similis.cli.rdm_inputs import (
 )
 from similis.cli.results import tell_remarks
 from similis.cli.table_flags import ColumnsFlag, HeaderFlag, LabelsFlag, SheetFlag, table_keywords
-from similis.io.files import check_target
+from similis.io.files import check_target, cut_key
 from similis.io.labels import read_labels
 from similis.io.scores import json_numbers
 from similis.io.tables.writing import write_table
@@ -148,7 +148,7 @@ def _subjects(rdms: RDMs, given: str) -> Any:
         return given
     if len(labels := [label.strip() for label in given.split(",")]) > 1 and all(labels):
         return labels
-    if not any(Path(path).is_file() for path in (given, given.rpartition(":")[0])):
+    if not any(Path(path).is_file() for path in (given, cut_key(given)[0])):
         raise ValueError(
             f"--rdm-descriptor {given!r} is no file, no list with commas and no descriptor; "
             f"the descriptors are {quote_some(rdms.rdm_descriptors, 12)}"

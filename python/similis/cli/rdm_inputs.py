@@ -10,7 +10,7 @@ from similis.inputs.labels import LabelledArray
 from similis.inputs.squares import in_row_order, split_square
 from similis.inputs.table import TableOptions
 from similis.io.arrays import load, say_notes
-from similis.io.files import TABLE_SUFFIXES, reading
+from similis.io.files import TABLE_SUFFIXES, cut_key, reading
 from similis.io.tables.headers import above_square
 from similis.rsa.rdm import RDMs, load_rdm
 
@@ -28,7 +28,7 @@ DropMissing = Annotated[
 
 
 def read_rdms(source: str, keywords: dict[str, Any]) -> RDMs:
-    path, _, variable = source.rpartition(":")
+    path, variable = cut_key(source)
     if Path(source).exists() or not Path(path).is_file():
         return load_rdm(source, **keywords)
     return load_rdm(path, variable=variable, **keywords)

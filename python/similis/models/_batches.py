@@ -96,17 +96,27 @@ class Batch:
         steps = torch.arange(2 if length == 1 else (length + 1) // 2)
         return self._at(name, (self.tracks[name].spans[0][:, None] + steps).clamp(max=length - 1))
 
-    def unpadded(self) -> Iterator[tuple[list[int], "Batch"]]:
-        """The samples of each length, and a batch of those without any padding."""
+    def by_length(self, most: int) -> Iterator[tuple[list[int], "Batch"]]:
+        """Batches of samples of like length, each cut to its longest. Padding is on the right."""
+        track = self.tracks[MAIN]
+        lengths = track.spans[1]
+        for samples in lengths.argsort(descending=True, stable=True).split(most):
+            part = self.take(samples.tolist())
+            kept = torch.arange(int(lengths[samples[0]])).expand(len(samples), -1)
+            yield samples.tolist(), part._at(MAIN, kept) if track.can_trim else part
+
+    def unpadded(self, most: int | None = None) -> Iterator[tuple[list[int], "Batch"]]:
+        """Samples of one length, and a batch of those without any padding."""
         spans = {name: track.spans for name, track in self.tracks.items() if track.can_trim}
         groups: dict[tuple[int, ...], list[int]] = {}
         for k in range(self.size or 0):
             groups.setdefault(tuple(int(length[k]) for _, length in spans.values()), []).append(k)
-        for lengths, samples in groups.items():
-            part = self.take(samples)
-            for (name, (start, _)), length in zip(spans.items(), lengths, strict=True):
-                part = part._at(name, start[samples, None] + torch.arange(length))
-            yield samples, part
+        for lengths, group in groups.items():
+            for samples in torch.tensor(group).split(most or len(group)):
+                part = self.take(samples.tolist())
+                for (name, (start, _)), length in zip(spans.items(), lengths, strict=True):
+                    part = part._at(name, start[samples, None] + torch.arange(length))
+                yield samples.tolist(), part
 
 
 def _as_tensor(value: Any) -> Any:

@@ -30,6 +30,10 @@ from similis.models._store import Store
 from similis.results.phrases import quote_some
 from similis.run.options import Progress, RunOptions, check_count, reporter
 
+# Texts of like length run together, which spares most of the padding. So many batches are sorted
+# at a time, where a text gives one short row.
+_BATCHES_SORTED = 8
+
 
 def _part_to_run(model: Any, layers: list[str] | None) -> Any:
     """Of an encoder and a decoder the encoder, unless a layer outside it is named."""
@@ -129,7 +133,9 @@ def extract(
     pools = {
         k for k in (pool.values() if isinstance(pool, Mapping) else [pool]) if isinstance(k, str)
     }
-    batches = Batches(stimuli, preprocess, recorder.network, size, pools, special_tokens)
+    is_sorted = stimuli.kind == "texts" and pool in ("mean", "first", "last")
+    read = size * _BATCHES_SORTED if is_sorted else size
+    batches = Batches(stimuli, preprocess, recorder.network, read, pools, special_tokens)
     store = Store(share)
     with reporter(progress) as report, contextlib.ExitStack() as files:
         spool = None if out is None else files.enter_context(Spool(out))
@@ -137,7 +143,7 @@ def extract(
             if not recorder.pools:
                 recorder.prepare(batch, "mean")
                 _check_loaded(pretrained, recorder)
-            found = recorder.run(batch)
+            found = recorder.run(batch, size)
             if spool is None:
                 store.append(found)
             else:

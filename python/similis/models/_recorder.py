@@ -143,12 +143,19 @@ class Recorder:
         self.samples += batch.size or len(next(iter(found.values())).rows)
         return found
 
-    def run(self, given: Any) -> Recorded:
-        """The rows are NumPy arrays, and as if each sample had been run alone."""
+    def run(self, given: Any, at_once: int | None = None) -> Recorded:
+        """The rows are NumPy arrays, and as if each sample had been run alone.
+
+        A batch of more than `at_once` texts takes several passes, each of texts of like length.
+        """
         batch, seed = as_batch(given, self.network), next(self._seeds)
         self.prepare(batch)
-        if is_trimmed := self._needs_trimming(batch):
-            parts = [(own, self._pass(part, self.pools, seed)) for own, part in batch.unpadded()]
+        is_trimmed = self._needs_trimming(batch)
+        passes = batch.unpadded(at_once) if is_trimmed else None
+        if not is_trimmed and at_once and (batch.size or 0) > at_once:
+            passes = batch.by_length(at_once)
+        if passes:
+            parts = [(own, self._pass(part, self.pools, seed)) for own, part in passes]
             found = {
                 name: joined(((own, part[name]) for own, part in parts), self.may_widen(name))
                 for name in self.pools

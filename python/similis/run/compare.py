@@ -184,9 +184,7 @@ def pairwise(
             *sides,
             own,
             options,
-            groups
-            if not design or count or resamples
-            else None,  # runs have groups for draws
+            groups if not design or count or resamples else None,  # runs have groups for draws
             drop_missing,
             () if k else as_controls(controls),
         )
