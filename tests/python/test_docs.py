@@ -20,7 +20,7 @@ def test_examples(page, cli):
     if "import torch" in page.read_text():
         pytest.importorskip("torch")
     if "from nilearn" in page.read_text():
-        pytest.importorskip("nilearn")
+        pytest.importorskip("nilearn", minversion="0.14")
     names = {}
     for language, text in BLOCK.findall(page.read_text()):
         if language == "pycon":

@@ -63,7 +63,8 @@ def test_all_flips_give_the_definition(correction, alternative):
 
 @pytest.mark.parametrize("correction", CORRECTIONS)
 def test_mne_agrees_on_any_adjacency(correction):
-    mne = pytest.importorskip("mne")
+    # MNE 1.8 squares TFCE's step in place of its threshold.
+    mne = pytest.importorskip("mne", minversion="1.13" if correction == "tfce" else None)
     maps = smooth_maps(7, (40,), effect=2)
     adjacency = sparse.random_array((40, 40), density=0.04, rng=0) + sparse.eye_array(40, k=1)
     step = 0.4 * (correction == "tfce")

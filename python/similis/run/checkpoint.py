@@ -1,6 +1,7 @@
 """The finished blocks of a grid, in a folder. docs/files.md describes the format."""
 
 import hashlib
+import io
 import json
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,7 @@ from similis import _core
 from similis.inputs.arrays import BFLOAT16
 from similis.inputs.input import Input
 from similis.inputs.pieces import MemoryShare, tiles
-from similis.io.files import PathLike, check_format, is_leftover, reading, replacing
+from similis.io.files import PathLike, check_format, is_leftover, reading, replacing, write_bytes
 from similis.results.remarks import Cause, Labels, Reason, Remark, causes_of
 from similis.results.scores import Scores
 from similis.results.warnings import warn
@@ -157,8 +158,8 @@ class Checkpoint:
                 "exact": tally.exact,
                 "rounding": tally.rounding,
             }
-        with replacing(self._path(block)) as temporary:
-            np.savez(temporary, **parts, **counts)
+        np.savez(content := io.BytesIO(), **parts, **counts)
+        write_bytes(self._path(block), content.getbuffer())
 
     def load(self, block: Block) -> Outcome:
         with reading(self._path(block)), np.load(self._path(block), allow_pickle=False) as saved:
