@@ -27,7 +27,7 @@ def main() -> None:
     assert (package / "evidence/recorded.jsonl").exists()
     with tempfile.TemporaryDirectory() as folder:
         subprocess.run([sys.executable, TRAINING, folder], check=True)
-        command = [Path(sysconfig.get_path("scripts"), "similis"), *COMPARISON.split()]
+        command = [f"{sysconfig.get_path('scripts')}/similis", *COMPARISON.split()]
         scores = json.loads(subprocess.check_output(command, cwd=folder))
         assert Path(folder, "s.png").stat().st_size > 0
         with np.load(f"{folder}/wide.npz") as wide, np.load(f"{folder}/deep.npz") as deep:

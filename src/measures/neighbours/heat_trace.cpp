@@ -12,9 +12,9 @@ namespace {
 constexpr size_t kSparseProducts = 10;  // each gives two moments
 using TraceMoments = std::array<double, 2 * kSparseProducts + 1>;
 
-class Adjacency {
+class DiffusionGraph {
  public:
-  Adjacency(const Neighbours& neighbours, size_t rows, size_t k, const Context& context)
+  DiffusionGraph(const Neighbours& neighbours, size_t rows, size_t k, const Context& context)
       : starts_(context.budget(), rows + 1, 0) {
     Buffer<std::uint64_t> edges(context.budget(), 2 * rows * k);
     std::uint64_t* end = edges.data();
@@ -79,7 +79,7 @@ class Adjacency {
 };
 
 /// Σ zᵀTⱼ(S)z over the vectors in `current`, by T₂ⱼ = 2Tⱼ² − I and T₂ⱼ₊₁ = 2TⱼTⱼ₊₁ − S.
-void sum_moments(const Adjacency& graph, std::span<double> current, std::span<double> other,
+void sum_moments(const DiffusionGraph& graph, std::span<double> current, std::span<double> other,
                  double* sums) {
   std::ranges::fill(other, 0);
   sums[0] = squared_norm(current);
@@ -111,7 +111,7 @@ std::array<double, kHeatTimes> HeatTrace::compute(const CachedMatrix& input,
                                                   const Context& outer) const {
   const size_t n = input.rows();
   const size_t size = n * simd::kSparseVectors;
-  const Adjacency graph(*neighbours, n, k, outer);
+  const DiffusionGraph graph(*neighbours, n, k, outer);
   const Context context = outer.with_scratch(real(2 * size * sizeof(double)));
   Scratch<double> scratch(context, 2 * size);
   const Range vectors{0, probes > 0 ? probes : n};
