@@ -44,8 +44,8 @@ TEST(RdmOrder, RanksAreThoseOfAPlainSort) {
       std::vector<std::int32_t> ranks(size);
       sorter.centred_ranks(values, ranks.data());
       for (size_t i = 0; i < size; i += 1 + size / 5000) {
-        const auto equal = std::ranges::equal_range(sorted, values[i]);
-        ASSERT_EQ(ranks[i], (equal.begin() - sorted.begin()) + (equal.end() - sorted.end()));
+        const auto [first, end] = std::equal_range(sorted.begin(), sorted.end(), values[i]);
+        ASSERT_EQ(ranks[i], (first - sorted.begin()) + (end - sorted.end()));
       }
     }
   }
