@@ -29,7 +29,7 @@ MESSY = {
     ),
     "numbers as headings": pd.DataFrame(X, NAMES, [400, 410, 420]).to_csv(index_label="stimulus"),
     "European": "\ufeffMy data\r\n\r\n"
-    + LABELLED.to_csv(sep=";", decimal=",", lineterminator="\r\n;;;\r\n"),
+    + LABELLED.to_csv(sep=";", decimal=",", lineterminator="\n").replace("\n", "\r\n;;;\r\n"),
     "tabs and a title": "Run 3, 2024\n" + LABELLED.to_csv(sep="\t") + "\n\n",
 }
 
