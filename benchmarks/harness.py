@@ -111,7 +111,7 @@ def measure(workload: Workload) -> bool:
     against_limit, reached = _against_limit(ours, limit, workload.limit_target)
     for peer, seconds in zip(workload.peers, theirs, strict=True):
         missed = peer.target is not None and seconds / ours < peer.target
-        target = "" if peer.target is None else f"{peer.target:.3g}×" + " MISSED" * missed
+        target = "" if peer.target is None else f"{round(peer.target, 3):g}×" + " MISSED" * missed
         ratio = f"{seconds / ours:.{0 if seconds > 100 * ours else 2 if seconds < ours else 1}f}×"
         cells = [
             workload.title,
