@@ -173,7 +173,7 @@ def test_folders_globs_and_keys(X):
     Path("run/.DS_Store").touch()
     for source, names in {
         "run": ["Layer1", "layer2", "layer10", "more/fc:1", "more/fc2", "more/conv"],
-        "run/layer*.npy": ["layer2", "layer10"],
+        "run/layer*.npy": ["Layer1"] * (sys.platform == "win32") + ["layer2", "layer10"],
         "run:layer?": ["layer2"],
         "run/more.npz:fc*": ["fc:1", "fc2"],
         "./run/more.npz:fc:1": ["fc:1"],
@@ -189,7 +189,7 @@ def test_a_missing_extra_is_named(X, cli, monkeypatch):
     monkeypatch.setitem(sys.modules, "zarr", None)
     assert cli("compare", "a.zarr")[::2] == (
         2,
-        f"error: reading {Path.cwd()}/a.zarr needs zarr: pip install 'similis[zarr]'\n",
+        f"error: reading {Path.cwd() / 'a.zarr'} needs zarr: pip install 'similis[zarr]'\n",
     )
 
 
