@@ -82,3 +82,12 @@ def test_the_flag(cli, no_core, X, Y):
     status, out, _ = cli("compare", "x.npy", "y.npy", "--device", "cpu", "--json")
     assert (status, np.ravel(json.loads(out)["values"]).tolist()) == (0, [CKA])
     assert cli("compare", "x.npy", "--device", "gpu")[0] == 2
+
+
+@pytest.mark.filterwarnings("ignore:scored on the CPU")
+def test_controls_reach_the_measures_that_stay_on_the_cpu():
+    x, y, z = np.random.default_rng(0).normal(size=(3, 12, 4))
+    names = ["cka-hsic=song", "partial_rsa"]
+    found = similis.pairwise([x], [y], names, controls=[z], device="cpu")
+    expected = similis.pairwise([x], [y], names, controls=[z])
+    np.testing.assert_allclose(found.values, expected.values, atol=1e-7)

@@ -195,7 +195,8 @@ def pairwise(
             folder = Path(checkpoint, design) if k and checkpoint and design else checkpoint
             drawn = dataclasses.replace(job, permutations=count, seed=seed)
             score = functools.partial(run, client=client, checkpoint=folder)
-            outcomes.append(score_grid(drawn, score, share_of(report, k, len(jobs)), extras))
+            share = share_of(report, k / len(jobs), (k + 1) / len(jobs))
+            outcomes.append(score_grid(drawn, score, share, extras))
     return deliver_joined(outcomes, names)
 
 

@@ -34,9 +34,7 @@ def run_on_device(job: Job, report: Report, run_on_cpu: Callable[[Job], Outcome]
         return run_on_cpu(job)
     if len({given.shape[0] for given in job.inputs}) > 1 or any(0 in g.shape for g in job.inputs):
         return run_on_cpu(job)  # which says what is wrong, unless no measure pairs rows
-    down, across = ([given.shape for given in side] for side in (job.rows, job.columns))
-    plans = _core.plan(down, across, job.measures, job.options.for_core())
-    names = [planned.measure for planned in plans]  # with "all" spelt out, and each name once
+    names = [planned.measure for planned in job.plan()]  # with "all" spelt out, and each name once
     ours = [name for name in names if _runs_on_device(name, job)]
     rest = [name for name in names if name not in ours]
     rows, columns = ([given.name for given in side] for side in (job.rows, job.columns))

@@ -9,7 +9,7 @@ from similis.inputs.extracted import origins_of
 from similis.results.from_core import convert_causes
 from similis.run.diverged import Diverged, around_diverged, check_diverged
 from similis.run.job import Job, Outcome, Report
-from similis.run.options import check_count
+from similis.run.options import check_count, share_of
 
 Run = Callable[[Job, Report], Outcome]
 
@@ -23,10 +23,6 @@ class Extras:
     diverged: Diverged = "error"
 
 
-def _share_of(report: Report, start: float, end: float) -> Report:
-    return report and (lambda done: report(start + (end - start) * done))
-
-
 def _with_error_bars(run: Run, report: Report, extras: Extras, job: Job) -> Outcome:
     if not extras.resamples:
         return run(job, report).conclude()
@@ -34,9 +30,9 @@ def _with_error_bars(run: Run, report: Report, extras: Extras, job: Job) -> Outc
     draws = check_count(extras.resamples, "resamples", 2), job.seed, extras.level
     # These come first, since their arguments may be refused.
     (rows, columns), options = job.sides(), job.core_options()
-    own_share = _share_of(report, 0, share)
+    own_share = share_of(report, 0, share)
     found = _core.grid_intervals(rows, columns, job.measures, *draws, options, own_share)
-    scores, causes, _ = run(job, _share_of(report, share, 1)).conclude()
+    scores, causes, _ = run(job, share_of(report, share, 1)).conclude()
     scores.low, scores.high, scores.standard_errors = (
         array.reshape(scores.values.shape)
         for array in (found.low, found.high, found.standard_errors)

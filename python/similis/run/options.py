@@ -105,7 +105,9 @@ def reporter(progress: Progress) -> Iterator[Callable[[float], object] | None]:
 
 
 def share_of(
-    report: Callable[[float], object] | None, index: int, count: int
+    report: Callable[[float], object] | None, start: float, end: float
 ) -> Callable[[float], object] | None:
-    """The function that gets the share done of one of `count` equal parts."""
-    return report if report is None or count == 1 else lambda done: report((index + done) / count)
+    """The function that gets the share done of the part of the work from `start` to `end`."""
+    if report is None or end - start == 1:
+        return report
+    return lambda done: report(start * (1 - done) + end * done)
