@@ -1,4 +1,5 @@
 import contextlib
+import doctest
 import os
 import subprocess
 import sys
@@ -54,6 +55,15 @@ def notes():
         warnings.simplefilter("always", similis.InputWarning)
         yield said
     said += [str(w.message) for w in caught if issubclass(w.category, similis.InputWarning)]
+
+
+def departures(text, names):
+    """Runs the `>>>` examples of a text on these names, and reports where they print otherwise."""
+    test = doctest.DocTestParser().get_doctest(text, {}, "the example", None, 0)
+    test.globs = names
+    report = []
+    doctest.DocTestRunner(False).run(test, out=report.append, clear_globs=False)
+    return "".join(report)
 
 
 @pytest.fixture

@@ -1,16 +1,20 @@
 """The manual's examples run, in order, and print what it says. Generated files are current."""
 
-import doctest
+import os
 import re
 import runpy
 import shlex
+import shutil
 from pathlib import Path
 
 import pytest
 
+from conftest import departures
+
 ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 BLOCK = re.compile(r"^```(pycon|console|cpp)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+FIGURE = re.compile(r"\]\(((?:\.\./)?figures/[^)]+)\)")
 
 
 @pytest.mark.parametrize(
@@ -24,11 +28,7 @@ def test_examples(page, cli):
     names = {}
     for language, text in BLOCK.findall(page.read_text()):
         if language == "pycon":
-            test = doctest.DocTestParser().get_doctest(text, {}, page.name, None, 0)
-            test.globs = names
-            report = []
-            doctest.DocTestRunner(False).run(test, out=report.append, clear_globs=False)
-            assert not report, "".join(report)
+            assert departures(text, names) == ""
         elif language == "console":
             for command, shown in re.findall(r"^\$ similis (.*)\n((?:[^$].*\n|\n)*)", text, re.M):
                 _, out, err = cli(*shlex.split(command))
@@ -36,6 +36,12 @@ def test_examples(page, cli):
         else:
             sources = [*ROOT.glob("examples/**/*.cpp"), *ROOT.glob("src/measures/**/*.cpp")]
             assert any(text in source.read_text() for source in sources), text
+    for shown in FIGURE.findall(page.read_text()):
+        drawn = Path(Path(shown).name)
+        assert drawn.exists(), f"no example draws {shown}"
+        if os.environ.get("SIMILIS_REDRAW"):
+            (page.parent / shown).parent.mkdir(exist_ok=True)
+            shutil.copyfile(drawn, page.parent / shown)
 
 
 @pytest.mark.parametrize(
