@@ -171,3 +171,50 @@ def test_a_zoo_of_a_folder_with_a_diverged_checkpoint(animals, cli):
     assert "<td>&lt;b&gt;early (" in page
     assert "average linkage" in page.rpartition("<h2>")[2]
     assert "at least two" in cli("zoo", "steps/step1.npz")[2]
+
+
+@pytest.mark.parametrize("permutations", [0, 3])
+def test_error_bars_score_the_whole_grid_once(layers, register, permutations):
+    sizes = []
+    register("counting/rows", lambda X, Y: sizes.append(len(X)) or float(X[0, 0] * Y[0, 0]))
+    how = {"resamples": 5, "permutations": permutations, "threads": 1}
+    similis.pairwise([layers["n1"]], [layers["n2"]], "counting/rows", **how)
+    assert sorted(sizes) == [32] * 5 + [40] * (1 + permutations)
+
+
+def test_error_bars_are_the_same_with_a_checkpoint(layers, tmp_path):
+    how = {"measures": MEASURES, "resamples": 5, "permutations": 9}
+    plain = similis.pairwise(layers, **how)
+    kept = similis.pairwise(layers, **how, checkpoint=tmp_path / "blocks")
+    assert list((tmp_path / "blocks").glob("block-*"))
+    assert_allclose(list(kept.arrays().values()), list(plain.arrays().values()), atol=1e-7)
+    with pytest.raises(FileNotFoundError, match="there is no folder"):
+        similis.pairwise(layers, checkpoint=tmp_path / "absent" / "blocks")
+
+
+@pytest.mark.parametrize("measure", [["cka", "cca"], None])
+@pytest.mark.parametrize("name", ["compare", "details", "interval", "permutation_test", "closer"])
+def test_a_function_of_one_measure_says_so(layers, name, measure):
+    inputs = [layers["n1"]] * (3 if name == "closer" else 2)
+    with pytest.raises(ValueError, match=r"must be one name.*pairwise takes several"):
+        getattr(similis, name)(*inputs, measure)
+
+
+def test_slips_with_a_grid_get_advice(layers):
+    for measures in ("cka", ["cka", "cca"]):
+        with pytest.raises(ValueError, match="as measures="):
+            similis.pairwise(layers, measures)
+    with pytest.raises(TypeError, match=r"\.values is the whole array"):
+        similis.pairwise(layers)[0]
+    with pytest.raises(ValueError, match="cannot take 'all'"):
+        similis.Accumulator("all")
+
+
+def test_an_accumulator_notes_a_list_that_may_be_layers(layers):
+    with pytest.warns(similis.InputWarning, match="one batch of 4 rows; give a dict"):
+        assert similis.Accumulator().update(list(layers.values())).rows == 4
+
+
+def test_pickled_labels_of_remarks_open_under_their_first_name():
+    labels = pickle.loads(b"csimilis.results.remarks\nLabels\n((Vcka\nt(Va\nt(Vb\nttR.")
+    assert (labels.measures, labels.rows, labels.columns) == (("cka",), ("a",), ("b",))

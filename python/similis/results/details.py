@@ -27,7 +27,9 @@ class Details(Remarked):
 
     def __getitem__(self, name: str) -> NDArray[Any]:
         if name not in self.parts:
-            raise KeyError(f"{self.measure} has no {name!r}; it has {list(self.parts)}")
+            raise KeyError(
+                f"{self.measure} has no {name!r}; it has {list(self.parts) or 'no parts'}"
+            )
         return self.parts[name]
 
     def __getattr__(self, name: str) -> NDArray[Any]:

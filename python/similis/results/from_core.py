@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from similis import _core
 from similis._core import RemarkKind
-from similis.results.remarks import Cause, Labels, Reason, Remarks, as_remarks, summarise
+from similis.results.remarks import Cause, GridLabels, Reason, Remarks, as_remarks, summarise
 from similis.results.scores import Scores
 from similis.results.warnings import (
     MisleadingScoreWarning,
@@ -30,7 +30,7 @@ def convert_scores(result: _core.Scores) -> tuple[Scores, list[Cause]]:
 
 def attach_remarks(scores: Scores, causes: Sequence[Cause]) -> Scores:
     """With one warning for all undefined scores, and one for all trivial ones."""
-    labels = Labels(scores.measures, scores.rows, scores.columns)
+    labels = GridLabels(scores.measures, scores.rows, scores.columns)
     for kind, category in _ALWAYS_WARNED.items():
         if found := Remarks((cause for cause in causes if cause.reason.kind == kind), labels):
             count = f"{len(found)} of {scores.values.size} scores are {kind.name}: "

@@ -49,7 +49,7 @@ def _named_reason(text: str, kind: str) -> Reason:
     return Reason.of(text, RemarkKind[kind])
 
 
-def kind_of(reason: str) -> RemarkKind:
+def _remark_kind(reason: str) -> RemarkKind:
     return reason.kind if isinstance(reason, Reason) else RemarkKind.caution
 
 
@@ -61,7 +61,7 @@ class Cause(NamedTuple):
     cells: Cells
 
 
-class Labels(NamedTuple):
+class GridLabels(NamedTuple):
     measures: Sequence[str]
     rows: Sequence[str]
     columns: Sequence[str]
@@ -71,14 +71,17 @@ class Labels(NamedTuple):
         return Remark(cause.measure, self.rows[row], self.columns[column], cause.reason)
 
 
+Labels = GridLabels  # pickles know it by this name
+
+
 class Remarks(MutableSequence[Remark]):
     """A list of remarks, by measure, row and column, that holds each sentence once.
 
     A `Remark` is made when it is asked for. Any change but an addition at the end makes them all.
     """
 
-    def __init__(self, causes: Iterable[Cause], labels: Labels, added: Iterable[Remark] = ()):
-        self.labels = Labels(*map(tuple, labels))
+    def __init__(self, causes: Iterable[Cause], labels: GridLabels, added: Iterable[Remark] = ()):
+        self.labels = GridLabels(*map(tuple, labels))
         self.causes = sorted(causes, key=lambda cause: labels.measures.index(cause.measure))
         self.added = list(added)
         self._stored = sum(len(cause.cells) for cause in self.causes)
@@ -171,13 +174,13 @@ class Remarks(MutableSequence[Remark]):
         return "\n  ".join([f"<{len(self)} remarks:", *summarise(self)]) + ">"
 
 
-def as_remarks(causes: Iterable[Cause], labels: Labels) -> MutableSequence[Remark]:
+def as_remarks(causes: Iterable[Cause], labels: GridLabels) -> MutableSequence[Remark]:
     """A plain list, unless it would be long."""
     remarks = Remarks(causes, labels)
     return remarks if len(remarks) > MOST_LISTED else list(remarks)
 
 
-def causes_of(remarks: Iterable[Remark], labels: Labels, kind: RemarkKind) -> list[Cause]:
+def causes_of(remarks: Iterable[Remark], labels: GridLabels, kind: RemarkKind) -> list[Cause]:
     """The reverse of `as_remarks`. A sentence that does not know its kind gets this one.
 
     Remarks on cells that the labels lack, as after a user has cut a grid down, are left out.
@@ -229,7 +232,9 @@ def summarise(remarks: Iterable[Remark], most: int = 5) -> list[str]:
     topics: dict[tuple[str, str], _Topic] = {}
     for remark, count in _counted(remarks):
         # The sentence on bias quotes each cell's own numbers, and is one cause all the same.
-        key = (remark.measure, "") if kind_of(remark.reason) in _BIASES else ("", remark.reason)
+        key = (
+            (remark.measure, "") if _remark_kind(remark.reason) in _BIASES else ("", remark.reason)
+        )
         topic = topics.setdefault(key, _Topic(remark))
         topic.measures[remark.measure] = None
         topic.count += count
@@ -237,7 +242,7 @@ def summarise(remarks: Iterable[Remark], most: int = 5) -> list[str]:
     seen: collections.Counter[tuple[RemarkKind, str]] = collections.Counter()
     turns = []
     for topic in topics.values():
-        group = kind_of(topic.first.reason), topic.first.measure
+        group = _remark_kind(topic.first.reason), topic.first.measure
         turns.append((seen[group], topic))
         seen[group] += 1
     turns.sort(key=operator.itemgetter(0))

@@ -99,6 +99,11 @@ class Scores:
 
     def __getitem__(self, measure: str) -> NDArray[np.float64]:
         """The rows × columns of one measure, under any spelling of its name."""
+        if not isinstance(measure, str):
+            raise TypeError(
+                f"scores are looked up by a measure's name, as in scores['cka'], not by "
+                f"{measure!r:.80}; .values is the whole array, and .measures lists the names"
+            )
         name = measure if measure in self.measures else canonical(measure)
         if name not in self.measures:
             raise KeyError(f"{name} was not computed; there are {', '.join(self.measures)}")

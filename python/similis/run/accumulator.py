@@ -15,6 +15,7 @@ from similis.inputs.pieces import LARGEST_PIECE
 from similis.results.from_core import attach_remarks, convert_scores, scores_from_core
 from similis.results.remarks import Cause
 from similis.results.scores import Scores
+from similis.results.warnings import InputWarning, warn
 from similis.run.diverged import Diverged, check_diverged, diverged_causes, is_finite
 from similis.run.job import checked_names
 from similis.run.options import RunOptions, make_options
@@ -26,6 +27,12 @@ _PAIR = (0, "X"), (1, "Y")
 
 def _side(given: Any, name: str) -> list[Input]:
     is_dict = type(given) is not np.ndarray and isinstance(given, Mapping)
+    if isinstance(given, list | tuple) and given and len(getattr(given[0], "shape", ())) > 1:
+        warn(
+            f"a list of {len(given)} arrays is read as one batch of {len(given)} rows; give a dict "
+            "if they are layers, or stack them to drop this note",
+            InputWarning,
+        )
     return as_inputs(given) if is_dict else [as_input(given, name)]
 
 
@@ -59,7 +66,13 @@ class Accumulator:
         diverged: Diverged = "error",
     ) -> None:
         check_diverged(diverged)
-        self._measures = _core.Accumulator(checked_names(measures)).measures
+        names = checked_names(measures)
+        if "all" in names:
+            raise ValueError(
+                "an accumulator cannot take 'all', since many measures need the rows themselves; "
+                "name some, such as 'cka', 'procrustes' or 'cca'"
+            )
+        self._measures = _core.Accumulator(names).measures
         self._keywords, self._spares = (threads, memory_limit), diverged == "nan"
         self._cells: dict[tuple[Layer, Layer], _core.Accumulator] = {}
         # The first batch's widths and columns' names, which later ones are matched to.
@@ -173,7 +186,10 @@ class Accumulator:
     def merge(self, other: "Accumulator") -> "Accumulator":
         """Add the rows of another, which stays as it is."""
         if other.measures != self.measures:
-            raise ValueError("accumulators of different measures cannot be merged")
+            raise ValueError(
+                "accumulators of different measures cannot be merged: one has "
+                f"{', '.join(self.measures)}, and the other {', '.join(other.measures)}"
+            )
         with other._lock:
             theirs = other.__getstate__()
             cells = {pair: _core.Accumulator(other.measures) for pair in other._cells}
@@ -185,7 +201,10 @@ class Accumulator:
             self._check_layers(theirs["_widths"])
             for layer, a in self._features.items():
                 if a and (b := theirs["_features"][layer]) and a != b and sorted(a) == sorted(b):
-                    raise ValueError("the two accumulators have their columns in different orders")
+                    raise ValueError(
+                        "the two accumulators have their columns in different orders; give both "
+                        "their batches with the columns in one order"
+                    )
             if not self._rows:
                 self._start(theirs["_widths"])
                 self._widths, self._features = theirs["_widths"], theirs["_features"]
@@ -214,7 +233,8 @@ class Accumulator:
                     continue
                 if cell.rows != self._rows:
                     raise ValueError(
-                        "an update was interrupted, so the layers differ in their rows"
+                        "an update was interrupted, so the layers differ in their rows; "
+                        "start again with a new accumulator"
                     )
                 one, causes = convert_scores(cell.scores(x[1], y[1], self._options))
                 values[:, number] = one.values.ravel()

@@ -13,7 +13,7 @@ from similis.inputs.arrays import BFLOAT16
 from similis.inputs.input import Input
 from similis.inputs.pieces import MemoryShare, tiles
 from similis.io.files import PathLike, check_format, is_leftover, reading, replacing, write_bytes
-from similis.results.remarks import Cause, Labels, Reason, Remark, causes_of
+from similis.results.remarks import Cause, GridLabels, Reason, Remark, causes_of
 from similis.results.scores import Scores
 from similis.results.warnings import warn
 from similis.run import user_functions
@@ -67,7 +67,7 @@ def _origin(measures: list[str]) -> dict[str, Any]:
     }
 
 
-def _causes_in_format_1(labels: Labels, lists: list[list[list[str]]]) -> list[Cause]:
+def _causes_in_format_1(labels: GridLabels, lists: list[list[list[str]]]) -> list[Cause]:
     undefined, cautions, trivial = ([Remark(*remark) for remark in found] for found in lists)
     others = set(cautions).difference(trivial)
     return [
@@ -85,6 +85,8 @@ class Checkpoint:
 
     def __init__(self, folder: PathLike, job: Job, cutting: Cutting) -> None:
         self._folder = Path(folder)
+        if not self._folder.parent.is_dir():
+            raise FileNotFoundError(f"{folder}: there is no folder {self._folder.parent}")
         self._folder.mkdir(exist_ok=True)
         manifest, wanted = self._folder / "checkpoint.json", _describe(job)
         if not manifest.exists():
@@ -172,7 +174,7 @@ class Checkpoint:
                     for (measure, text, kind, _), cells in zip(listed, pieces, strict=False)
                 ]
             else:
-                causes = _causes_in_format_1(Labels(measures, rows, columns), lists)
+                causes = _causes_in_format_1(GridLabels(measures, rows, columns), lists)
             tally = None
             if "reached" in saved:
                 tally = _core.NullTally(

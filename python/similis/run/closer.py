@@ -10,7 +10,7 @@ from similis.inputs.input import Input
 from similis.results.from_core import scores_from_core
 from similis.results.inference import Contrast
 from similis.results.remarks import Remark
-from similis.run.job import Job, checked_names
+from similis.run.job import Job, checked_name
 from similis.run.options import Precision, Progress, RunOptions, check_count, reporter
 
 
@@ -57,7 +57,7 @@ def closer(
         True
     """
     draws = check_count(resamples, "resamples", 2), check_count(seed, "seed"), level
-    (name,) = checked_names(measure)
+    name = checked_name(measure)
     ours, theirs = _layers(a, "A"), _layers(b, "B")
     options = RunOptions(threads, precision, memory_limit)
     targets = _layers(target, "target")

@@ -1,7 +1,6 @@
 """Scoring one pair, and grids of pairs."""
 
 import dataclasses
-import functools
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -22,7 +21,7 @@ from similis.run.designs import deliver_joined, split_by_design
 from similis.run.dispatch import run
 from similis.run.diverged import Diverged
 from similis.run.grid import Extras, score_grid
-from similis.run.job import Job, checked_names, design_of
+from similis.run.job import Job, checked_name, checked_names, design_of
 from similis.run.options import (
     Precision,
     Progress,
@@ -44,7 +43,7 @@ def pair_job(
     drop_missing: DropMissing = None,
     controls: Any = None,
 ) -> Job:
-    names = [_core.describe(*checked_names(measure)).name]
+    names = [checked_name(measure)]
     x, y = as_input(X, "X"), as_input(Y, "Y")
     return Job.of([x], [y], names, options, groups, drop_missing, as_controls(controls))
 
@@ -92,6 +91,8 @@ def compare(
         ValueError: The name or an input is invalid.
         MemoryLimitError: No plan fits into `memory_limit`.
     """
+    if type(measure) is not str:
+        measure = checked_name(measure)
     # For small matrices, each Python call on the way would be a tenth of the time.
     outcome = None
     if (
@@ -126,6 +127,12 @@ def _sides(layers_a: Any, layers_b: Any, names: list[str]) -> tuple[list[Input],
         is_one = len(getattr(layers, "shape", ())) == 3 and all(map(design_of, names))
         return as_inputs([layers] if is_one else layers)
 
+    listed = layers_b if isinstance(layers_b, list | tuple) else [layers_b]
+    if listed and all(isinstance(item, str) for item in listed):
+        raise ValueError(
+            f"layers_b must be a list or a dict of arrays, not {layers_b!r:.80}; give the names of "
+            "measures as measures=, and read a file with similis.load"
+        )
     first = side(layers_a)
     return first, first if layers_b is None or layers_b is layers_a else side(layers_b)
 
@@ -176,7 +183,6 @@ def pairwise(
     count, seed = check_count(permutations, "permutations"), check_count(seed, "seed")
     names = checked_names(measures)  # before any file is read
     options = RunOptions(threads, precision, memory_limit, route, device=device)
-    extras = Extras(resamples, level, diverged)
     sides = _sides(layers_a, layers_b, names)
     split, outcomes = split_by_design(names, *sides), []
     jobs = [
@@ -194,9 +200,9 @@ def pairwise(
         for k, (design, job) in enumerate(zip(split, jobs, strict=True)):
             folder = Path(checkpoint, design) if k and checkpoint and design else checkpoint
             drawn = dataclasses.replace(job, permutations=count, seed=seed)
-            score = functools.partial(run, client=client, checkpoint=folder)
+            extras = Extras(resamples, level, diverged, client, folder)
             share = share_of(report, k / len(jobs), (k + 1) / len(jobs))
-            outcomes.append(score_grid(drawn, score, share, extras))
+            outcomes.append(score_grid(drawn, share, extras))
     return deliver_joined(outcomes, names)
 
 

@@ -2,16 +2,16 @@
 
 import dataclasses
 import functools
-from collections.abc import Callable
+from typing import Any
 
 from similis import _core
 from similis.inputs.extracted import origins_of
+from similis.io.files import PathLike
 from similis.results.from_core import convert_causes
+from similis.run.dispatch import run
 from similis.run.diverged import Diverged, around_diverged, check_diverged
 from similis.run.job import Job, Outcome, Report
 from similis.run.options import check_count, share_of
-
-Run = Callable[[Job, Report], Outcome]
 
 
 @dataclasses.dataclass(frozen=True)
@@ -21,18 +21,26 @@ class Extras:
     resamples: int = 0
     level: float = 0.95
     diverged: Diverged = "error"
+    client: Any = None
+    checkpoint: PathLike | None = None
 
 
-def _with_error_bars(run: Run, report: Report, extras: Extras, job: Job) -> Outcome:
+def _with_error_bars(report: Report, extras: Extras, job: Job) -> Outcome:
     if not extras.resamples:
-        return run(job, report).conclude()
-    share = extras.resamples / (extras.resamples + job.permutations + 1)
+        return run(job, report, extras.client, extras.checkpoint).conclude()
     draws = check_count(extras.resamples, "resamples", 2), job.seed, extras.level
+    is_local = extras.client is extras.checkpoint is job.options.device is None
+    share = extras.resamples / (extras.resamples + job.permutations + (not is_local))
     # These come first, since their arguments may be refused.
-    (rows, columns), options = job.sides(), job.core_options()
+    sides, options = job.sides(), job.core_options()
     own_share = share_of(report, 0, share)
-    found = _core.grid_intervals(rows, columns, job.measures, *draws, options, own_share)
-    scores, causes, _ = run(job, share_of(report, share, 1)).conclude()
+    found = _core.grid_intervals(*sides, job.measures, *draws, options, own_share)
+    rest = share_of(report, share, 1)
+    if is_local:
+        outcome = job.finish(found.scores, sides, options, rest)
+    else:
+        outcome = run(job, rest, extras.client, extras.checkpoint)
+    scores, causes, _ = outcome.conclude()
     scores.low, scores.high, scores.standard_errors = (
         array.reshape(scores.values.shape)
         for array in (found.low, found.high, found.standard_errors)
@@ -44,9 +52,9 @@ def _with_error_bars(run: Run, report: Report, extras: Extras, job: Job) -> Outc
     return Outcome(scores, causes + new)
 
 
-def score_grid(job: Job, run: Run, report: Report, extras: Extras) -> Outcome:
+def score_grid(job: Job, report: Report, extras: Extras) -> Outcome:
     check_diverged(extras.diverged)
-    score = functools.partial(_with_error_bars, run, report, extras)
+    score = functools.partial(_with_error_bars, report, extras)
     outcome = around_diverged(job, score) if extras.diverged == "nan" else score(job)
     outcome.scores.origins = origins_of(job.inputs)
     return outcome

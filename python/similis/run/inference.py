@@ -13,7 +13,7 @@ from similis.results.remarks import Remark
 from similis.results.warnings import UndefinedWarning, warn
 from similis.run.compare import pair_job
 from similis.run.dispatch import run
-from similis.run.job import Job, checked_names
+from similis.run.job import Job, checked_name
 from similis.run.options import Precision, Progress, RunOptions, check_count, reporter
 
 
@@ -100,7 +100,7 @@ def interval(
         groups: A label for each row. Whole groups are drawn, for rows that are not independent.
     """
     draws = check_count(resamples, "resamples", 2), check_count(seed, "seed")
-    (name,) = checked_names(measure)
+    name = checked_name(measure)
     models = [as_input(X, "X")] + ([] if versus is None else [as_input(versus, "versus")])
     options = RunOptions(threads, precision, memory_limit)
     job = Job.of(models, [as_input(Y, "Y")], [name], options, groups, None, as_controls(controls))

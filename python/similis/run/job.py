@@ -21,6 +21,7 @@ from similis.results.warnings import warn_of_entry
 from similis.run.options import RunOptions
 
 Report = Callable[[float], object] | None
+Sides = tuple[list[tuple[str, _core.Input]], list[tuple[str, _core.Input]]]
 
 
 class Outcome(NamedTuple):
@@ -49,11 +50,20 @@ class Outcome(NamedTuple):
 def checked_names(measures: str | Iterable[str]) -> list[str]:
     names = [measures] if isinstance(measures, str) else list(measures)
     if not names:
-        raise ValueError("no measure is given")
+        raise ValueError("no measure is given; name at least one, such as 'cka'")
     for name in names:
         if "/" in name:
             warn_of_entry(_core.find_entry(name, {}))
     return [name if name == "all" else _core.describe(name).name for name in names]
+
+
+def checked_name(measure: str) -> str:
+    names = checked_names(measure) if isinstance(measure, Iterable) else []
+    if len(names) != 1:
+        raise ValueError(
+            f"measure must be one name, such as 'cka', not {measure!r:.80}; pairwise takes several"
+        )
+    return _core.describe(names[0]).name  # which refuses "all"
 
 
 @functools.lru_cache(maxsize=256)
@@ -144,15 +154,22 @@ class Job:
             rows, columns, self.measures, self.options.for_core().with_controls(empty)
         )
 
-    def sides(self) -> tuple[list[tuple[str, _core.Input]], list[tuple[str, _core.Input]]]:
+    def sides(self) -> Sides:
         named = list(zip((given.name for given in self.inputs), self.open(), strict=True))
         return named[: len(self.rows)], named[len(self.rows) :]
 
     def run(self, report: Report = None) -> Outcome:
         sides, options = self.sides(), self.core_options()
-        scores, causes = convert_scores(
-            _core.pairwise(*sides, self.measures, options, None if self.permutations else report)
+        found = _core.pairwise(
+            *sides, self.measures, options, None if self.permutations else report
         )
+        return self.finish(found, sides, options, report)
+
+    def finish(
+        self, found: _core.Scores, sides: Sides, options: _core.Options, report: Report
+    ) -> Outcome:
+        """Runs any permutations, given the scores of the unshuffled grid."""
+        scores, causes = convert_scores(found)
         if not self.permutations:
             return Outcome(scores, causes)
         draws = self.permutations, self.seed, self.part
