@@ -24,7 +24,7 @@ CONFIGURE = $(BIN)/cmake $(GENERATOR) --log-level=WARNING -DSIMILIS_BUILD_TESTS=
 # The checkers are quickest when they get each target as one file.
 AS_ONE_FILE := -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0
 
-.PHONY: demo test test-cpp test-python sanitize sanitize-address sanitize-thread bench gpu lint format generated
+.PHONY: demo test test-cpp test-python sanitize sanitize-address sanitize-thread bench gpu docs figures lint format generated
 
 demo: .venv/.similis .venv/.group-demo
 	$(BIN)/python examples/train_digit_networks.py build/demo
@@ -61,8 +61,18 @@ gpu: .venv/.similis .venv/.group-test .venv/.group-bench
 	$(BIN)/pytest -q tests/python/test_tensors_gpu.py
 	$(BIN)/python benchmarks/run.py gpu
 
+# Sphinx keeps no warning of a page that it has read before, so it starts afresh.
+docs: .venv/.similis .venv/.group-docs
+	rm -rf build/docs docs/python
+	$(BIN)/sphinx-build --quiet --fail-on-warning -c tools/site docs build/docs
+	@echo "The manual is build/docs/index.html"
+
+# Runs the manual's examples, and keeps the figures that they draw.
+figures: .venv/.similis .venv/.group-test
+	SIMILIS_REDRAW=1 $(BIN)/pytest -q tests/python/test_docs.py -k test_examples
+
 # Needs clang-format and clang-tidy from the system.
-lint: .venv/.similis .venv/.group-lint .venv/.group-test
+lint: .venv/.similis .venv/.group-lint .venv/.group-test .venv/.group-docs
 	@clang-format --dry-run --Werror $(CPP_FILES)
 	$(BIN)/ruff format --check .
 	$(BIN)/ruff check .
