@@ -10,14 +10,31 @@ from similis.results.remarks import Remarked, with_summary
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)
 class Details(Remarked):
-    """A score with its parts. Each part is also an attribute and an item.
+    """What `details` returns: a score, and the arrays that the measure found on the way.
+
+    Each part is also an attribute and an item, so ``found.rotation``, ``found["rotation"]`` and
+    ``found.parts["rotation"]`` are the same. Printing the result lists its parts with their
+    meanings.
 
     Attributes:
-        measure: The canonical name.
+        measure: The canonical name of the measure.
+        score: What `compare` gives.
         parts: Arrays by name, such as "correlations", "rotation", "matching" or "targets". There
             are none if the score is undefined.
-        meanings: A sentence about each part.
-        undefined, cautions: As in `Scores`.
+        meanings: A sentence about each part, under the same names.
+        undefined: A `Remark` with the reason, if a score is NaN.
+        cautions: A `Remark` for each reason why the result is easy to misread.
+
+    Examples:
+        Y is X with its columns in another order, and the measure finds that order:
+
+        >>> import numpy as np, similis
+        >>> X = np.random.default_rng(0).normal(size=(50, 3))
+        >>> found = similis.details(X, X[:, [2, 0, 1]], "permutation_metric")
+        >>> list(found.parts)
+        ['matching']
+        >>> found.matching.tolist()
+        [1, 2, 0]
     """
 
     measure: str

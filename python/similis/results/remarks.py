@@ -22,7 +22,22 @@ Cells = NDArray[np.unsignedinteger[Any]]
 
 
 class Remark(NamedTuple):
-    """A sentence about one cell."""
+    """A note on one score: why it is undefined, or why it may mislead.
+
+    Results list these in their `undefined` and `cautions`.
+
+    Attributes:
+        measure: The canonical name of the measure.
+        row, column: The names of the two inputs.
+        reason: The note itself, as a sentence.
+
+    Examples:
+        >>> import numpy as np, similis
+        >>> X, Y = np.random.default_rng(0).normal(size=(2, 30, 300))
+        >>> (remark,) = similis.pairwise({"model": X}, {"brain": Y}, "cka").cautions
+        >>> remark.row, remark.column, remark.reason.split(",")[0]
+        ('model', 'brain', 'the estimator is biased upwards')
+    """
 
     measure: str
     row: str

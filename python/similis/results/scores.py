@@ -58,22 +58,47 @@ def has_zero_diagonal(table: NDArray[np.float64]) -> bool:
 
 @dataclasses.dataclass(eq=False, repr=False)
 class Scores:
-    """Scores by measure, row and column.
+    """What `pairwise` returns: a table of scores for each measure.
+
+    ``scores["cka"]`` is the table of one measure, under any spelling of its name. It has a row for
+    each layer of the first set, and a column for each of the second. A notebook shows all tables.
 
     Attributes:
-        values: Shape (measures, rows, columns), with NaN where a score is undefined.
-        measures: Canonical names.
-        rows, columns: Labels.
-        undefined: The reason for each NaN.
-        cautions: Scores that are right but easy to misread, such as those that are mostly bias.
-            Both are lists; a very long one holds each sentence once, and makes its items on demand.
-        directions: For each measure, which way is closer: "higher" or "lower".
-        p_values: Shaped as `values`, or None if no permutations were asked for.
-        corrected_p_values: The same, corrected over each measure's grid by the maximum statistic.
-        permutations: How many were taken.
-        low, high, standard_errors: Shaped as `values`, or None if no resamples were asked for.
-        resamples, level: How many subsets those confidence intervals rest on, and their level.
-        origins: How the layers were recorded, where that is known.
+        values: All scores, with the shape (measures, rows, columns). An undefined one is NaN.
+        measures: The canonical names of the measures.
+        rows, columns: The names of the layers. Those of a list are "0", "1" and so on.
+        undefined: A list with a `Remark` for each NaN, which gives the reason.
+        cautions: A list of remarks on scores that are right but easy to misread, such as those
+            that are mostly bias. If either list is very long, it makes its items on demand.
+        directions: For each measure, which way is closer, "higher" or "lower".
+        p_values: Each score's own p-value, shaped as `values`. None without permutations.
+        corrected_p_values: The same, corrected for the number of scores in a measure's table.
+            Each score is held against the closest score of each shuffled table.
+        permutations: How many shuffles those rest on, or 0.
+        low, high: The ends of each confidence interval, shaped as `values`. None without resamples.
+        standard_errors: Each score's standard error, likewise.
+        resamples: How many subsets of the samples those rest on, or 0.
+        level: The confidence of the intervals.
+        origins: Which model, pooling and stimuli the layers come from, where that is known.
+
+    Examples:
+        >>> import numpy as np, similis
+        >>> X = np.random.default_rng(0).normal(size=(100, 5))
+        >>> layers = {"input": X, "relu": np.maximum(X, 0)}
+        >>> scores = similis.pairwise(layers, measures=["cka", "procrustes-distance=angular"])
+        >>> scores["cka"].round(2)
+        array([[1.  , 0.72],
+               [0.72, 1.  ]])
+        >>> list(scores.directions.values())
+        ['higher', 'lower']
+
+        The result can be drawn, saved, and written up as a page:
+
+        >>> figure = scores.plot()
+        >>> scores.save("scores.csv")
+        >>> similis.Scores.load("scores.csv").rows
+        ['input', 'relu']
+        >>> scores.report("report.html")
     """
 
     values: NDArray[np.float64]
@@ -115,7 +140,19 @@ class Scores:
         return with_summary(text, self.undefined, self.cautions)
 
     def arrays(self) -> dict[str, NDArray[np.float64]]:
-        """The values, and any p-values and intervals, under their headings in a table."""
+        """Gather the scores and any p-values and intervals.
+
+        Returns:
+            Arrays shaped as `values`, under their headings in a saved table. There is always
+            "value". Permutations add "p_value" and "corrected_p_value". Resamples add "low",
+            "high" and "standard_error".
+
+        Examples:
+            >>> import numpy as np, similis
+            >>> X, Y = np.random.default_rng(0).normal(size=(2, 50, 3))
+            >>> list(similis.pairwise([X], [Y], permutations=99).arrays())
+            ['value', 'p_value', 'corrected_p_value']
+        """
         arrays = {
             "value": self.values,
             "p_value": self.p_values,
@@ -127,17 +164,36 @@ class Scores:
         return {name: array for name, array in arrays.items() if array is not None}
 
     def methods(self) -> str:
-        """A paragraph for a paper, which names the models, layers, pooling and measures.
+        """Draft a paragraph for the methods section of a paper.
+
+        Returns:
+            Text that names the layers, the measures with their sources, and any tests and
+            intervals. It also names the models and their pooling, where `origins` has them.
 
         Examples:
             >>> import numpy as np, similis
-            >>> similis.pairwise({"fc": np.eye(4)}).methods()[:37]
-            'We compared fc with each other under '
+            >>> X, Y = np.random.default_rng(0).normal(size=(2, 50, 3))
+            >>> similis.pairwise({"fc": X}, {"IT": Y}).methods().split(" (")[0]
+            'We compared fc with IT under cka-kernel=linear-hsic=gretton-score'
         """
         return methods_paragraph(self)
 
     def significant(self, alpha: float = 0.05) -> NDArray[np.bool_]:
-        """Which scores have a corrected p-value of at most alpha; none without permutations."""
+        """Tell which scores beat chance, after correction for the size of their table.
+
+        Args:
+            alpha: The significance level.
+
+        Returns:
+            An array shaped as `values`, which is True where the corrected p-value is at most
+            `alpha`. Without `permutations` in `pairwise`, nothing is tested and all is False.
+
+        Examples:
+            >>> import numpy as np, similis
+            >>> X, noise = np.random.default_rng(0).normal(size=(2, 50, 3))
+            >>> similis.pairwise([X], [X + noise, noise], permutations=99).significant().tolist()
+            [[[True, False]]]
+        """
         return (
             np.zeros(self.values.shape, bool)
             if self.corrected_p_values is None
@@ -145,7 +201,21 @@ class Scores:
         )
 
     def to_frame(self) -> pd.DataFrame:
-        """A line for each score, with the columns measure, row, column and those of `arrays`."""
+        """Give the scores as a long table, to filter, group or plot with other tools.
+
+        Returns:
+            A pandas frame with a line for each score. Its columns are "measure", "row", "column"
+            and those of `arrays`.
+
+        Examples:
+            >>> import numpy as np, similis
+            >>> X = np.random.default_rng(0).normal(size=(50, 3))
+            >>> scores = similis.pairwise({"X": X}, {"twice": 2 * X, "sign": np.sign(X)}, "cca")
+            >>> scores.to_frame().round(2)
+                 measure row column  value
+            0  cca-score   X  twice   1.00
+            1  cca-score   X   sign   0.83
+        """
         import pandas as pd
 
         labels = [self.measures, self.rows, self.columns]
@@ -161,15 +231,49 @@ class Scores:
         row_title: str = "",
         column_title: str = "",
     ) -> Figure:
-        """A heat map for each measure, written to `path` if one is given."""
+        """Draw a heat map for each measure. Bright is closer, and grey is undefined.
+
+        Scores with a corrected p-value of at most 0.05 are marked. If there are confidence
+        intervals, further panels show them.
+
+        Args:
+            path: A .png, .pdf, .svg or .jpg file to write. By default none is written.
+            row_title, column_title: Titles for the two axes, such as the names of the models.
+
+        Returns:
+            The Matplotlib figure.
+
+        Raises:
+            ValueError: The file's name has another ending.
+            OSError: The file cannot be written, as when its folder does not exist.
+        """
         from similis.present.heat_map import plot_scores
 
         return plot_scores(self, path, row_title, column_title)
 
     def map(self, measure: str | None = None, dimensions: int = 2) -> Map:
-        """Place the inputs by multidimensional scaling of a distance; by default the first one.
+        """Place the inputs as points, so that alike ones lie near each other.
 
-        The scores must be those of one set of inputs against itself.
+        The method is multidimensional scaling. It needs the scores of one set against itself, as
+        ``pairwise(layers)`` gives them, under a distance such as "procrustes-distance=angular".
+
+        Args:
+            measure: The distance to use. The default is the first one among the measures.
+            dimensions: How many coordinates a point has.
+
+        Returns:
+            The `Map`, which can draw itself.
+
+        Raises:
+            ValueError: The measure is no distance, the rows and columns are not the same inputs,
+                a distance is undefined, or `dimensions` is not from 1 to the number of inputs.
+            KeyError: The measure was not computed.
+
+        Examples:
+            >>> import numpy as np, similis
+            >>> layers = list(np.random.default_rng(0).normal(size=(4, 50, 3)))
+            >>> similis.pairwise(layers, measures="cka-distance=angular").map().points.shape
+            (4, 2)
         """
         distances = (name for name in self.measures if self.directions[name] == "lower")
         name = next(distances, self.measures[0]) if measure is None else canonical(measure)
@@ -193,7 +297,18 @@ class Scores:
         column_title: str = "columns",
         shapes: tuple[Shapes, Shapes] = ({}, {}),
     ) -> None:
-        """Write one HTML page that works offline. `shapes` has those of each side's layers."""
+        """Write the figures, scores and cautions as one HTML page that works offline.
+
+        Args:
+            path: The .html file to write.
+            row_title, column_title: What to call the two sets of layers.
+            shapes: For each of the two sets, a dict from a layer's name to its numbers of samples
+                and features, which the page sums up.
+
+        Raises:
+            ValueError: The file's name ends in neither .html nor .htm.
+            OSError: The file cannot be written, as when its folder does not exist.
+        """
         from similis.present.report import write_report
 
         write_report(self, path, (row_title, column_title), shapes)
@@ -204,14 +319,36 @@ class Scores:
         return notebook_view(self)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write a .csv, .tsv or .json file, whole or not at all."""
+        """Write the scores to a file, with any p-values, intervals and remarks.
+
+        The file is written whole or not at all, and replaces any other of that name.
+
+        Args:
+            path: A .csv or .tsv file, which gets a line for each score, or a .json file. Only
+                JSON keeps `origins`.
+
+        Raises:
+            ValueError: The file's name has another ending.
+            OSError: The file cannot be written, as when its folder does not exist.
+        """
         from similis.io.scores import save_scores
 
         save_scores(self, path)
 
     @staticmethod
     def load(path: str | os.PathLike[str]) -> Scores:
-        """Read what `save` wrote."""
+        """Read scores that `save` or ``similis compare --out`` wrote.
+
+        Args:
+            path: A .csv, .tsv or .json file.
+
+        Returns:
+            The scores, with any p-values, intervals and remarks.
+
+        Raises:
+            ValueError: The file holds no scores, is damaged, or is of a newer format.
+            OSError: The file cannot be opened.
+        """
         from similis.io.scores import load_scores
 
         return load_scores(path)

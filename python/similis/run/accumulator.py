@@ -37,24 +37,34 @@ def _side(given: Any, name: str) -> list[Input]:
 
 
 class Accumulator:
-    """Takes batches of rows, and gives the scores of all of them, as if they were one array.
+    """Scores data that come in batches, without keeping the batches.
 
-    For each pair of layers, its memory is the square of the two widths together, however many rows
-    come. It can be pickled.
+    Give it each batch with `update`, and then ask for the `scores`. They are those of all rows as
+    one array, and not a mean over batches. For a pair of layers with p and q columns, its memory
+    grows with (p + q)², however many rows come. It can be pickled, and merged with another.
 
     Args:
-        measures: Any that follow from the columns' means and covariance, such as linear `cka`,
-            `procrustes`, `cca` or regression with a fixed penalty; none with `prep` or `cv`.
-        diverged: With "nan", a layer that holds NaN or infinity in any batch has NaN for its
-            scores. With "error", that batch is refused.
+        measures: One name or several. They must follow from the columns' means and covariance, as
+            linear `cka`, `procrustes`, `cca` and regression with a fixed penalty do. Names with
+            `prep`, `cv` or `batch` do not.
+        threads: The most threads to use. The default is as in `compare`.
+        memory_limit: The most memory to use, in bytes or as a size such as "2GB". The default is
+            half of what is available.
+        diverged: What to do if a layer of a batch holds NaN or infinity. "error" refuses the
+            batch. "nan" gives that layer NaN for its scores, and goes on with the others.
+
+    Raises:
+        ValueError: A name or a keyword is wrong, or a measure needs the rows themselves.
 
     Examples:
         >>> import numpy as np, similis
+        >>> X, noise = np.random.default_rng(0).normal(size=(2, 300, 4))
+        >>> Y = X + noise
         >>> accumulator = similis.Accumulator("cka")
-        >>> for x, y in np.random.default_rng(0).normal(size=(3, 2, 20, 4)):
-        ...     _ = accumulator.update({"early": x, "late": x + y}, {"target": y})
-        >>> accumulator.scores().values.shape
-        (1, 2, 1)
+        >>> for start in range(0, 300, 100):
+        ...     _ = accumulator.update(X[start : start + 100], Y[start : start + 100])
+        >>> round(accumulator.scores()["cka"].item(), 4), round(similis.compare(X, Y), 4)
+        (0.4708, 0.4708)
     """
 
     def __init__(
@@ -104,10 +114,12 @@ class Accumulator:
 
     @property
     def measures(self) -> list[str]:
+        """The canonical names of the measures."""
         return list(self._measures)
 
     @property
     def rows(self) -> int:
+        """How many rows have been added."""
         return self._rows
 
     def __repr__(self) -> str:
@@ -154,11 +166,31 @@ class Accumulator:
         return faulty
 
     def update(self, X_rows: Any, Y_rows: Any = None) -> "Accumulator":
-        """Add a batch of any size; its rows are matched by label. A refused one leaves no trace.
+        """Add a batch of any size. A batch that is refused leaves no trace.
 
         Args:
-            X_rows, Y_rows: Each is one array, or a dict of layers. Without `Y_rows`, the layers of
-                `X_rows` are scored against each other.
+            X_rows, Y_rows: The same samples on both sides. Each is one array, or a dict of
+                layers. Rows that have labels are matched by them. Without `Y_rows`, the layers
+                of `X_rows` are scored against each other.
+
+        Returns:
+            This accumulator.
+
+        Raises:
+            ValueError: The layers or their widths are not those of the first batch, the layers
+                differ in their numbers of rows, or one holds NaN or infinity.
+            MemoryLimitError: The layers are too wide or too many for `memory_limit`.
+
+        Warns:
+            InputWarning: A side is a list of matrices, which is one array and not several layers.
+
+        Examples:
+            >>> import numpy as np, similis
+            >>> accumulator = similis.Accumulator("cka")
+            >>> for x, y in np.random.default_rng(0).normal(size=(3, 2, 20, 4)):
+            ...     _ = accumulator.update({"early": x, "late": x + y}, {"target": y})
+            >>> accumulator.rows, accumulator.scores().rows
+            (60, ['early', 'late'])
         """
         first = _side(X_rows, "X")
         inputs = align(first + (first if Y_rows is None else _side(Y_rows, "Y")))
@@ -184,7 +216,24 @@ class Accumulator:
         return self
 
     def merge(self, other: "Accumulator") -> "Accumulator":
-        """Add the rows of another, which stays as it is."""
+        """Add the rows that another accumulator has seen, as from another process.
+
+        Args:
+            other: One with the same measures and layers. It stays as it is.
+
+        Returns:
+            This accumulator.
+
+        Raises:
+            ValueError: The two differ in their measures, their layers or their columns.
+
+        Examples:
+            >>> import numpy as np, similis
+            >>> X, Y = np.random.default_rng(0).normal(size=(2, 50, 4))
+            >>> first = similis.Accumulator().update(X[:20], Y[:20])
+            >>> first.merge(similis.Accumulator().update(X[20:], Y[20:])).rows
+            50
+        """
         if other.measures != self.measures:
             raise ValueError(
                 "accumulators of different measures cannot be merged: one has "
@@ -215,7 +264,18 @@ class Accumulator:
         return self
 
     def scores(self) -> Scores:
-        """Of the rows so far, for each measure and pair of layers."""
+        """Score the rows so far. More may be added afterwards.
+
+        Returns:
+            The `Scores` of each measure and pair of layers. Plain arrays are called "X" and "Y".
+
+        Raises:
+            ValueError: No rows have been added, or an update was interrupted halfway.
+
+        Warns:
+            UndefinedWarning: Some scores are NaN.
+            TrivialScoreWarning: There are so few rows that any data would give some of the scores.
+        """
         with self._lock:
             if not self._rows:
                 raise ValueError("there is nothing to score: no rows have been added")

@@ -35,25 +35,59 @@ def closer(
     memory_limit: float | str | None = None,
     progress: Progress = None,
 ) -> Contrast:
-    """Test whether A is closer to a target than B is.
+    """Test whether model A is closer to a target than model B is.
 
-    Both are scored on the same subsets of the rows, as in `interval`. Of several layers the
-    closest counts, and the p-value allows for that choice.
+    Both models are scored on the same random subsets of the rows, as in `interval`, and their
+    difference gets a t-test. That is more sensitive than asking whether two intervals overlap.
+
+    If a model has several layers, its closest one counts. The p-value allows for that choice, and
+    the interval does not. The finding holds for other samples like these. It says nothing of other
+    training runs or subjects.
 
     Args:
-        a, b, target: Each is one input, or layers as `pairwise` takes them.
-        measure, level, resamples, seed, controls, groups: As in `interval`, as are the others.
+        a, b: The two models. Each is one input, or a dict or list of layers as `pairwise` takes.
+        target: What they should resemble, such as a brain area. It may have several layers too.
+        measure: The name of a similarity or a distance.
+        level: The confidence of the interval, between 0 and 1.
+        resamples: How many subsets to draw. Each costs about as much as scoring once.
+        seed: Fixes the subsets, so that a call can be repeated.
+        controls: For `partial_rsa` and `regression_rsa`, a list or dict of further models of the
+            same samples. Each is an input, a `Precomputed` RDM, or `RDMs`.
+        groups: A label for each row, such as its subject. Whole groups are then drawn. Give it
+            whenever rows are not independent, or the interval may be too narrow.
+        threads: The most threads to use. The default is SIMILIS_NUM_THREADS, else
+            OMP_NUM_THREADS, else all usable cores.
+        precision: With "auto", float32 and narrower inputs are multiplied in float32 where the
+            score stays within 1e-5. "float64" forbids that.
+        memory_limit: The most memory to use beyond the inputs, in bytes or as a size such as
+            "2GB". The default is half of what is available.
+        progress: True for a bar, or a function that gets the share done, from 0 to 1.
 
     Returns:
-        A's closest score less B's, with its interval and the one-sided p-value.
+        A `Contrast`: A's closest score minus B's, with its interval and the one-sided p-value.
+        That is small if A is closer, whichever way the measure's numbers point.
 
     Raises:
-        ValueError: The name or an input is invalid, or there are fewer than 5 rows or groups.
+        ValueError: The name, a keyword or an input is invalid, the inputs differ in their numbers
+            of rows, or there are fewer than 5 rows or groups.
+        MemoryLimitError: The measure cannot be computed within `memory_limit`.
+
+    Warns:
+        UndefinedWarning: A score is NaN, as for an input whose rows are all equal.
+        TrivialScoreWarning: Any data of these shapes would give a score.
+        InputWarning: Rows were reordered or left out, or a column was taken as labels.
 
     Examples:
         >>> import numpy as np, similis
         >>> target, noise = np.random.default_rng(0).normal(size=(2, 100, 5))
-        >>> similis.closer(target + noise / 2, target + 2 * noise, target).p_value < 0.001
+        >>> good, poor = target + noise / 2, target + 2 * noise
+        >>> found = similis.closer(good, poor, target)
+        >>> round(found.score, 2), found.p_value < 0.001
+        (0.57, True)
+
+        A large p-value does not say that two models are equal. Here B is the closer one:
+
+        >>> similis.closer(poor, good, target).p_value > 0.999
         True
     """
     draws = check_count(resamples, "resamples", 2), check_count(seed, "seed"), level
