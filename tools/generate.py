@@ -5,6 +5,7 @@ from pathlib import Path
 from nanobind.stubgen import StubGen
 
 import similis
+from command_reference import command_reference
 from similis import _core
 from similis.present.wording import spell_properties
 
@@ -71,6 +72,7 @@ def stubs() -> str:
 def generated_files() -> dict[Path, str]:
     return {
         ROOT / "docs/measures.md": measure_reference(),
+        ROOT / "docs/commands.md": command_reference(),
         ROOT / "python/similis/_core.pyi": stubs(),
     }
 

@@ -1,10 +1,12 @@
 import json
 from pathlib import Path
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
 
 import similis
+from similis.present.terminal import print_json
 
 
 @pytest.fixture(autouse=True)
@@ -103,3 +105,48 @@ def test_a_wide_table_is_cut_into_pages_on_a_terminal(cli, X, monkeypatch):
     out = cli("compare", "many.npz")[1]
     assert max(map(len, out.splitlines())) <= 60
     assert out.count("layer9") == 3
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "--transpose XT.npy YT.npy",
+        "XT.npy --transpose YT.npy",
+        "XT.npy YT.npy --transpose",
+        "XT.npy YT.npy --transpose -m cka",
+        "--transpose -- XT.npy YT.npy",
+        "--transpose both XT.npy YT.npy",
+        "--transpose first XT.npy b.npy",
+        "XT.npy --transpose=first b.npy",
+        "b.npy XT.npy --transpose second",
+    ],
+)
+def test_transpose_with_and_without_a_value(cli, X, Y, line):
+    np.save("XT.npy", X.T)
+    np.save("YT.npy", Y.T)
+    status, out, err = cli("compare", *line.split())
+    assert (status, "0.5811" in out) == (0, True), err
+
+
+def test_after_two_hyphens_transpose_is_a_name(cli):
+    assert cli("compare", "--", "--transpose")[2].startswith("error: --transpose: No such file")
+
+
+def test_json_has_no_nan_or_infinity(capsys):
+    print_json({"scores": (1.5, np.nan, np.float64("inf")), "peak": {"at": None}})
+    assert capsys.readouterr().out == '{"scores": [1.5, null, null], "peak": {"at": null}}\n'
+
+
+@pytest.mark.filterwarnings("default::similis.UndefinedWarning")
+def test_calc_reads_its_events_once_and_says_once_what_is_undefined(cli, monkeypatch):
+    from similis.cli import rdm_calc
+
+    patterns = np.array([[1.0, 1, 1], [1, 2, 4], [3, 1, 2]])
+    np.savez("two.npz", left=patterns, right=2 * patterns)
+    Path("events.tsv").write_text("trial_type\nflat\ncat\ndog\n")
+    reader = Mock(wraps=rdm_calc.read_columns)
+    monkeypatch.setattr(rdm_calc, "read_columns", reader)
+    flags = ["--events", "events.tsv", "--descriptor", "trial_type", "-m", "correlation"]
+    status, out, err = cli("rdm", "calc", "two.npz", *flags)
+    assert (status, out.count("lower is closer"), reader.call_count) == (0, 2, 1)
+    assert err.count("undefined: a flat pattern has no correlation") == 1

@@ -42,7 +42,7 @@ app.command("study")(study)
     context_settings={"allow_extra_args": True, "ignore_unknown_options": True},
 )
 def _rdm(context: typer.Context) -> None:
-    """Estimate, compare and evaluate dissimilarity matrices."""
+    """Estimate, compare and test dissimilarity matrices (RDMs)."""
     from similis.cli import rdm  # it needs NumPy, for which `similis --help` should not wait
 
     rdm.app(context.args, prog_name="similis rdm")
@@ -57,10 +57,24 @@ def _show_version(wanted: bool) -> None:
 @app.callback()
 def _options(
     version: Annotated[
-        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+        bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
     ] = False,
 ) -> None:
-    """Compare representations, under names that say exactly which number is meant."""
+    """Measure how alike network layers, brain recordings and other representations are.
+
+    A representation is a table of numbers with a row for each sample, such as an image or a
+    sentence, and a column for each feature, such as a unit or a voxel.
+
+    `similis COMMAND --help` explains a command. Results go to standard output, and notes and errors
+    to standard error. The exit status is 0 after success, 2 for bad input and 1 for a failed run.
+
+    Examples:
+        # Compare every layer in one file with every layer in another
+        similis compare a.npz b.npz
+
+        # See what that command takes
+        similis compare --help
+    """
 
 
 @contextlib.contextmanager
@@ -110,7 +124,12 @@ def main() -> None:
 def _show_warning(
     message: Warning | str, category: type[Warning], *_: object, **__: object
 ) -> None:
-    tell("note" if issubclass(category, similis.InputWarning) else "warning", str(message))
+    kinds = {
+        similis.InputWarning: "note",
+        similis.UndefinedWarning: "undefined",
+        Warning: "warning",
+    }
+    tell(next(kind for base, kind in kinds.items() if issubclass(category, base)), str(message))
 
 
 def _cause(error: Exception) -> str:

@@ -1,46 +1,70 @@
 """similis closer"""
 
 import dataclasses
-import math
 import sys
 import warnings
-from json import dumps
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
-from similis.cli.options import AsJson, Seed, Threads
+from similis.cli.design_flags import GroupsFlag, read_groups
+from similis.cli.options import SOURCE, AsJson, Level, MemoryLimit, Seed, ShowProgress, Threads
 from similis.cli.table_flags import ColumnsFlag, HeaderFlag, LabelsFlag, SheetFlag, table_keywords
-from similis.present.terminal import print_columns, printable
-
-_SOURCE = "A file, a folder or a glob; FILE:KEY selects arrays."
+from similis.present.terminal import print_columns, print_json, printable
 
 
 def closer(
-    a: Annotated[str, typer.Argument(help=f"The model that may be closer. {_SOURCE}")],
-    b: Annotated[str, typer.Argument(help="The other model.")],
-    target: Annotated[str, typer.Argument(help="What both are compared with.")],
-    measure: Annotated[str, typer.Option("--measure", "-m", help="A measure's name.")] = "cka",
-    resamples: Annotated[int, typer.Option(min=2, help="Subsets of the samples.")] = 200,
-    level: Annotated[float, typer.Option(help="Of the confidence interval.")] = 0.95,
+    a: Annotated[
+        str,
+        typer.Argument(
+            metavar="A", help=f"The layers of the model that you expect to be closer. {SOURCE}"
+        ),
+    ],
+    b: Annotated[str, typer.Argument(metavar="B", help="The layers of the other model.")],
+    target: Annotated[
+        str,
+        typer.Argument(
+            metavar="TARGET", help="What both are compared with, such as a brain recording."
+        ),
+    ],
+    measure: Annotated[
+        str,
+        typer.Option("--measure", "-m", metavar="NAME", help="The measure, such as cka-hsic=song."),
+    ] = "cka",
+    resamples: Annotated[
+        int,
+        typer.Option(min=2, metavar="N", help="How many random subsets of the samples to score."),
+    ] = 200,
+    level: Level = 0.95,
     seed: Seed = 0,
-    groups: Annotated[
-        str | None, typer.Option(help="A file with a label for each row; FILE:COLUMN picks one.")
-    ] = None,
+    groups: GroupsFlag = None,
     labels: LabelsFlag = None,
     header: HeaderFlag = None,
     columns: ColumnsFlag = None,
     sheet: SheetFlag = None,
     json: AsJson = False,
     threads: Threads = None,
-    memory_limit: Annotated[
-        str | None, typer.Option(help="Memory beyond the inputs, such as 2GB.")
-    ] = None,
-    progress: Annotated[bool, typer.Option(help="Show a bar on a terminal.")] = True,
+    memory_limit: MemoryLimit = None,
+    progress: ShowProgress = True,
 ) -> None:
-    """Test whether A's closest layer is closer to a target than B's."""
+    """Test whether model A is closer to a target than model B is.
+
+    Of each model, the layer that is closest to the target counts. Both models are scored on the
+    same random subsets of the samples, which shows how much their difference depends on the
+    samples.
+
+    It prints each model's closest layer and its score, the difference with a confidence interval,
+    and a p-value. A small p-value says that A is closer. It allows for the choice of the best of
+    A's layers; the interval does not.
+
+    It fails if a file cannot be read, the three do not hold the same samples, or the measure is
+    unknown.
+
+    Examples:
+        # Is network a more like the recording than network b is?
+        similis closer a.npz b.npz brain.npy -m cka-hsic=song
+    """
     import similis
-    from similis.cli.compare import _read_groups
     from similis.cli.results import tell_remarks
     from similis.results.scores import direction_of
 
@@ -48,7 +72,6 @@ def closer(
     first, second, third = (
         similis.load(source, **own) for source, own in zip((a, b, target), keywords, strict=True)
     )
-    shapes = {name: stored.shape for name, stored in first.stored.items()}
     with warnings.catch_warnings(action="ignore", category=similis.ScoreWarning):
         found = similis.closer(
             first,
@@ -58,7 +81,7 @@ def closer(
             level=level,
             resamples=resamples,
             seed=seed,
-            groups=None if groups is None else _read_groups(groups, shapes, labels),
+            groups=read_groups(groups, first, labels),
             threads=threads,
             memory_limit=memory_limit,
             progress=progress and sys.stderr.isatty(),
@@ -66,7 +89,7 @@ def closer(
     way = direction_of(found.measure)
     if json:
         fields = {field.name: getattr(found, field.name) for field in dataclasses.fields(found)}
-        print(dumps(_for_json(fields | {"closer": way})))
+        print_json(fields | {"closer": way})
     else:
         print(printable(f"{found.measure} ({way} is closer)"))
         sides = (a, *found.closest_a), (b, *found.closest_b)
@@ -78,12 +101,3 @@ def closer(
         )
         print(printable(f"p = {found.p_value:.3g} for: {a} is closer than {b}"))
     tell_remarks(found.undefined, found.cautions)
-
-
-def _for_json(value: Any) -> Any:
-    if isinstance(value, dict) or hasattr(value, "_asdict"):
-        fields = value if isinstance(value, dict) else value._asdict()
-        return {key: _for_json(item) for key, item in fields.items()}
-    if isinstance(value, float):
-        return value if math.isfinite(value) else None
-    return value if isinstance(value, str | int) else list(map(_for_json, value))

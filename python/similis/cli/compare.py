@@ -4,7 +4,6 @@ import contextlib
 import sys
 import warnings
 from collections.abc import Iterator
-from json import dumps
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -15,15 +14,25 @@ from similis.cli.design_flags import (
     ControlRdmsFlag,
     ControlsFlag,
     DesignFlag,
+    GroupsFlag,
     parse_design,
     read_controls,
+    read_groups,
 )
 from similis.cli.options import (
+    SOURCE,
     AsJson,
+    Diverged,
+    DropMissing,
+    Level,
+    Measures,
+    MemoryLimit,
     PlotPath,
+    ReportPath,
     Scheduler,
     ScoresPath,
     Seed,
+    ShowProgress,
     Threads,
     UserCode,
     check_outputs,
@@ -32,9 +41,8 @@ from similis.cli.options import (
 from similis.cli.table_flags import ColumnsFlag, HeaderFlag, LabelsFlag, SheetFlag, table_keywords
 from similis.cli.user_code import run_file
 from similis.io.files import check_target
-from similis.present.terminal import print_columns
+from similis.present.terminal import print_columns, print_json
 
-_SOURCE = "A file, a folder or a glob; FILE:KEY selects arrays. Rows are samples."
 _REMEDIES = {
     _core.ErrorKind.missing_values: " (see --drop-missing)",
     _core.ErrorKind.rows_transposed: " with --transpose first",
@@ -43,37 +51,52 @@ _REMEDIES = {
 
 
 def compare(
-    first: Annotated[str, typer.Argument(help=_SOURCE)],
+    first: Annotated[
+        str, typer.Argument(metavar="FIRST", help=f"The layers for the rows of the table. {SOURCE}")
+    ],
     second: Annotated[
-        str | None, typer.Argument(help="Another. Default: the first against itself.")
+        str | None,
+        typer.Argument(
+            metavar="SECOND",
+            help="The layers for its columns. Without it, FIRST is compared with itself.",
+        ),
     ] = None,
-    measures: Annotated[
-        list[str] | None,
-        typer.Option("--measure", "-m", help="A name, or all; repeat for several. Default: cka."),
-    ] = None,
+    measures: Measures = None,
     permutations: Annotated[
-        int, typer.Option(min=0, help="Add p-values from this many shuffles, such as 999.")
+        int,
+        typer.Option(
+            min=0,
+            metavar="N",
+            help="Test whether each score beats chance, by shuffling the samples this many times, "
+            "such as 999. The printed p-values are corrected for the number of pairs of layers.",
+        ),
     ] = 0,
     resamples: Annotated[
-        int, typer.Option(min=0, help="Add error bars from this many subsets, such as 200.")
+        int,
+        typer.Option(
+            min=0,
+            metavar="N",
+            help="Give each score a confidence interval, from this many random subsets of the "
+            "samples, such as 200.",
+        ),
     ] = 0,
-    level: Annotated[float, typer.Option(help="Of those confidence intervals.")] = 0.95,
-    diverged: Annotated[
-        Literal["error", "nan"], typer.Option(help="What a layer with NaN or infinity gives.")
-    ] = "error",
+    level: Level = 0.95,
     seed: Seed = 0,
     out: ScoresPath = None,
     plot: PlotPath = None,
-    report: Annotated[
-        Path | None, typer.Option(help="Write one .html page that works offline.")
-    ] = None,
+    report: ReportPath = None,
     map_path: Annotated[
-        Path | None, typer.Option("--map", help="Draw the layers of one file by their distances.")
+        Path | None,
+        typer.Option(
+            "--map",
+            metavar="FILE",
+            help="Draw the layers as points in a plane, with similar layers close together. This "
+            "needs a single source, and a measure that is a distance, such as "
+            "`cka-distance=angular`.",
+        ),
     ] = None,
     json: AsJson = False,
-    groups: Annotated[
-        str | None, typer.Option(help="A file with a label for each row; FILE:COLUMN picks one.")
-    ] = None,
+    groups: GroupsFlag = None,
     controls: ControlsFlag = None,
     control_rdms: ControlRdmsFlag = None,
     design: DesignFlag = None,
@@ -83,42 +106,92 @@ def compare(
     sheet: SheetFlag = None,
     transpose: Annotated[
         Literal["first", "second", "both"] | None,
-        typer.Option(help="Which file has its samples in columns."),
+        typer.Option(
+            metavar="[first|second|both]",
+            help="The samples are in the columns, not the rows. Alone, or with both, this holds "
+            "for all files. With first or second it holds only for that one.",
+        ),
     ] = None,
-    drop_missing: Annotated[
-        Literal["samples", "features"] | None,
-        typer.Option(help="Leave out those that hold NaN, or that a file lacks."),
-    ] = None,
+    drop_missing: DropMissing = None,
+    diverged: Diverged = "error",
     extra_axes: Annotated[
         Literal["flatten", "mean", "samples"],
-        typer.Option(help="What becomes of axes beyond the second."),
+        typer.Option(
+            metavar="flatten|mean|samples",
+            help="What to do with an array of more than two axes, such as samples × tokens × "
+            "units. flatten makes each token's units further features, mean averages over the "
+            "tokens, and samples makes each token a row.",
+        ),
     ] = "flatten",
     feature_axis: Annotated[
         int,
-        typer.Option(help="The axis of the units, for mean, samples, repeats and time."),
+        typer.Option(
+            metavar="AXIS",
+            help="Which axis of such an array holds the units, counted from 0; -1 is the last. It "
+            "matters for mean and samples, and for measures of repeats or time.",
+        ),
     ] = -1,
     register: UserCode = None,
     threads: Threads = None,
     precision: Annotated[
-        Literal["auto", "float64"], typer.Option(help="float64 forbids float32 products.")
+        Literal["auto", "float64"],
+        typer.Option(
+            metavar="auto|float64",
+            help="With auto, inputs in float32 or less are multiplied in float32 where the score "
+            "stays within 1e-5. With float64 they never are.",
+        ),
     ] = "auto",
-    memory_limit: Annotated[
-        str | None, typer.Option(help="Memory beyond the inputs, such as 2GB.")
-    ] = None,
+    memory_limit: MemoryLimit = None,
     dry_run: Annotated[
-        bool, typer.Option("--dry-run", help="Only print the route, the memory and the cost.")
+        bool,
+        typer.Option(
+            "--dry-run",
+            help="Score nothing. Print how each measure would be computed, the least memory that "
+            "it needs, and roughly how long it would take.",
+        ),
     ] = False,
     checkpoint: Annotated[
         Path | None,
-        typer.Option(help="A folder of finished blocks, from which the same command resumes."),
+        typer.Option(
+            metavar="FOLDER",
+            help="Save finished parts of the work in this folder. If the run is stopped, the same "
+            "command goes on from there.",
+        ),
     ] = None,
     scheduler: Scheduler = None,
-    progress: Annotated[bool, typer.Option(help="Show a bar on a terminal.")] = True,
+    progress: ShowProgress = True,
     device: Annotated[
-        str | None, typer.Option(help="Compute on this PyTorch device, such as cuda.")
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            help="Compute on this PyTorch device, such as `cuda`. Only the measures of "
+            "`similis.tensors` can.",
+        ),
     ] = None,
 ) -> None:
-    """Score every layer of one file against every layer of another."""
+    """Score every layer of one file against every layer of another.
+
+    A layer is any array in the file, with a row for each sample and a column for each feature. Both
+    files must hold the same samples. Rows are matched by label where both files have labels, and
+    otherwise by position.
+
+    It prints a table for each measure, under the measure's full name, and says whether higher or
+    lower is closer. `-m all` takes every family of measures that suits the inputs. Where a score
+    has no value, as for a constant layer, its cell reads "undefined" and the reason follows.
+
+    It fails if a file cannot be read, the samples do not match, a value is missing, a measure is
+    unknown, or the work cannot fit into the memory limit.
+
+    Examples:
+        # Compare the layers of two networks by CKA
+        similis compare a.npz b.npz
+
+        # Take two measures, then save the scores and draw them
+        similis compare a.npz b.npz -m cka-hsic=song -m procrustes --out s.csv --plot s.png
+
+        # Test whether one layer resembles a recording more than chance would have it
+        similis compare a.npz:late brain.npy --permutations 999
+    """
     import similis
     from similis.cli.results import deliver
     from similis.run.job import checked_names
@@ -133,8 +206,9 @@ def compare(
         _check_map(names, second)
     sources = {"first": first} if second is None else {"first": first, "second": second}
     if transpose == "second" and second is None:
-        raise ValueError("--transpose second needs a second file")
+        raise ValueError("--transpose second needs a second file; for one file, give --transpose")
     keywords = table_keywords(len(sources), labels, header, columns, sheet)
+    roles = parse_design(design)
     files = [
         similis.load(
             source,
@@ -142,7 +216,7 @@ def compare(
             transpose=transpose in (side, "both"),
             extra_axes=extra_axes,
             feature_axis=feature_axis,
-            design=parse_design(design),
+            design=roles,
         )
         for (side, source), own in zip(sources.items(), keywords, strict=True)
     ]
@@ -157,7 +231,7 @@ def compare(
         _print_plans(plans, permutations + resamples, json)
         return
     shapes = [{name: stored.shape for name, stored in file.stored.items()} for file in files]
-    row_groups = None if groups is None else _read_groups(groups, shapes[0], labels)
+    row_groups = read_groups(groups, files[0], labels)
     with (
         warnings.catch_warnings(action="ignore", category=similis.ScoreWarning),
         _offering_flags(),
@@ -199,13 +273,6 @@ def compare(
     deliver(scores, first, second or first, out=None, plot=plot, json=json)
 
 
-def _read_groups(source: str, shapes: dict[str, tuple[int, int]], labels: LabelsFlag) -> Any:
-    from similis.io.labels import GROUPS, read_labels
-
-    groups = read_labels(source, next(iter(shapes.values()))[0], GROUPS)
-    return groups.tolist() if labels == ["none"] else groups
-
-
 @contextlib.contextmanager
 def _offering_flags() -> Iterator[None]:
     """The core's messages know nothing of flags."""
@@ -237,7 +304,7 @@ def _print_plans(plans: list[Any], permutations: int, json: bool) -> None:
         for p in plans
     ]
     if json:
-        print(dumps({"plans": facts}))
+        print_json({"plans": facts})
     else:
         lines = [
             [

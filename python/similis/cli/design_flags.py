@@ -1,30 +1,55 @@
-"""The flags for measures that need more than two matrices: a design, or controls."""
+"""The flags for measures that need more than two matrices: groups, a design or controls."""
 
 from typing import Annotated, Any
 
 import typer
 
+from similis.cli.table_flags import LabelsFlag
+
+GroupsFlag = Annotated[
+    str | None,
+    typer.Option(
+        "--groups",
+        metavar="FILE",
+        help="A file that gives each sample's group, such as its run; FILE:COLUMN picks a column. "
+        "Subsets and folds then keep each group whole, and shuffles stay within it.",
+    ),
+]
 DesignFlag = Annotated[
     list[str] | None,
     typer.Option(
         "--design",
         metavar="ROLE=COLUMN",
-        help="Which column holds the stimulus, the trial or the step, for measures of repeats or "
-        "time, as in stimulus=word. A column with such a name is found without this.",
+        help="For measures of repeats or time: the column that holds each row's stimulus, trial "
+        "or step, as in `stimulus=word`. Repeat the flag for several. A column that is named "
+        "after its role is found without this.",
     ),
 ]
 ControlsFlag = Annotated[
     list[str] | None,
     typer.Option(
         "--controls",
-        help="A file of further models, which partial_rsa and regression_rsa regress out. "
-        "Repeat for several.",
+        metavar="FILE",
+        help="A file of further models of the same samples. The measures `partial_rsa` and "
+        "`regression_rsa` remove what these explain. Repeat the flag for several.",
     ),
 ]
 ControlRdmsFlag = Annotated[
     list[str] | None,
-    typer.Option("--control-rdms", help="The same, for a file that holds RDMs."),
+    typer.Option(
+        "--control-rdms", metavar="FILE", help="Like --controls, for a file that holds RDMs."
+    ),
 ]
+
+
+def read_groups(source: GroupsFlag, file: Any, labels: LabelsFlag) -> Any:
+    """A group for each sample of `file`, which `similis.load` returned."""
+    from similis.io.labels import GROUPS, read_labels
+
+    if source is None:
+        return None
+    groups = read_labels(source, next(iter(file.stored.values())).shape[0], GROUPS)
+    return groups.tolist() if labels == ["none"] else groups
 
 
 def parse_design(flags: DesignFlag) -> dict[str, str] | None:

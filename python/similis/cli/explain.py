@@ -1,10 +1,8 @@
 """similis explain"""
 
 import dataclasses
-import math
 import shutil
 import textwrap
-from json import dumps
 from typing import Annotated
 
 import typer
@@ -12,6 +10,7 @@ import typer
 import similis
 from similis import _core
 from similis.cli.options import AsJson
+from similis.present.terminal import print_json
 from similis.present.wording import spell_properties
 
 _FIELDS = ("name", "family", "summary", "formula", "terms", "direction", "symmetric", "metric")
@@ -19,19 +18,38 @@ _FIELDS = ("name", "family", "summary", "formula", "terms", "direction", "symmet
 
 def explain(
     name: Annotated[
-        str, typer.Argument(help="A measure's name or alias in any spelling, or an id.")
+        str,
+        typer.Argument(
+            metavar="NAME",
+            help="A measure's name or alias, in any spelling, or an id of the catalog.",
+        ),
     ],
     json: AsJson = False,
 ) -> None:
-    """Say exactly which number a name means."""
+    """Say exactly which number a measure's name means.
+
+    It prints the full name with every default spelled out, the formula, the range, whether higher
+    or lower is closer, the changes of an input that the measure ignores, and the paper that it
+    comes from. Then it lists the packages that compute the same number, and the tokens: the parts,
+    such as `hsic=song`, that you can add to the name to choose a variant.
+
+    It fails if the name is unknown, and then suggests a near one if there is any.
+
+    Examples:
+        # What does plain "cka" stand for?
+        similis explain cka
+
+        # A name with parentheses needs quotes
+        similis explain "cka-kernel=(rbf-sigma=2)"
+    """
     measure = similis.describe(name)
     entry = _core.find_entry(name, {}) if "/" in name else None
     packages = _package_facts(measure.name)
     if json:
         fields = {key: getattr(measure, key) for key in (*_FIELDS, "invariances", "source")}
-        fields["range"] = [bound if math.isfinite(bound) else None for bound in measure.range]
+        fields["range"] = measure.range
         fields["tensors"] = dataclasses.asdict(measure.tensors)
-        print(dumps(fields | {"packages": packages} | (_entry_facts(entry) if entry else {})))
+        print_json(fields | {"packages": packages} | (_entry_facts(entry) if entry else {}))
         return
     print(f"{measure.name}\n{measure.summary}\n")
     family = next((f for f in similis.families() if f.name == measure.family), None)

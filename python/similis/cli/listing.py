@@ -1,6 +1,5 @@
 """similis list"""
 
-from json import dumps
 from typing import Annotated
 
 import typer
@@ -8,16 +7,34 @@ import typer
 import similis
 from similis import _core
 from similis.cli.options import AsJson
-from similis.present.terminal import print_columns
+from similis.present.terminal import print_columns, print_json
 
 
 def list_families(
     pattern: Annotated[
-        str | None, typer.Argument(help="A glob of ids, such as 'measure/netrep/*'.")
+        str | None,
+        typer.Argument(
+            metavar="GLOB",
+            help="List the ids of the catalog that fit this pattern, such as `'measure/netrep/*'`.",
+        ),
     ] = None,
     json: AsJson = False,
 ) -> None:
-    """List the families and aliases, or ids of the catalog."""
+    """List the measures that there are.
+
+    Without an argument, it prints each family of measures with a line on what it is. Then come the
+    aliases, which are short names for common variants.
+
+    With a glob, it prints ids of the catalog. An id stands for a measure as one research package
+    computes it, and beside it is the name of that measure in similis. It fails if no id fits.
+
+    Examples:
+        # All families and aliases
+        similis list
+
+        # The measures of the package netrep
+        similis list "measure/netrep/*"
+    """
     if pattern is not None:
         _list_ids(pattern, json)
         return
@@ -32,7 +49,7 @@ def list_families(
             }
             for f in families
         ]
-        print(dumps({"families": entries}))
+        print_json({"families": entries})
         return
     print("Families")
     print_columns([[family.name, family.summary] for family in families], indent="  ")
@@ -44,6 +61,6 @@ def list_families(
 def _list_ids(pattern: str, json: bool) -> None:
     names = {id: _core.find_entry(id, {}).name for id in _core.match(pattern) or [pattern]}
     if json:
-        print(dumps({"ids": names}))
+        print_json({"ids": names})
     else:
         print_columns([["id", "computes"], *map(list, names.items())])

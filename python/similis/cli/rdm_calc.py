@@ -1,7 +1,6 @@
 """similis rdm calc"""
 
 import dataclasses
-import warnings
 from json import dumps
 from pathlib import Path
 from typing import Annotated
@@ -17,9 +16,9 @@ from similis.inputs.groups import in_order_of
 from similis.inputs.labels import LabelledArray, labels_among
 from similis.inputs.table import TableOptions
 from similis.io.files import HDF5_SUFFIXES, check_target
-from similis.io.labels import CONDITIONS, read_columns
+from similis.io.labels import CONDITIONS, Columns, read_columns
 from similis.io.scores import json_numbers
-from similis.present.terminal import print_table, tell
+from similis.present.terminal import print_table
 from similis.rsa.data import Dataset, TemporalDataset
 from similis.rsa.data._load import load_datasets
 from similis.rsa.rdm import RDMs, calc_rdm, calc_rdm_movie, calc_rdm_unbalanced
@@ -32,7 +31,10 @@ def calc(
     files: Annotated[
         list[str],
         typer.Argument(
-            help="Observations × channels: a Dataset's HDF5, a table, or any file of arrays."
+            metavar="FILES",
+            help="The measurements, with a row for each observation and a column for each "
+            "channel: tables, files of arrays, or saved Datasets. Each matrix in them is one "
+            "dataset.",
         ),
     ],
     method: Annotated[
@@ -40,17 +42,36 @@ def calc(
         typer.Option(
             "--method",
             "-m",
-            help="euclidean (squared, per channel), correlation, mahalanobis, crossnobis, poisson "
-            "or poisson_cv.",
+            metavar="NAME",
+            help="How to measure dissimilarity: euclidean (squared, and divided by the number of "
+            "channels), correlation, mahalanobis or poisson. crossnobis and poisson_cv are "
+            "cross-validated, which keeps noise from inflating them.",
         ),
     ] = "euclidean",
     descriptor: Annotated[
-        str | None, typer.Option(help="What names the conditions. Default: each row is one.")
+        str | None,
+        typer.Option(
+            metavar="COLUMN",
+            help="The column or vector that names each row's condition. The rows of one condition "
+            "are averaged. By default each row is a condition.",
+        ),
     ] = None,
-    cv_descriptor: Annotated[str | None, typer.Option(help="What names the folds.")] = None,
+    cv_descriptor: Annotated[
+        str | None,
+        typer.Option(
+            metavar="COLUMN",
+            help="For a cross-validated method: the column or vector that names each row's fold, "
+            "such as its run. By default the first row of each condition forms one fold, the "
+            "second the next, and so on.",
+        ),
+    ] = None,
     events: Annotated[
         Path | None,
-        typer.Option(help="A table, such as BIDS events, whose columns describe the observations."),
+        typer.Option(
+            metavar="FILE",
+            help="A table with a line for each observation, such as BIDS events. --descriptor and "
+            "--cv-descriptor can then name its columns.",
+        ),
     ] = None,
     labels: LabelsFlag = None,
     header: HeaderFlag = None,
@@ -59,20 +80,50 @@ def calc(
     noise: Annotated[
         str | None,
         typer.Option(
-            help="Estimate the precision: diag, shrinkage_diag, shrinkage_eye or full. "
-            "For crossnobis, each test fold is left out of its estimate."
+            metavar="HOW",
+            help="For mahalanobis and crossnobis: estimate the noise of the channels from the "
+            "repeats of each condition, and weigh the channels by it. The ways are diag, "
+            "shrinkage_diag, shrinkage_eye and full. For crossnobis, each test fold is left out "
+            "of its own estimate.",
         ),
     ] = None,
     unbalanced: Annotated[
-        bool, typer.Option("--unbalanced", help="Allow empty cells and NaN.")
+        bool,
+        typer.Option(
+            "--unbalanced",
+            help="Allow folds that lack some conditions, and measurements that hold NaN.",
+        ),
     ] = False,
     out: Annotated[
-        Path | None, typer.Option(help="Save as .hdf5, which rsatoolbox opens too.")
+        Path | None,
+        typer.Option(
+            metavar="FILE",
+            help="Save the RDMs in an .hdf5 or .h5 file, which rsatoolbox opens too.",
+        ),
     ] = None,
     plot: PlotPath = None,
     json: AsJson = False,
 ) -> None:
-    """Estimate an RDM from each dataset, or from each time point of a saved TemporalDataset."""
+    r"""Estimate an RDM from each dataset of measurements.
+
+    A dataset has a row for each observation, such as a trial, and a column for each channel, such
+    as a voxel. Its RDM says how different the responses to each two conditions are. A saved
+    TemporalDataset gives an RDM for each time point.
+
+    It prints each RDM as a table, if it has at most 24 conditions. --out saves the RDMs for
+    `similis rdm compare` and `similis rdm evaluate`.
+
+    It fails if a file cannot be read, a descriptor is not in it, or a cross-validated method lacks
+    the folds that it needs.
+
+    Examples:
+        # Average the rows of each stimulus, and take their squared Euclidean distances
+        similis rdm calc responses.npz --descriptor stimulus
+
+        # Cross-validate over runs, and save the RDM
+        similis rdm calc responses.npz -m crossnobis --descriptor stimulus \
+            --cv-descriptor run --out brain.h5
+    """
     check_outputs(None, plot)
     if out is not None:
         check_target(out, HDF5_SUFFIXES)
@@ -88,27 +139,25 @@ def calc(
         )
     ]
     if events is not None:
+        # Whether a first line is a header can depend on how many rows are expected.
+        counts = dict.fromkeys(dataset.n_obs for dataset in datasets)
+        tables = {count: read_columns(events, count, CONDITIONS) for count in counts}
         for dataset in datasets:
-            _add_events(dataset, events)
-    with warnings.catch_warnings(record=True, action="always") as caught:
-        arguments = (datasets, method, descriptor, noise, cv_descriptor)
-        if isinstance(datasets[0], TemporalDataset):
-            rdms = calc_rdm_movie(*arguments, unbalanced=unbalanced)
-        else:
-            rdms = calc_rdm_unbalanced(*arguments) if unbalanced else calc_rdm(*arguments)
+            _add_events(dataset, tables[dataset.n_obs], events)
+    arguments = (datasets, method, descriptor, noise, cv_descriptor)
+    if isinstance(datasets[0], TemporalDataset):
+        rdms = calc_rdm_movie(*arguments, unbalanced=unbalanced)
+    else:
+        rdms = calc_rdm_unbalanced(*arguments) if unbalanced else calc_rdm(*arguments)
     if out is not None:
         rdms.save(out, overwrite=True)
     if plot is not None:
         rdms.plot(plot)
     _print(rdms, json)
-    for warning in caught or []:
-        is_note = issubclass(warning.category, similis.InputWarning)
-        tell("note" if is_note else "undefined", str(warning.message))
 
 
-def _add_events(dataset: Dataset, path: Path) -> None:
+def _add_events(dataset: Dataset, columns: Columns, path: Path) -> None:
     rows = as_input(dataset, dataset.descriptors["name"]).side
-    columns = read_columns(path, dataset.n_obs, CONDITIONS)
     lines = np.arange(len(next(iter(columns.values()), [])))
     order = in_order_of(
         rows, LabelledArray.of(lines, labels_among(columns, hints=False), {}), path.name

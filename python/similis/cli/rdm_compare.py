@@ -10,6 +10,7 @@ from similis import _core
 from similis.cli.options import AsJson, PlotPath, ScoresPath, Threads, check_outputs
 from similis.cli.rdm_inputs import (
     METHODS,
+    RDM_SOURCE,
     DropMissing,
     SigmaPath,
     read_covariance,
@@ -25,14 +26,25 @@ from similis.run.options import make_options
 
 def compare(
     first: Annotated[
-        str, typer.Argument(help="HDF5, MATLAB, NumPy or a table; FILE:NAME picks a variable.")
+        str,
+        typer.Argument(metavar="FIRST", help=f"The RDMs for the rows of the table. {RDM_SOURCE}"),
     ],
     second: Annotated[
-        str | None, typer.Argument(help="Another. Default: the first against itself.")
+        str | None,
+        typer.Argument(
+            metavar="SECOND",
+            help="The RDMs for its columns. Without it, FIRST is compared with itself.",
+        ),
     ] = None,
     methods: Annotated[
         list[str] | None,
-        typer.Option("--method", "-m", help=f"{METHODS}; repeat for several. Default: cosine."),
+        typer.Option(
+            "--method",
+            "-m",
+            metavar="NAME",
+            help=f"How to compare two RDMs: {METHODS}. Repeat the flag for several. Default: "
+            "cosine.",
+        ),
     ] = None,
     sigma_k: SigmaPath = None,
     drop_missing: DropMissing = False,
@@ -42,11 +54,29 @@ def compare(
     sheet: SheetFlag = None,
     out: ScoresPath = None,
     plot: PlotPath = None,
-    plot_rdms: Annotated[Path | None, typer.Option(help="Draw the RDMs themselves.")] = None,
+    plot_rdms: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="Draw the RDMs themselves in a .png, .pdf, .svg or .jpg file."
+        ),
+    ] = None,
     json: AsJson = False,
     threads: Threads = None,
 ) -> None:
-    """Compare every RDM of one file with every RDM of another. Conditions match by label."""
+    """Compare every RDM of one file with every RDM of another.
+
+    Both files must be about the same conditions. Those are matched by label where both files have
+    labels, and otherwise by position.
+
+    It prints a table of scores for each method, and says whether higher or lower is closer. To test
+    the scores over a group of subjects, use `similis rdm evaluate`.
+
+    It fails if a file holds no RDMs, the conditions do not match, or the method is unknown.
+
+    Examples:
+        # Rank correlations of two models with each subject, and a picture of all the RDMs
+        similis rdm compare models.h5 subjects.h5 -m rho-a --plot-rdms rdms.png
+    """
     names = list(dict.fromkeys(_core.describe_method(m).name for m in methods or ["cosine"]))
     check_outputs(out, plot, plot_rdms)
     sources = [first] if second is None else [first, second]

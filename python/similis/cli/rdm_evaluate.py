@@ -20,7 +20,7 @@ from similis.cli.rdm_inputs import (
 )
 from similis.cli.results import tell_remarks
 from similis.cli.table_flags import ColumnsFlag, HeaderFlag, LabelsFlag, SheetFlag, table_keywords
-from similis.io.files import check_target, cut_key
+from similis.io.files import check_target, names_file
 from similis.io.labels import read_labels
 from similis.io.scores import json_numbers
 from similis.io.tables.writing import write_table
@@ -44,20 +44,36 @@ _BOOTSTRAPS: dict[str, Any] = {
 
 def evaluate(
     models: ModelsFile,
-    data: Annotated[str, typer.Argument(help="An RDM for each subject.")],
-    method: Annotated[str, typer.Option("--method", "-m", help=f"{METHODS}.")] = "cosine",
+    data: Annotated[
+        str,
+        typer.Argument(
+            metavar="DATA",
+            help="The measured RDMs, one for each subject, in the same kinds of file.",
+        ),
+    ],
+    method: Annotated[
+        str,
+        typer.Option("--method", "-m", metavar="NAME", help=f"How to compare two RDMs: {METHODS}."),
+    ] = "cosine",
     bootstrap: Annotated[
         Literal["subjects", "conditions", "both", "dual"] | None,
         typer.Option(
-            help="What to resample; dual is both, corrected. Default: t-tests of subjects."
+            metavar="subjects|conditions|both|dual",
+            help="Resample these, so that the tests hold for new subjects, new conditions or "
+            "both. dual resamples both, and corrects for counting the noise more than once. By "
+            "default the tests are t-tests over the subjects.",
         ),
     ] = None,
-    draws: Annotated[int, typer.Option(min=2, help="Of the bootstrap.")] = 1000,
+    draws: Annotated[
+        int, typer.Option(min=2, metavar="N", help="How many samples the bootstrap draws.")
+    ] = 1000,
     rdm_descriptor: Annotated[
         str,
         typer.Option(
-            help="The subject of each RDM, if some have several: a descriptor; a field of it, as "
-            "name:2 for 'hIT | BE | Session: 1'; a list, as a,a,b,b; or a FILE or FILE:COLUMN."
+            metavar="SUBJECTS",
+            help="Whose each RDM is, if some subjects have several. Give a descriptor of the "
+            "RDMs; a field of one, such as `name:2` for the BE in `hIT | BE | Session: 1`; a "
+            "list, such as `a,a,b,b`; or FILE or FILE:COLUMN. With index, each RDM is a subject.",
         ),
     ] = "index",
     seed: Seed = 0,
@@ -67,16 +83,40 @@ def evaluate(
     header: HeaderFlag = None,
     columns: ColumnsFlag = None,
     sheet: SheetFlag = None,
-    out: Annotated[Path | None, typer.Option(help="Save the table as .csv.")] = None,
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Save the table of the models in a .csv file."),
+    ] = None,
     plot: PlotPath = None,
     correction: Annotated[
         Literal["bonferroni", "fdr", "none"] | None,
-        typer.Option(help="For the number of tests that --plot marks. Default: bonferroni."),
+        typer.Option(
+            metavar="bonferroni|fdr|none",
+            help="How the marks of significance in --plot are corrected for the number of tests. "
+            "Default: bonferroni.",
+        ),
     ] = None,
     json: AsJson = False,
     threads: Threads = None,
 ) -> None:
-    """Test model RDMs on subjects, with the noise ceiling."""
+    """Test how well model RDMs explain the RDMs of subjects.
+
+    A model's score is its mean comparison with the subjects' RDMs. The noise ceiling is the score
+    that the true model could be expected to reach, given how much the subjects differ.
+
+    It prints each model's score, its standard error, and p-values for being above 0 and below the
+    ceiling. A second table has a p-value for the difference of each two models. None of these is
+    corrected for the number of tests. --plot draws a bar chart.
+
+    It fails if a file holds no RDMs, the conditions do not match, or the method is unknown.
+
+    Examples:
+        # Which model explains these subjects better?
+        similis rdm evaluate models.h5 subjects.h5 -m corr --plot bars.png
+
+        # Would that hold for other subjects and other stimuli?
+        similis rdm evaluate models.h5 subjects.h5 -m corr --bootstrap dual
+    """
     check_outputs(None, plot)
     if correction is not None and plot is None:
         raise ValueError("--correction applies to the marks of --plot; the table is not corrected")
@@ -148,7 +188,7 @@ def _subjects(rdms: RDMs, given: str) -> Any:
         return given
     if len(labels := [label.strip() for label in given.split(",")]) > 1 and all(labels):
         return labels
-    if not any(Path(path).is_file() for path in (given, cut_key(given)[0])):
+    if not names_file(given):
         raise ValueError(
             f"--rdm-descriptor {given!r} is no file, no list with commas and no descriptor; "
             f"the descriptors are {quote_some(rdms.rdm_descriptors, 12)}"

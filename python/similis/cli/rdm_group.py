@@ -2,7 +2,6 @@
 
 import os
 import sys
-from json import dumps
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple
 
@@ -19,7 +18,7 @@ from similis.io.files import TABLE_SUFFIXES, check_target
 from similis.io.gifti import is_gifti
 from similis.io.images import Space, check_image_target, map_names, read_maps
 from similis.io.map_tables import MAP_TABLE_SUFFIXES, read_map_table, write_map_table
-from similis.present.terminal import print_columns
+from similis.present.terminal import print_columns, print_json
 from similis.results.phrases import quote_some
 from similis.rsa._adjacency import of_places
 from similis.rsa.group import GroupTest, sign_flip_test
@@ -79,7 +78,7 @@ def _agree(a: NDArray[Any], b: NDArray[Any]) -> bool:
 def _find_files(sources: list[str]) -> list[Path]:
     paths: dict[str, Path] = {}
     for source in sources:
-        found, key = split_key(source)
+        _, found, key = split_key(source)
         if key is not None:
             raise ValueError(f"{source}: choose a map with --model")
         for path in found:
@@ -93,46 +92,131 @@ def _find_files(sources: list[str]) -> list[Path]:
 def group(
     maps: Annotated[
         list[str],
-        typer.Argument(help="A file for each subject, as rdm searchlight writes them; or a glob."),
+        typer.Argument(
+            metavar="MAPS",
+            help="A file for each subject, as `similis rdm searchlight` writes them, or a glob of "
+            "such files.",
+        ),
     ],
     out: Annotated[
         Path | None,
         typer.Option(
-            help="Save the maps mean, t, statistic and p, in that order and the inputs' format."
+            metavar="FILE",
+            help="Save four maps in the format of the inputs: the mean, t, the statistic that was "
+            "tested, and the corrected p, in that order.",
         ),
     ] = None,
     model: Annotated[
-        str | None, typer.Option(help="The map to test, by name or position from 0.")
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            help="Which map to test, if each file holds several. Give its name, or its position "
+            "from 0.",
+        ),
     ] = None,
     minus: Annotated[
-        str | None, typer.Option(help="A map to subtract from it, to compare two models.")
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            help="Subtract this map first, to test where --model fits better than it.",
+        ),
     ] = None,
     correction: Annotated[
         Literal["max", "cluster", "tfce"],
-        typer.Option(help="Test each point's t, the summed t of clusters, or TFCE."),
+        typer.Option(
+            metavar="max|cluster|tfce",
+            help="What to test. max takes each point's own t, and suits strong, narrow effects. "
+            "cluster takes the sum of t over connected points, and suits weak, wide ones. tfce "
+            "(threshold-free cluster enhancement) takes the clusters at all thresholds.",
+        ),
     ] = "max",
     alternative: Annotated[
-        Literal["greater", "less", "two-sided"], typer.Option(help="The side of chance to test.")
+        Literal["greater", "less", "two-sided"],
+        typer.Option(
+            metavar="greater|less|two-sided",
+            help="Whether to look for values above chance, below it, or on either side.",
+        ),
     ] = "greater",
-    chance: Annotated[float, typer.Option(help="The value of a point without an effect.")] = 0.0,
+    chance: Annotated[
+        float,
+        typer.Option(
+            metavar="VALUE", help="The value that a point has on average where there is no effect."
+        ),
+    ] = 0.0,
     threshold: Annotated[
-        float | None, typer.Option(help="The t that forms clusters. Default: that of p = 0.05.")
+        float | None,
+        typer.Option(
+            metavar="T",
+            help="For cluster: the t that a point must exceed to join a cluster. Default: that of "
+            "p = 0.05.",
+        ),
     ] = None,
-    extent_power: Annotated[float, typer.Option(help="Of a cluster's size, in TFCE.")] = 0.5,
-    height_power: Annotated[float, typer.Option(help="Of the threshold, in TFCE.")] = 2.0,
-    step: Annotated[float, typer.Option(help="Between TFCE's thresholds; 0 takes all.")] = 0.0,
+    extent_power: Annotated[
+        float,
+        typer.Option(
+            metavar="POWER", help="For tfce: the power to which a cluster's size is raised."
+        ),
+    ] = 0.5,
+    height_power: Annotated[
+        float,
+        typer.Option(metavar="POWER", help="For tfce: the power to which the threshold is raised."),
+    ] = 2.0,
+    step: Annotated[
+        float,
+        typer.Option(
+            metavar="T",
+            help="For tfce: the step from one threshold to the next. 0 takes all thresholds, "
+            "exactly.",
+        ),
+    ] = 0.0,
     surface: Annotated[
-        Path | None, typer.Option(help="For GIFTI maps, the surface on which clusters form.")
+        Path | None,
+        typer.Option(
+            metavar="FILE",
+            help="The surface that says which vertices touch. GIFTI maps need it for cluster and "
+            "tfce.",
+        ),
     ] = None,
     alpha: Annotated[
-        float, typer.Option(min=0, max=1, help="The p up to which points are counted.")
+        float,
+        typer.Option(
+            min=0,
+            max=1,
+            metavar="P",
+            help="The summary counts the points whose corrected p is at most this.",
+        ),
     ] = 0.05,
-    permutations: Annotated[int, typer.Option(min=1, help="How many flips of signs.")] = 9999,
+    permutations: Annotated[
+        int,
+        typer.Option(
+            min=1,
+            metavar="N",
+            help="How many times to flip signs. If no more flips exist than this, all are taken.",
+        ),
+    ] = 9999,
     seed: Seed = 0,
     json: AsJson = False,
     threads: Threads = None,
 ) -> None:
-    """Test where the subjects' maps lie above chance, corrected for testing every point."""
+    """Test where the maps of a group of subjects lie above chance.
+
+    A map has so many points that some look significant by luck. The test allows for that. It flips
+    the signs of whole subjects many times, and sets each point against the largest value that each
+    flipped map reaches anywhere.
+
+    It prints how many points are significant, and the place with the lowest p or the ten heaviest
+    clusters. --out saves the maps.
+
+    It fails if there are fewer than two subjects, their maps lie in different spaces, or a file
+    holds several maps and --model does not choose one.
+
+    Examples:
+        # Test each voxel
+        similis rdm group "subject*.nii"
+
+        # Test clusters of voxels, and save the result
+        similis rdm group "subject*.nii" --correction cluster --out group.nii
+    """
     paths = _find_files(maps)
     if out is not None and _is_table(paths[0]):
         check_target(out, MAP_TABLE_SUFFIXES)
@@ -169,7 +253,7 @@ def group(
     about = {"subjects": len(subjects), "alternative": alternative, "alpha": alpha, "seed": seed}
     summary = about | _summarise(test, first.places or _places_in(first.space), alternative, alpha)
     if json:
-        print(dumps(summary))
+        print_json(summary)
     else:
         _print_summary(summary)
 

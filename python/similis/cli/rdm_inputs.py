@@ -15,14 +15,24 @@ from similis.io.tables.headers import above_square
 from similis.rsa.rdm import RDMs, load_rdm
 
 METHODS = ", ".join(method.name for method in _core.comparison_methods())
-ModelsFile = Annotated[str, typer.Argument(help="The model RDMs; FILE:NAME picks a variable.")]
+RDM_SOURCE = "An HDF5, MATLAB or NumPy file, or a table. FILE:NAME picks one of its variables."
+ModelsFile = Annotated[
+    str,
+    typer.Argument(metavar="MODELS", help=f"The model RDMs, one for each hypothesis. {RDM_SOURCE}"),
+]
 SigmaPath = Annotated[
-    Path | None, typer.Option(help="A table or array of the noise covariance between conditions.")
+    Path | None,
+    typer.Option(
+        metavar="FILE",
+        help="The covariance of the noise between conditions, as a table or an array. The methods "
+        "`cosine_cov`, `corr_cov` and `neg_riem_dist` use it; the others ignore it.",
+    ),
 ]
 DropMissing = Annotated[
     bool,
     typer.Option(
-        "--drop-missing", help="Leave out the entries or conditions that either file misses."
+        "--drop-missing",
+        help="Leave out the conditions, or the pairs of conditions, that either file lacks.",
     ),
 ]
 

@@ -1,7 +1,6 @@
 """similis rdm searchlight"""
 
 import sys
-from json import dumps
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -21,7 +20,7 @@ from similis.io.gifti import is_gifti
 from similis.io.images import check_image_target
 from similis.io.labels import CONDITIONS, GROUPS
 from similis.io.map_tables import MAP_TABLE_SUFFIXES, write_map_table
-from similis.present.terminal import print_columns
+from similis.present.terminal import print_columns, print_json
 from similis.rsa.rdm._rdms import display_names
 from similis.rsa.searchlight import partition_variance, score
 
@@ -30,87 +29,149 @@ def searchlight(
     context: typer.Context,
     data: Annotated[
         Path,
-        typer.Argument(help="The observations: a 4-D NIfTI, a GIFTI file, or MNE Epochs (.fif)."),
+        typer.Argument(
+            metavar="DATA",
+            help="One subject's observations: a NIfTI file with a volume for each, a GIFTI file, "
+            "or MNE Epochs in a .fif file.",
+        ),
     ],
     where: Annotated[
         str,
         typer.Argument(
-            help="For NIfTI a mask, and for GIFTI a surface; or an atlas, with --atlas. For Epochs "
-            "the word 'sensors', or 'time' for all sensors together."
+            metavar="WHERE",
+            help="Where to look. For NIfTI data it is a mask, and for GIFTI data a surface; with "
+            "--atlas it is an atlas. For Epochs it is the word `sensors`, or the word `time` to "
+            "take all sensors together.",
         ),
     ],
     events: Annotated[
         str,
         typer.Argument(
-            help="Each observation's condition: a list, BIDS events, or FILE:COLUMN. For Epochs "
-            "also 'event_id', or a column of their metadata."
+            metavar="EVENTS",
+            help="Each observation's condition: a file with a label on each line, BIDS events, or "
+            "FILE:COLUMN. For Epochs it may also be `event_id`, or a column of their metadata.",
         ),
     ],
     models: ModelsFile,
     out: Annotated[
         Path,
         typer.Option(
-            help="A map for each model, in the format of the data; for Epochs a .csv or .tsv, "
-            "which regions may be too."
+            metavar="FILE",
+            help="The file for the maps, in the format of DATA. For Epochs it is a .csv or .tsv "
+            "table, and with --atlas it may be one.",
         ),
     ],
     radius: Annotated[
         float,
         typer.Option(
-            help="A neighbourhood holds what is nearer than this. Surfaces and sensors need one, "
-            "in millimetres."
+            metavar="SIZE",
+            help="A neighbourhood holds everything that is nearer to its centre than this. For "
+            "surfaces and sensors it must be given, and is in millimetres.",
         ),
     ] = 2,
-    unit: Annotated[Literal["voxels", "mm"], typer.Option(help="Of a sphere's radius.")] = "voxels",
-    threshold: Annotated[float, typer.Option(help="The share of a sphere inside the mask.")] = 1.0,
+    unit: Annotated[
+        Literal["voxels", "mm"],
+        typer.Option(metavar="voxels|mm", help="The unit of a sphere's radius."),
+    ] = "voxels",
+    threshold: Annotated[
+        float,
+        typer.Option(
+            metavar="SHARE",
+            help="A voxel gets a score only if at least this share of its sphere lies in the mask.",
+        ),
+    ] = 1.0,
     truncate: Annotated[
-        bool, typer.Option("--truncate", help="Use no voxel outside the mask.")
+        bool,
+        typer.Option("--truncate", help="Leave the voxels outside the mask out of the spheres."),
     ] = False,
     atlas: Annotated[
-        bool, typer.Option("--atlas", help="WHERE labels regions, and each gets one score.")
+        bool,
+        typer.Option(
+            "--atlas",
+            help="WHERE is an atlas, which gives each voxel or vertex the number of its region. "
+            "Each region gets one score.",
+        ),
     ] = False,
     within: Annotated[
-        Path | None, typer.Option(help="A mask for a surface or an atlas; the rest is left out.")
+        Path | None,
+        typer.Option(
+            metavar="MASK", help="For a surface or an atlas: use only what lies in this mask."
+        ),
     ] = None,
     window: Annotated[
         float,
-        typer.Option(help="Its width in seconds; for sensors, inf takes the whole epoch at once."),
+        typer.Option(
+            metavar="SECONDS",
+            help="For Epochs: the whole width of the window of time around each time point. 0 "
+            "takes that point alone. For sensors, inf takes the whole epoch at once.",
+        ),
     ] = 0.0,
     picks: Annotated[
-        str | None, typer.Option(help="Kinds or names of channels, such as grad or Cz,Pz.")
+        str | None,
+        typer.Option(
+            metavar="LIST",
+            help="For Epochs: the kinds or the names of the channels to use, such as `grad` or "
+            "`Cz,Pz`.",
+        ),
     ] = None,
     method: Annotated[
-        str, typer.Option(help="How RDMs are estimated, as in rdm calc.")
+        str,
+        typer.Option(
+            metavar="NAME",
+            help="How to estimate each RDM, such as correlation, euclidean or crossnobis. "
+            "`similis rdm calc --help` has the methods.",
+        ),
     ] = "correlation",
     noise: Annotated[
         str | None,
         typer.Option(
-            help="Estimate it in each neighbourhood, for crossnobis or mahalanobis: shrinkage_diag "
-            "(the default of mahalanobis), diag, shrinkage_eye, full or none."
+            metavar="HOW",
+            help="For crossnobis and mahalanobis: how to estimate the noise in each "
+            "neighbourhood. The ways are shrinkage_diag, diag, shrinkage_eye, full and none. "
+            "Default: shrinkage_diag for mahalanobis or with --residuals, and otherwise none.",
         ),
     ] = None,
     residuals: Annotated[
-        Path | None, typer.Option(help="Noise alone, in the format of the data, to estimate it.")
+        Path | None,
+        typer.Option(
+            metavar="FILE",
+            help="Estimate the noise from this file, which holds noise alone in the format of "
+            "DATA, such as the residuals of a first-level model.",
+        ),
     ] = None,
     folds: Annotated[
         str | None,
-        typer.Option(help="Each observation's fold, for crossnobis; given as EVENTS is."),
+        typer.Option(
+            metavar="FILE",
+            help="For crossnobis: each observation's fold, such as its run. Give it in the same "
+            "way as EVENTS.",
+        ),
     ] = None,
     compare: Annotated[
         str,
         typer.Option(
             "--compare",
             "-m",
-            help=f"{METHODS}; or partial_rsa or regression_rsa, which hold --controls constant, "
-            "or else the other models.",
+            metavar="NAME",
+            help=f"How to compare each RDM with a model: {METHODS}. partial_rsa and "
+            "regression_rsa first remove what --controls explain or, without those, what the "
+            "other models do.",
         ),
     ] = "corr",
     controls: Annotated[
-        str | None, typer.Option(help="RDMs to hold constant, as a file like MODELS.")
+        str | None,
+        typer.Option(
+            metavar="FILE",
+            help="RDMs whose share is removed from each score, in a file like MODELS.",
+        ),
     ] = None,
     partition: Annotated[
         bool,
-        typer.Option("--partition", help="Map the variance that each set of the models explains."),
+        typer.Option(
+            "--partition",
+            help="Split the variance that the models explain. This gives a map for the part of "
+            "each model alone, and for the part that each set of them shares.",
+        ),
     ] = False,
     labels: LabelsFlag = None,
     header: HeaderFlag = None,
@@ -120,7 +181,23 @@ def searchlight(
     threads: Threads = None,
     scheduler: Scheduler = None,
 ) -> None:
-    """Score model RDMs around each voxel, vertex, sensor or time, or in each region."""
+    """Map where in the brain, or when, model RDMs fit a recording.
+
+    A searchlight visits many small neighbourhoods: spheres of voxels, patches of a surface,
+    regions, or nearby sensors and times. In each it estimates an RDM, and compares that with every
+    model. NIfTI and GIFTI files need `pip install 'similis[nifti]'`, and Epochs need
+    `similis[mne]`. The flags for tables, such as --labels, apply to MODELS and --controls.
+
+    It writes a map of scores for each model, and prints each map's highest score and its place.
+    `similis rdm group` then tests the maps of several subjects.
+
+    It fails if DATA and WHERE lie in different spaces, EVENTS does not have a label for each
+    observation, the models are about other conditions, or a flag does not suit the neighbourhoods.
+
+    Examples:
+        # Score two models in a small sphere around each voxel
+        similis rdm searchlight betas.nii mask.nii events.txt models.h5 --radius 2 --out maps.nii
+    """
     sources: Any = {flag: context.get_parameter_source(flag) for flag in SHAPING_FLAGS}
     typed = [flag for flag, source in sources.items() if source.name != "DEFAULT"]
     shaping = Shaping(typed, radius, unit, threshold, truncate, within, window, picks)
@@ -175,7 +252,7 @@ def _print_peaks(
         peaks.append({"model": name, "highest": highest, "at": at, "undefined": gaps})
     if json:
         counts = {"centres": scores.shape[1], "version": similis.__version__}
-        print(dumps(about | counts | {"maps": peaks}))
+        print_json(about | counts | {"maps": peaks})
         return
     position = "volume" if "voxel" in places else "map"
     lines = [

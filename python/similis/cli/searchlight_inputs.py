@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from similis.io.epochs import as_epochs, describe_trials, is_epochs
-from similis.io.files import cut_key
+from similis.io.files import names_file
 from similis.io.gifti import is_gifti
 from similis.io.images import Space, read_observations
 from similis.io.labels import read_labels
@@ -36,7 +36,7 @@ class Recording(NamedTuple):
     def labels(self, source: str, headings: tuple[str, ...]) -> Any:
         if source in self.columns:
             return self.columns[source]
-        if self.columns and not any(Path(p).is_file() for p in (source, cut_key(source)[0])):
+        if self.columns and not names_file(source):
             known = quote_some(self.columns, 12)
             raise ValueError(f"{source!r} is no file, and no column of the Epochs: {known}")
         return read_labels(source, self.observations, headings)

@@ -9,18 +9,34 @@ _EACH = "Give it once for all files, or once for each."
 LabelsFlag = Annotated[
     list[str] | None,
     typer.Option(
-        "--labels", help=f"The column or vector of labels, or none to pair by position. {_EACH}"
+        "--labels",
+        metavar="COLUMN",
+        help="The column of a table, or the vector beside the arrays, that names each row. With "
+        f"`none`, rows are paired by position. {_EACH}",
     ),
 ]
 HeaderFlag = Annotated[
-    bool | None, typer.Option("--header/--no-header", help="Whether the tables have a header.")
+    bool | None,
+    typer.Option(
+        "--header/--no-header",
+        help="Whether the first line of each table holds the names of its columns. By default "
+        "this is worked out from the table.",
+    ),
 ]
 ColumnsFlag = Annotated[
     list[str] | None,
-    typer.Option("--columns", help=f"The columns of measurements, such as u1,u2 or 'u*'. {_EACH}"),
+    typer.Option(
+        "--columns",
+        metavar="LIST",
+        help="The columns of a table that hold the measurements, such as `u1,u2` or `'u*'`. "
+        f"{_EACH}",
+    ),
 ]
 SheetFlag = Annotated[
-    list[str] | None, typer.Option("--sheet", help=f"The sheet of a workbook. {_EACH}")
+    list[str] | None,
+    typer.Option(
+        "--sheet", metavar="NAME", help=f"The sheet to read of an Excel workbook. {_EACH}"
+    ),
 ]
 
 

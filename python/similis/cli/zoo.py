@@ -2,72 +2,85 @@
 
 import sys
 import warnings
-from json import dumps, loads
+from json import loads
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import typer
 
-from similis.cli.options import AsJson, PlotPath, ScoresPath, Threads, check_outputs
-from similis.cli.stimulus_flags import (
-    Audio,
-    BatchSize,
-    Images,
-    LabelColumn,
-    LayerNames,
+from similis.cli import stimulus_flags as flags
+from similis.cli.options import (
+    AsJson,
+    Diverged,
+    DropMissing,
+    Measures,
     MemoryLimit,
-    PoolName,
+    PlotPath,
+    ReportPath,
+    ScoresPath,
     ShowProgress,
-    SpecialTokens,
-    TextColumn,
-    Texts,
+    Threads,
+    check_outputs,
 )
 from similis.io.files import check_target
-from similis.present.terminal import print_columns, print_table
+from similis.present.terminal import print_columns, print_json, print_table
 
 
 def zoo(
     models: Annotated[
         list[str],
-        typer.Argument(help="Files of layers, or a folder of them; or models, given stimuli."),
+        typer.Argument(
+            metavar="MODELS",
+            help="A file of layers for each model, or one folder of such files. With --texts, "
+            "--images or --audio, they are models to run, named as for `similis extract`.",
+        ),
     ],
-    measures: Annotated[
-        list[str] | None,
-        typer.Option("--measure", "-m", help="A name; repeat for several. Default: cka."),
-    ] = None,
+    measures: Measures = None,
     out: ScoresPath = None,
     plot: PlotPath = None,
-    report: Annotated[
-        Path | None, typer.Option(help="Write one .html page that works offline.")
-    ] = None,
+    report: ReportPath = None,
     json: AsJson = False,
-    diverged: Annotated[
-        Literal["error", "nan"], typer.Option(help="What a layer with NaN or infinity gives.")
-    ] = "error",
-    drop_missing: Annotated[
-        Literal["samples", "features"] | None,
-        typer.Option(help="Leave out those that hold NaN, or that a file lacks."),
-    ] = None,
+    diverged: Diverged = "error",
+    drop_missing: DropMissing = None,
     architecture: Annotated[
-        str | None, typer.Option(help="The model whose weights the files hold, such as timm/NAME.")
+        str | None,
+        typer.Option(
+            metavar="MODEL",
+            help="MODELS are files of weights, such as checkpoints, for this model, as in "
+            "`timm/resnet18`.",
+        ),
     ] = None,
-    texts: Texts = None,
-    images: Images = None,
-    audio: Audio = None,
-    text_column: TextColumn = None,
-    label_column: LabelColumn = None,
-    layers: LayerNames = None,
+    texts: flags.Texts = None,
+    images: flags.Images = None,
+    audio: flags.Audio = None,
+    text_column: flags.TextColumn = None,
+    label_column: flags.LabelColumn = None,
+    layers: flags.LayerNames = None,
     pool: Annotated[
-        PoolName | None, typer.Option(help="What becomes of tokens or positions. Default: mean.")
+        flags.PoolName | None, typer.Option(metavar="HOW", help=f"{flags.POOLING} Default: mean.")
     ] = None,
-    special_tokens: SpecialTokens = True,
-    batch_size: BatchSize = 16,
-    device: Annotated[str, typer.Option(help="Where the models run, such as cuda.")] = "cpu",
+    special_tokens: flags.SpecialTokens = True,
+    batch_size: flags.BatchSize = 16,
+    device: flags.Device = "cpu",
     threads: Threads = None,
     memory_limit: MemoryLimit = None,
     progress: ShowProgress = True,
 ) -> None:
-    """Compare many models or checkpoints: closest layers, a score for each pair, a map, a tree."""
+    """Compare many models or checkpoints, each with every other.
+
+    Each layer is matched with the closest layer of each other model. The score of two models is the
+    mean score of those matches, taken in both directions. Running models needs PyTorch; comparing
+    files of layers does not.
+
+    It prints a table of the models' scores, and the closest two layers of each pair of models.
+    --plot also draws the models as points in a plane and as a tree.
+
+    It fails if there are fewer than two models, one cannot be read, or their samples differ.
+
+    Examples:
+        # Compare three networks, and draw which are alike
+        similis zoo a.npz b.npz c.npz --plot zoo.png
+    """
     import similis
     from similis.cli.results import tell_remarks
 
@@ -115,12 +128,12 @@ def _print_json(found: Any) -> None:
     scores = found.scores
     whole = [name for name in scores.measures if not np.isnan(scores[name]).any()]
     more = {
-        "matches": [match._asdict() for name in scores.measures for match in found.matches(name)],
+        "matches": [match for name in scores.measures for match in found.matches(name)],
         "maps": {name: found.map(name).points.tolist() for name in whole},
         "linkages": {name: found.linkage(name).tolist() for name in whole},
         "methods": found.methods(),
     }
-    print(dumps(loads(as_json(scores)) | more))
+    print_json(loads(as_json(scores)) | more)
 
 
 def _print_text(found: Any) -> None:

@@ -25,6 +25,14 @@ class Listed(NamedTuple):
     entry: Entry
 
 
+class Located(NamedTuple):
+    """FILE:KEY in its parts. `file` is as it was typed, and `paths` are what it names."""
+
+    file: str
+    paths: list[Path]
+    key: str | None
+
+
 def _is_pattern(text: str) -> bool:
     return any(sign in text for sign in "*?[")
 
@@ -36,12 +44,12 @@ def _matches(text: str) -> list[Path]:
     return list(map(Path, natural_order(glob.glob(text))))  # noqa: PTH207
 
 
-def split_key(source: str) -> tuple[list[Path], str | None]:
+def split_key(source: str) -> Located:
     """A key may hold colons, and so may a path."""
     file = source
     while file:
         if paths := _matches(file):
-            return paths, None if file == source else source[len(file) + 1 :]
+            return Located(file, paths, None if file == source else source[len(file) + 1 :])
         file = cut_key(file)[0]
     raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), source)
 
@@ -72,8 +80,7 @@ def _list_files(
 
 def list_source(source: str, options: TableOptions) -> tuple[dict[str, Listed], str | None]:
     """All entries, and the key that follows the source's last colon, if it has one."""
-    paths, pattern = split_key(source)
-    file = source if pattern is None else source[: -len(pattern) - 1]
+    file, paths, pattern = split_key(source)
     is_one = len(paths) == 1 and (file.startswith(str(paths[0])) or not _is_pattern(file))
     if is_one and _is_folder(paths[0]):
         names = natural_order(path.name for path in paths[0].iterdir() if path.name[0] != ".")

@@ -53,6 +53,11 @@ def cut_key(source: str) -> tuple[str, str]:
     return (drive + file, key) if colon else ("", source)
 
 
+def names_file(source: str) -> bool:
+    """Whether it is FILE or FILE:KEY, for a file that exists."""
+    return any(Path(path).is_file() for path in (source, cut_key(source)[0]))
+
+
 def suffix_among(path: PathLike, known: Collection[str]) -> str:
     suffix = Path(path).suffix.lower()
     if suffix not in known:
@@ -62,7 +67,9 @@ def suffix_among(path: PathLike, known: Collection[str]) -> str:
 
 def check_format(version: float, newest: int) -> None:
     if version > newest:
-        raise ValueError(f"its format {version:g} is newer than this similis reads; upgrade")
+        raise ValueError(
+            f"its format {version:g} is newer than this similis reads; upgrade similis"
+        )
 
 
 def _is_stream(path: Path) -> bool:
@@ -74,13 +81,13 @@ def check_folder(path: PathLike) -> None:
     """That a file could be written here, and would destroy no input."""
     given = Path(path)
     if given.is_dir():
-        raise IsADirectoryError(f"{path} is a folder")
+        raise IsADirectoryError(f"{path} is a folder; give the name of a file")
     check_output(given)
     if _is_stream(given):
         return
     folder = (Path(os.path.realpath(given)) if given.is_symlink() else given).parent
     if not folder.is_dir():
-        raise FileNotFoundError(f"{path}: there is no folder {folder}")
+        raise FileNotFoundError(f"{path}: there is no folder {folder}; make it first")
     if not os.access(folder, os.W_OK | os.X_OK):
         raise PermissionError(errno.EACCES, "its folder cannot be written to", os.fspath(path))
 

@@ -111,7 +111,7 @@ def read_labels(source: str, count: int, names: tuple[str, ...]) -> NDArray[Any]
     Args:
         names: `CONDITIONS` or `GROUPS`.
     """
-    (path, *_), key = split_key(source)
+    _, (path, *_), key = split_key(source)
     columns = read_columns(path, count, names)
     with reading(path):
         if not columns:

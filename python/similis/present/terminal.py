@@ -1,9 +1,11 @@
 """Results go to standard output, and everything else to standard error."""
 
+import json
 import math
 import shutil
 import sys
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 from rich.cells import cell_len
 
@@ -17,6 +19,20 @@ def printable(text: str) -> str:
 
 def tell(kind: str, message: str) -> None:
     print(f"{kind}:", "\n".join(map(printable, message.split("\n"))), file=sys.stderr)
+
+
+def _for_json(value: Any) -> Any:
+    if isinstance(value, dict) or hasattr(value, "_asdict"):
+        fields = value if isinstance(value, dict) else value._asdict()
+        return {key: _for_json(item) for key, item in fields.items()}
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    return value if isinstance(value, str | int | None) else list(map(_for_json, value))
+
+
+def print_json(fields: dict[str, Any]) -> None:
+    """JSON has neither NaN nor infinity, so those become null. Named tuples become objects."""
+    print(json.dumps(_for_json(fields)))
 
 
 def print_columns(lines: list[list[str]], *, numeric: bool = False, indent: str = "") -> None:
