@@ -184,3 +184,10 @@ def test_invalid_options(X, options, message):
 )
 def test_sizes(size, count):
     assert parse_bytes(size) == count
+
+
+def test_errors_say_what_to_do_about_a_path_or_a_vector_that_is_no_rdm(X):
+    with pytest.raises(ValueError, match=r"similis\.load reads a file"):
+        similis.compare("a.npy", X)
+    with pytest.raises(ValueError, match="each pair of n samples, but this one has 4"):
+        similis.Precomputed([1, 2, 3, 4], "rdm")

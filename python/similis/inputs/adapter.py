@@ -51,7 +51,10 @@ def read_frame(data: Any, name: str, options: TableOptions) -> Samples:
     except ValueError as error:
         raise ValueError(f"{name} is no table of samples: {error}") from error
     if len(samples.arrays) > 1:
-        raise ValueError(f"{name} has vectors in the columns {list(samples.arrays)}; select one")
+        raise ValueError(
+            f"{name} has vectors in the columns {list(samples.arrays)}, and each is an input; "
+            "pass one of those columns"
+        )
     samples = without_summaries(
         samples._replace(
             labellings=ranked([*index.labellings, *samples.labellings]),
@@ -118,9 +121,9 @@ def as_inputs(data: Any) -> list[Input]:
             "similis.load reads a file"
         )
     if len({str(name) for name, _ in named}) < len(named):
-        raise ValueError("two layers have labels that are the same as text")
+        raise ValueError("two layers have names that print alike, such as 1 and '1'; rename one")
     if not named:
-        raise ValueError("there is nothing to compare: a set of inputs is empty")
+        raise ValueError("there is nothing to compare: the list or dict of layers is empty")
     return [as_input(item, readable_name(str(name))) for name, item in named]
 
 

@@ -95,7 +95,10 @@ def has_nan(given: Input, axis: int, memory_limit: int) -> NDArray[np.bool_]:
 def _drop_samples(inputs: list[Input], memory_limit: int) -> list[Input]:
     gaps = [has_nan(given, 0, memory_limit) for given in inputs]
     if len({len(gap) for gap in gaps}) > 1:
-        raise ValueError("to drop samples, every input needs the same number of rows")
+        raise ValueError(
+            "to drop samples, every input needs the same number of rows, but they have "
+            + " and ".join(map(str, sorted({len(gap) for gap in gaps})))
+        )
     kept = np.flatnonzero(~np.any(gaps, axis=0))
     if dropped := len(gaps[0]) - len(kept):
         warn(f"dropping {dropped} of {len(gaps[0])} samples, which hold NaN", SkippedWarning)

@@ -4,6 +4,7 @@ Masked entries, and those that a file marks with a fill value, become NaN.
 """
 
 import base64
+import os
 import sys
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -104,7 +105,8 @@ def _convert(data: Any, name: str) -> NDArray[Any]:
         return array.astype(np.float32)
     if array.dtype.kind not in "biuf" and array.dtype != BFLOAT16:
         held = type(data).__name__ if array.ndim == 0 else f"an array of {array.dtype}"
-        raise ValueError(f"{name} must be an array of real numbers, but is {held}")
+        hint = "; similis.load reads a file" * isinstance(data, str | os.PathLike)
+        raise ValueError(f"{name} must be an array of real numbers, but is {held}{hint}")
     native = array.dtype.newbyteorder("=")
     return array.astype(native if native in _READABLE_TYPES else np.float64)
 

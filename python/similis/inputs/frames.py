@@ -90,7 +90,9 @@ def table_of(frame: pd.DataFrame) -> Table:
     table = Table(frame.copy(deep=False), headings)
     for k, dtype in enumerate(frame.dtypes):
         if dtype.kind == "c":
-            raise ValueError(f"{table.spell([k])} holds complex numbers")
+            raise ValueError(
+                f"{table.spell([k])} holds complex numbers, where real ones are needed"
+            )
         if dtype.kind in "biuf":
             continue
         column = frame.iloc[:, k].astype(object)

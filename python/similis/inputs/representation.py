@@ -79,17 +79,43 @@ def _features_with_roles(given: Input) -> list[str] | None:
 class Representation(HoldsInputs):
     """A samples × features matrix that remembers what measures have derived from it.
 
-    It is accepted wherever an array is, and may be shared between threads.
+    Much of a measure's work is done on each input alone, such as its kernel matrix or its SVD. Wrap
+    an input that you compare many times, and that work is kept from one call to the next. A
+    `Representation` is accepted wherever an array is, and may be shared between threads.
 
     Args:
-        data: Any input, with samples along its first axis. Labels of its rows are kept.
-        borrow: Refer to `data` in place of copying it. It must then never change.
-        extra_axes: What becomes of axes beyond the second, such as positions or tokens:
-            "flatten" makes them features, "mean" averages over them, "samples" makes them rows.
-            A measure of repeats or time still reads three axes as such, unless they are averaged.
-        feature_axis: The axis that "mean", "samples" and those measures take as the features.
-        design: For such measures, the "stimulus" of each row, or its "trial" and "step": a value
-            for each row, or the name of a column. Columns with those names are found without this.
+        data: An array, tensor or data frame with a row for each sample, or what `load` returns for
+            one array. The labels of its rows are kept.
+        borrow: Refer to `data` in place of copying it, which saves memory. You must then never
+            change it, or later scores will be wrong.
+        extra_axes: What to do with an array of more than two axes, such as samples × tokens ×
+            units. "flatten" makes each token's units further features, "mean" averages over the
+            tokens, and "samples" makes each token a row. A measure of repeats or time still reads
+            three axes as such, unless they are averaged.
+        feature_axis: The axis of the units, for "mean", "samples" and measures of repeats or time.
+        design: For measures of repeats or time, a dict that gives the "stimulus" of each row, or
+            its "trial" and "step". Each entry is a value for each row, or the name of a column.
+            Columns that are named after their role are found without this.
+
+    Raises:
+        ValueError: `data` is not one array of real numbers, or `extra_axes`, `feature_axis` or
+            `design` does not fit it. NaN is refused only later, when a measure meets it.
+
+    Warns:
+        InputWarning: A data frame has columns that were taken as labels, or left out.
+
+    Examples:
+        >>> import numpy as np, similis
+        >>> X = np.array([[1, 0], [2, 1], [0, 3], [4, 1], [3, 5], [6, 2]])
+        >>> Y = np.array([[2, 1], [1, 1], [0, 4], [5, 0], [2, 3], [4, 4]])
+        >>> brain = similis.Representation(X)
+        >>> [round(similis.compare(brain, layer), 2) for layer in (Y, 3 * X)]
+        [0.58, 1.0]
+
+        Here each of 6 texts has 5 tokens of 8 units, and the tokens are averaged:
+
+        >>> similis.Representation(np.ones((6, 5, 8)), extra_axes="mean").shape
+        (6, 8)
     """
 
     def __init__(
@@ -130,6 +156,7 @@ class Representation(HoldsInputs):
 
     @property
     def shape(self) -> tuple[int, ...]:
+        """The numbers of rows and of columns, after any further axes have been folded in."""
         return self._source.shape
 
     def __getstate__(self) -> tuple[Any, ...]:
@@ -151,15 +178,43 @@ class Representation(HoldsInputs):
 
 
 class Precomputed(Representation):
-    """A samples × samples matrix, for the measures that need nothing more.
+    """A samples × samples matrix, to use in place of the features that it came from.
+
+    Sometimes you have only how alike each two samples are (a kernel), or how different (an RDM).
+    Wrap such a matrix, or it would be read as samples × features. Measures that need the features
+    themselves, such as CCA, refuse it.
+
+    Kernel measures such as CKA read an RDM as **squared** Euclidean distances. Plain distances
+    give another score, and no error, so square them first. The `rsa` measures take an RDM as it is.
 
     Args:
-        matrix: A symmetric matrix. An RDM may also be the vector of its upper triangle, or
-            `RDMs` that hold one. The labels of a frame or of `RDMs` are kept.
-        kind: A "kernel" stands for XXᵀ, so `kernel=linear` uses it as it is. An "rdm" holds
-            dissimilarities, which `rsa` takes as they are and kernel measures read as squared
-            Euclidean distances.
-        borrow: Refer to `matrix` in place of copying it. It must then never change.
+        matrix: A symmetric matrix. An RDM has zeros on its diagonal. It may also be the vector of
+            its upper triangle, as SciPy's ``pdist`` returns, or `RDMs` that hold one RDM. The
+            labels of a data frame or of `RDMs` are kept.
+        kind: "kernel" for similarities, or "rdm" for dissimilarities. A kernel stands for XXᵀ, so
+            `kernel=linear` uses it as it is, whichever kernel made it.
+        borrow: Refer to `matrix` in place of copying it, which saves memory. You must then never
+            change it, or later scores will be wrong.
+
+    Raises:
+        ValueError: `kind` is unknown, the matrix is not square, a vector's length fits no number
+            of samples, or the `RDMs` hold several. Symmetry and the diagonal are checked later,
+            when a measure reads the matrix.
+
+    Warns:
+        InputWarning: A data frame has its rows and its columns in different orders.
+
+    Examples:
+        A kernel, and the squared distances, give the same CKA as the features do:
+
+        >>> import numpy as np, similis
+        >>> from scipy.spatial.distance import pdist
+        >>> X = np.array([[1, 0], [2, 1], [0, 3], [4, 1], [3, 5], [6, 2]])
+        >>> Y = np.array([[2, 1], [1, 1], [0, 4], [5, 0], [2, 3], [4, 4]])
+        >>> kernel = similis.Precomputed(X @ X.T, "kernel")
+        >>> rdm = similis.Precomputed(pdist(X) ** 2, "rdm")
+        >>> [round(similis.compare(given, Y, "cka"), 4) for given in (X, kernel, rdm)]
+        [0.5811, 0.5811, 0.5811]
     """
 
     def __init__(
@@ -169,14 +224,21 @@ class Precomputed(Representation):
             raise ValueError(f"kind must be 'kernel' or 'rdm', not {kind!r}")
         if hasattr(matrix, "get_vectors"):
             if len(matrix) != 1:
-                raise ValueError(f"an input is one RDM, but these are {len(matrix)}; index them")
+                raise ValueError(
+                    f"an input is one RDM, but these are {len(matrix)}; choose one, as in rdms[0]"
+                )
             array = np.asarray(matrix.get_vectors()[0])
             labellings = labels_among(design_of(matrix.pattern_descriptors))
         else:
             array, labellings = as_square(matrix, f"the {kind}")
         if kind == "rdm" and array.ndim == 1:
-            from scipy.spatial.distance import squareform
+            from scipy.spatial.distance import is_valid_y, squareform
 
+            if not is_valid_y(array):
+                raise ValueError(
+                    "an RDM as a vector has n(n − 1)/2 entries, one for each pair of n samples, "
+                    f"but this one has {len(array)}"
+                )
             array, borrow = squareform(decoded(array).astype(np.float64)), True
         if array.ndim != 2 or array.shape[0] != array.shape[1]:
             raise ValueError(f"a precomputed {kind} must be square, but its shape is {array.shape}")

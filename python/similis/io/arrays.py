@@ -53,7 +53,7 @@ class FileSource(Source):
         stored = self.shape[::-1] if self.transposed else self.shape
         with reading(self.place):
             if not isinstance(found, Found) or found.shape != stored:
-                raise ValueError("it has changed since it was listed")
+                raise ValueError("the file has changed since it was opened; load it again")
             array = to_array(found.read(), "it", share)
         return array.T if self.transposed else array
 
@@ -175,23 +175,57 @@ def load(
     feature_axis: int = -1,
     design: Mapping[str, str] | None = None,
 ) -> ArrayFile:
-    """The arrays of a file, a folder or a glob of files, by name. No code in a file is ever run.
+    """Open the arrays of a file, a folder or a glob of files, by name.
 
-    What is taken as labels or left out is said in an `InputWarning`. What could be read in two ways
-    is a `ValueError` that names the keyword which settles it.
+    Pass the result to `pairwise` as it is, or to `compare` if it holds one array. Their rows are
+    then matched by label, and large arrays are read within the memory limit. No code in a file is
+    ever run.
 
     Args:
-        source: A .npy, .npz, .safetensors, HDF5, .mat, .pt or Zarr file, a table in text, Excel or
-            Parquet, or several. "file:key" selects arrays; the key may be a group or a glob.
-        labels: The column, or the vector beside the arrays, that labels the rows. False for none,
-            so that rows pair by position. A column is a heading, or a position from 0.
-        header: Whether a table has one.
-        columns: The columns of a table that hold the measurements; globs such as "unit*" too.
-        sheet: The sheet of a workbook. By default each is an array.
-        transpose: The arrays have their samples along the last axis.
-        extra_axes, feature_axis: As in `Representation`, for when the mapping goes to `pairwise`.
+        source: A .npy, .npz, .safetensors, HDF5, .mat, .pt or Zarr file, or a table in text, Excel
+            or Parquet. A folder, or a glob such as `"run/*.npy"`, gives all its files' arrays.
+            "FILE:KEY" selects some arrays: the key is a name, a group or a glob of names.
+        labels: The column of a table, or the vector beside the arrays, that names each row. A
+            column is given by its heading, or by its position from 0. With False there are no
+            labels, so rows are paired by position. By default they are looked for.
+        header: Whether the first line of a table holds the names of its columns. By default this
+            is worked out from the table.
+        columns: The columns of a table that hold the measurements, or a glob such as `"unit*"`.
+        sheet: The sheet of a workbook. By default each sheet gives an array.
+        transpose: True if the samples are in the columns. The axes of each array are reversed.
+        extra_axes: What a measure does with an array of more than two axes, such as samples ×
+            tokens × units. "flatten" makes each token's units further features, "mean" averages
+            over the tokens, and "samples" makes each token a row.
+        feature_axis: The axis of the units, for "mean", "samples" and measures of repeats or time.
         design: For measures of repeats or time, the column or vector that holds each row's
-            "stimulus", or its "trial" and "step". Those with such names are found without this.
+            "stimulus", or its "trial" and "step", as in `{"stimulus": "word"}`. Columns that are
+            named after their role are found without this.
+
+    Returns:
+        A read-only mapping from names to NumPy arrays, in stored order. An array is read when you
+        ask for it, and keeps all its axes. If its rows have labels, it lists them in ``samples``.
+        The mapping's ``skipped`` gives the reason for each entry of the file that was left out.
+
+    Raises:
+        FileNotFoundError: Nothing has this name, or fits the glob.
+        ValueError: The file is damaged, is a pickle, has an unknown suffix or holds no numbers; the
+            key, column or sheet is not in it; or a table could be read in two ways. The message
+            then names the keyword that settles it.
+        ImportError: The format needs a package that is not installed. The message names it.
+
+    Warns:
+        InputWarning: It says what was taken as labels, and which lines or columns were left out.
+        SkippedWarning: Some entries are not arrays of numbers.
+
+    Examples:
+        >>> import numpy as np, similis
+        >>> X = np.array([[1, 0], [2, 1], [0, 3], [4, 1], [3, 5], [6, 2]])
+        >>> np.savez("layers.npz", conv1=X, conv2=X**2, fc=X[:, :1])
+        >>> layers = similis.load("layers.npz")
+        >>> list(layers), layers["fc"].shape
+        (['conv1', 'conv2', 'fc'], (6, 1))
+        >>> similis.pairwise(similis.load("layers.npz:conv*")).rows
+        ['conv1', 'conv2']
     """
     options = TableOptions.of(labels, header, columns, sheet)
     if isinstance(design, Mapping):

@@ -141,5 +141,5 @@ def has_members(path: PathLike, *names: str) -> bool:
 def read_tree(source: PathLike | IO[bytes]) -> dict[str, Any]:
     with _opened(source) as file:
         if file.attrs.get("similis_format", 0) > FORMAT_VERSION:
-            raise ValueError("its format is newer than this similis reads; upgrade")
+            raise ValueError("its format is newer than this similis reads; upgrade similis")
         return {key: value for key, value in _read(file, set(), 0).items() if key not in _STAMPS}

@@ -26,7 +26,9 @@ def _read_header(stream: IO[bytes], size: int) -> tuple[tuple[int, ...], bool, n
     shape, fortran, dtype = read(stream)
     promised, held = math.prod(shape) * dtype.itemsize, size - stream.tell()
     if promised > held and not dtype.hasobject:
-        raise ValueError(f"its header promises {promised} bytes, but {held} follow")
+        raise ValueError(
+            f"its header promises {promised} bytes, but {held} follow; the file is cut short"
+        )
     return shape, fortran, dtype
 
 

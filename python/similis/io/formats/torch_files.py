@@ -63,7 +63,7 @@ def _list_leaf(torch: Any, node: Any) -> Entry:
 def list_torch(path: Path) -> Listing:
     torch = extra("torch", "torch", f"reading {path}")
     if torch.__version__ < "2.6":
-        raise ValueError("before PyTorch 2.6 the restricted loader can run code; upgrade it")
+        raise ValueError("before PyTorch 2.6 the restricted loader can run code; upgrade PyTorch")
     with path.open("rb") as stream:
         start = stream.read(512)
         is_zip = start.startswith(_ZIP_SIGNATURE)
