@@ -21,27 +21,36 @@ __all__ = ["Evaluation", "evaluate", "reliability"]
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)
 class Evaluation(Remarked):
-    """What `evaluate` finds. The arrays have an entry for each target.
+    """How well an encoding model predicts each target, beside its noise ceiling.
+
+    `evaluate` gives it. The arrays have an entry for each target, such as a voxel or a neuron.
 
     Attributes:
-        measure: The canonical name.
-        score: What `compare` gives for the features and the mean responses.
-        normalised_score: The mean of `normalised`, or its median under `targets=median`.
-        targets: The held-out score.
-        reliabilities: As `reliability` gives them.
+        measure: The canonical name of the regression.
+        score: The mean of `targets`, or their median under `targets=median`. It is what
+            `similis.compare` gives for the features and the mean responses.
+        normalised_score: The mean or median of `normalised`, without its NaNs.
+        targets: Each target's score on held-out stimuli.
+        reliabilities: The share of each target's variance that is not noise; see `reliability`.
         ceilings: What a perfect model would score.
         normalised: `targets` over `ceilings`; NaN for a target that is too unreliable.
-        penalties: The λ that each split chose, with a column for each target under
+        penalties: The ridge penalty λ that each split chose, with a column for each target under
             `lambda=loo_each`. None if the measure chooses none.
-        undefined, cautions: As in `Scores`.
+        undefined: The reason, if `score` is NaN.
+        cautions: Why a score that is right may be easy to misread.
 
     Examples:
+        Both targets follow one feature. The second is noisier, so its score and its ceiling are
+        both lower.
+
         >>> import numpy as np
         >>> from similis import encoding
-        >>> features = np.random.default_rng(0).normal(size=(50, 3))
-        >>> result = encoding.evaluate(features, np.stack([features, features], axis=1))
-        >>> result.ceilings, result.penalties.shape
-        (array([1., 1., 1.]), (5, 3))
+        >>> rng = np.random.default_rng(0)
+        >>> features = rng.normal(size=(2000, 1))
+        >>> responses = features[:, None] + [0.1, 2] * rng.normal(size=(2000, 2, 2))
+        >>> result = encoding.evaluate(features, responses)
+        >>> result.targets.round(1), result.ceilings.round(1), result.normalised.round(1)
+        (array([1. , 0.6]), array([1. , 0.6]), array([1., 1.]))
     """
 
     measure: str
@@ -106,15 +115,24 @@ def reliability(
     threads: int | None = None,
     memory_limit: float | str | None = None,
 ) -> NDArray[np.float64]:
-    """The share of each target's variance that is not noise, once repeats are averaged.
+    r"""Estimate the share of each target's variance that is not noise, once repeats are averaged.
 
-    It is the noise ceiling of R², and its square root is that of a correlation.
+    It is the noise ceiling of R², and its square root is that of a correlation. For one target,
+
+    .. math::
+
+        \max\left(0,\; 1 - \frac{\sigma^2}{v} \cdot \frac{1}{n} \sum_{i=1}^n \frac{1}{r_i}\right)
+
+    Here stimulus :math:`i` of :math:`n` has :math:`r_i` trials. :math:`\sigma^2` is the variance of
+    the trials about their stimulus's mean, pooled over the stimuli, and :math:`v` is the variance
+    of those means. The noise must be independent between trials.
 
     Args:
         responses: Stimuli × repeats × targets or, with `stimuli`, trials × targets. NaN marks a
             missing value, so stimuli may have different numbers of repeats.
-        stimuli: A label for each trial.
-        threads, memory_limit: As in `compare`.
+        stimuli: For each trial, a label that says which stimulus was shown.
+        threads: The most threads to use. The default is all usable cores.
+        memory_limit: The most working memory, in bytes or as a text such as "2GB".
 
     Returns:
         A number from 0 to 1 for each target. NaN if its means are all equal, or it has no repeats.
@@ -145,27 +163,41 @@ def evaluate(
     precision: Precision = "auto",
     memory_limit: float | str | None = None,
 ) -> Evaluation:
-    """Predict each target's mean response to held-out stimuli, and divide by its noise ceiling.
+    """Score how well features predict repeated responses, and divide by what the noise allows.
+
+    The repeats of each stimulus are averaged. A regression predicts each target, such as a voxel,
+    on stimuli that it was not fitted to. Each target's score is then divided by its noise ceiling,
+    which comes from its `reliability`.
 
     Args:
-        features: A row for each stimulus, in any form that `compare` takes.
-        responses: As in `reliability`. Every target needs a response to every stimulus.
+        features: Stimuli × features, in any form that `similis.compare` takes.
+        responses: Stimuli × repeats × targets or, with `stimuli`, trials × targets. NaN marks a
+            missing value, but every target needs a response to every stimulus.
         measure: A regression with `cv=`. The default gives each target its own ridge penalty.
         stimuli: For each trial, the label of its row of `features`, or that row's number if they
             have no labels.
         groups: A label for each stimulus. No fold or split separates a group.
         least_reliability: Targets below this are not normalised, since that would magnify noise.
-        threads, precision, memory_limit: As in `compare`.
+        threads: The most threads to use. The default is all usable cores.
+        precision: "float64" computes everything in double precision. "auto" may use float32 for
+            float32 inputs, where that is accurate enough.
+        memory_limit: The most working memory, in bytes or as a text such as "2GB".
 
     Returns:
-        The scores, ceilings and penalties. What is undefined is NaN, with an `UndefinedWarning`
-        if that is a whole score.
+        An `Evaluation`, with the scores, ceilings and penalties. What is undefined is NaN.
 
     Raises:
-        ValueError: An input is invalid, or the measure has no ceiling.
-        MemoryLimitError: No plan fits into `memory_limit`.
+        ValueError: The shapes or labels do not fit, no stimulus is repeated, or a target has no
+            response to some stimulus. A value is infinite, or a feature is NaN. The measure is no
+            cross-validated regression, or `least_reliability` is not between 0 and 1.
+        MemoryLimitError: The work does not fit into `memory_limit`.
+
+    Warns:
+        UndefinedWarning: The score is undefined, or no target is reliable enough to be normalised.
 
     Examples:
+        The features are the true model. Noise keeps their score at 0.8, which is the ceiling.
+
         >>> import numpy as np
         >>> from similis import encoding
         >>> rng = np.random.default_rng(0)
@@ -176,9 +208,8 @@ def evaluate(
         (0.8, 1.0)
     """
     name = _core.describe(measure).name
-    _core.normalise_scores(
-        name, np.empty(0), np.empty(0), least_reliability
-    )  # refuses before any work
+    # A measure without a ceiling is refused before any work.
+    _core.normalise_scores(name, np.empty(0), np.empty(0), least_reliability)
     x, y = as_input(features, "features"), as_input(responses, "responses")
     rows = None if stimuli is None else _rows_of(x, stimuli)
     averages = _average(y, rows, x.shape[0], make_options(threads, memory_limit=memory_limit))
@@ -190,6 +221,11 @@ def evaluate(
             "that target or that stimulus"
         )
     labellings = y.labellings if stimuli is None else ()
+    if len(means) != x.shape[0] and not (labellings and x.labellings):
+        raise ValueError(
+            f"features and responses need the same number of stimuli, but have {x.shape[0]} and "
+            f"{len(means)}"
+        )
     found = details(
         x,
         Input("responses", ArraySource(means), id(means), labellings),
@@ -203,7 +239,8 @@ def evaluate(
     normalised = _core.normalise_scores(name, targets, reliabilities, least_reliability)
     if np.isnan(normalised.score) and not np.isnan(found.score):
         warn(
-            f"no target has a reliability of {least_reliability}, so none is normalised",
+            f"no target has a reliability of {least_reliability}, so none is normalised; "
+            "lower least_reliability, or record more repeats",
             UndefinedWarning,
         )
     return Evaluation(

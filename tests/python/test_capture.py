@@ -323,3 +323,31 @@ def test_a_diverged_layer_of_a_model_gives_nan_cells(rows):
         scores = models.compare(model, broken, x, diverged="nan")
     assert np.isnan(scores.values[0]).tolist() == [[False, True]] * 2
     assert scores.values[0, 0, 0] == pytest.approx(1)
+
+
+@pytest.mark.parametrize(
+    ("layer", "shape"),
+    [(nn.Linear(8, 8), (8,)), (nn.Conv1d(3, 3, 3), (3, 8)), (nn.Conv2d(3, 3, 3), (3, 8, 8))],
+)
+def test_single_samples_do_not_pass_for_batches(layer, shape):
+    """These layers keep the size of the first axis, so each channel would make a row."""
+    model, samples = nn.Sequential(layer, nn.ReLU()), torch.randn(20, *shape)
+    for lone in (TensorDataset(samples, torch.arange(20)), list(samples)):
+        with pytest.raises(ValueError, match=r"as a single sample.*DataLoader"):
+            models.capture(model, lone)
+    with pytest.raises(ValueError, match="as a single sample"), models.record(model):
+        model(samples[0])
+    assert len(models.capture(model, samples.split(1))["1"]) == 20
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [
+        ({"layers": 0}, "by its name.*not as int"),
+        ({"layers": ["0", nn.ReLU()]}, "by its name.*not as ReLU"),
+        ({"batches": "photos"}, "not 'photos'; similis.models.extract reads"),
+    ],
+)
+def test_a_wrong_kind_of_argument_is_explained(given, message):
+    with pytest.raises(ValueError, match=message):
+        models.capture(nn.Sequential(nn.Linear(4, 3)), **{"batches": torch.rand(5, 4)} | given)

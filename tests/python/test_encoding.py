@@ -137,7 +137,7 @@ TRIALS, ROWS = RESPONSES.reshape(20, -1), np.arange(10).repeat(2)
         (RESPONSES[:, 0], {}, "stimuli × repeats × targets"),
         (RESPONSES, {"stimuli": ROWS}, "stimuli is given"),
         (RESPONSES[:, :1], {}, "needs repeats"),
-        (RESPONSES[:9], {}, "same number"),
+        (RESPONSES[:9], {}, "features and responses need the same number of stimuli"),
         (RESPONSES * np.inf, {}, "target 0 has -?inf for stimulus 0"),
         (TRIALS, {"stimuli": ROWS[:19]}, "each of 20 trials, but has 19"),
         (TRIALS, {"stimuli": ROWS + 1}, "no row for the stimuli '10'"),

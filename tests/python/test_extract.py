@@ -225,3 +225,10 @@ def test_texts_of_like_length_run_together_and_keep_their_rows(pool):
     )
     np.testing.assert_allclose(layers["ln_f"], torch.stack(expected), atol=1e-5)
     assert shapes[-3:] == [(2, 9), (2, 3), (1, 1)]
+
+
+def test_what_extract_cannot_prepare_is_referred_to_capture():
+    with pytest.raises(ValueError, match=r"paths of files, not Tensor.*capture"):
+        models.extract(images=torch.rand(2, 3, 4, 4), **PIXELS)
+    with pytest.raises(ValueError, match=r"must be a Hugging Face tokenizer.*capture"):
+        models.extract(texts=["a text"], **PIXELS)

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from similis.inputs.pieces import MemoryShare
 from similis.models._batches import as_batch
 from similis.models._layers import Layers
-from similis.models._loaders import as_batches, count_of, in_stored_order, with_progress
+from similis.models._loaders import NO_BATCHES, as_batches, count_of, in_stored_order, with_progress
 from similis.models._network import Network
 from similis.models._pooling import FeatureAxis, Pool, Pooling
 from similis.models._probe import Probe
@@ -26,37 +26,56 @@ def capture(
     memory_limit: float | str | None = None,
     progress: Progress = None,
 ) -> Rows:
-    """Run a model in evaluation mode, and return each layer's outputs as samples × features.
+    """Run a PyTorch model on some batches, and return what each layer gives for each sample.
 
-    A sample's rows are those that it gives alone, however the batches are padded.
+    The model runs in evaluation mode without gradients, and is left as it was. A sample's rows are
+    those that it gives alone, however the batches are padded. The result can go straight into
+    `similis.pairwise`.
 
     Args:
         model: Any `torch.nn.Module`, also a compiled or parallel one.
-        batches: A data loader, or any iterable. A batch is a tensor, a tuple of the input and
-            perhaps its mask and labels, or a dict of the model's keywords. A loader that shuffles
-            is read in the order of its data set.
-        layers: Names from `named_modules`, or globs such as "h.*". The default is every block of
-            every stage, and the normalisation after the last.
-        pool: What becomes of tokens or positions: "flatten", "mean", "first" or "last"; "tokens"
-            or "words", which make each of them a row; a function of the output, and of its mask
-            if it takes two arguments; or a dict of these by layer. Padding never counts. The
-            default is "mean" with a mask, and "flatten" without.
+        batches: A data loader or a list of batches; or one tensor, array or dict, which is one
+            batch. A batch is a tensor with the samples first, a tuple of the input and perhaps its
+            mask and labels, or a dict of the model's keywords.
+        layers: One or more names from `list_layers`, or globs such as "h.*". The default is every
+            block of every stage, and the normalisation after the last.
+        pool: How a layer's positions (tokens, or places in an image) become rows: "flatten",
+            "mean", "first" or "last"; "tokens" or "words", which make each of them a row; a
+            function of the output, and of its mask if it takes two arguments; or a dict of these
+            by layer. Padding never counts. The default is "mean" if the batch has a mask, and
+            "flatten" if not.
         special_tokens: Whether tokens such as [CLS], or a vision transformer's class token, count.
-        feature_axis: The axis that pooling keeps, or a dict by layer. By default a probe finds it.
+        feature_axis: The axis of a layer's output that pooling keeps, or a dict by layer. By
+            default a few trial passes find it.
         seed: For a model that draws random numbers.
-        memory_limit: Beyond a part of this, rows go to memory-mapped scratch files.
+        memory_limit: In bytes, or a text such as "2GB". Beyond a part of it, rows go to scratch
+            files.
         progress: True for a bar, or a function that gets the share done.
 
     Returns:
-        An array for each layer. Tokens and words have their sample as their group.
+        A dict with a NumPy array of samples × features for each layer. Where the rows are tokens or
+        words, each has its sample as its group.
 
     Raises:
-        ValueError: A layer is unknown, does not run, or has no row for each sample.
+        ValueError: There is no batch, or a batch has no axis for its samples. A layer is unknown,
+            does not run, has no row for each sample, or changes its width between batches. The
+            pooling is invalid. Errors of the model itself pass through unchanged.
+        ImportError: PyTorch is not installed.
+
+    Warns:
+        InputWarning: The loader shuffles, so it is read in the order of its data set; or nothing
+            shows which axis has the features.
+        UserWarning: A sample's output depends on the rest of its batch, or on chance.
 
     Examples:
+        Eight channels at 7 × 7 places give 392 features, or 8 once the places are averaged.
+
         >>> import similis, torch
         >>> model = torch.nn.Sequential(torch.nn.Conv2d(3, 8, 3), torch.nn.ReLU())
-        >>> similis.models.capture(model, torch.rand(5, 3, 9, 9), "1", pool="mean")["1"].shape
+        >>> images = torch.rand(5, 3, 9, 9)
+        >>> similis.models.capture(model, images)["1"].shape
+        (5, 392)
+        >>> similis.models.capture(model, images, pool="mean")["1"].shape
         (5, 8)
     """
     pooling = Pooling(pool, special_tokens, feature_axis)
@@ -70,16 +89,19 @@ def capture(
 
 
 class LayerShape(NamedTuple):
-    """A layer that can be recorded.
+    """A layer that can be recorded, as `list_layers` describes it.
 
     Attributes:
-        shape: Of its output for one sample.
+        name: What to write in `layers=` to choose it.
+        shape: The shape of its output for one sample, before any pooling.
         is_default: Whether it is recorded when no layers are named.
 
     Examples:
-        >>> from similis.models import LayerShape
-        >>> LayerShape("h.0", (5, 768), True).shape
-        (5, 768)
+        >>> import similis, torch
+        >>> model = torch.nn.Sequential(torch.nn.Conv2d(3, 8, 3))
+        >>> (layer,) = similis.models.list_layers(model, torch.rand(5, 3, 9, 9))
+        >>> layer.name, layer.shape, layer.is_default
+        ('0', (8, 7, 7), True)
     """
 
     name: str
@@ -88,26 +110,38 @@ class LayerShape(NamedTuple):
 
 
 def list_layers(model: Any, batches: Any) -> list[LayerShape]:
-    """The layers of a model that give a row for each sample, in the order in which they end.
+    """List the layers of a PyTorch model that can be recorded, with their names and shapes.
+
+    Those are the modules that run and give a row for each sample. The calls of a module that runs
+    twice are "name#0" and "name#1".
 
     Args:
-        model, batches: As in `capture`. Only the first samples of the first batch are run.
+        model: Any `torch.nn.Module`.
+        batches: A tensor, a data loader, or whatever else `capture` takes. Only the first samples
+            of the first batch are run.
 
     Returns:
-        The name and shape of each. The calls of a module that runs twice are "name#0", "name#1".
+        A `LayerShape` for each layer, in the order in which they end. A block thus follows its
+        parts.
 
     Raises:
-        ValueError: There is no batch.
+        ValueError: The model is no module, there is no batch, or it has no axis for its samples.
+        ImportError: PyTorch is not installed.
 
     Examples:
         >>> import similis, torch
-        >>> model = torch.nn.Sequential(torch.nn.Conv2d(3, 8, 3))
-        >>> similis.models.list_layers(model, torch.rand(5, 3, 9, 9))
-        [LayerShape(name='0', shape=(8, 7, 7), is_default=True)]
+        >>> from torch import nn
+        >>> model = nn.Sequential(nn.Sequential(nn.Linear(4, 8), nn.ReLU()), nn.Linear(8, 2))
+        >>> for layer in similis.models.list_layers(model, torch.rand(5, 4)):
+        ...     print(layer)
+        LayerShape(name='0.0', shape=(8,), is_default=False)
+        LayerShape(name='0.1', shape=(8,), is_default=False)
+        LayerShape(name='0', shape=(8,), is_default=True)
+        LayerShape(name='1', shape=(2,), is_default=True)
     """
     network = Network(model)
     if (first := next(iter(as_batches(batches)), None)) is None:
-        raise ValueError("there are no batches")
+        raise ValueError(NO_BATCHES)
     probe = Probe(network, as_batch(first, network), None)
     defaults = {probe.call_name(layer) for layer in probe.default_layers()}
     names = {k: f"{k}#0" if f"{k}#1" in probe.calls else k for k in probe.calls if k}

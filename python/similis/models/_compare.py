@@ -73,30 +73,61 @@ def compare(
     progress: Progress = None,
     **settings: Any,
 ) -> Scores:
-    """Score the layers of one model against those of another, in one pass over the batches.
+    """Score the layers of one PyTorch model against those of another, in one pass over the data.
 
-    Many samples go through accumulators if the measures allow that and those fit. Otherwise the
-    activations are kept, on disk if need be. The arguments are those of `capture` and `pairwise`.
-    Each model runs on the device that it is on; `device` says where the scores are computed.
+    The scores are those of `capture` for each model followed by `similis.pairwise`. With many
+    samples, running sums take the place of the activations, if the measures allow that and no
+    `settings` are given. Otherwise the activations are kept, on disk if need be.
 
     Args:
-        layers, layers_a, layers_b: Those of both models, or of one.
-        pool, pool_a, pool_b: That of both models, or of one.
+        model_a, model_b: Each a `torch.nn.Module`. It runs on the device that it is on.
+        batches: A data loader, a list of batches or one tensor, as `capture` takes them.
+        measures: One name or several.
+        layers: One or more names from `list_layers`, or globs such as "h.*". The default is every
+            block of every stage, and the normalisation after the last.
+        layers_a, layers_b: The layers of one model, in place of `layers`.
         batches_b: The same samples in the same order, if the second model needs them in another
-            form. Otherwise both get each batch.
+            form, such as its own tokenizer's ids. Otherwise both get each batch.
+        pool: How a layer's positions (tokens, or places in an image) become rows: "flatten",
+            "mean", "first" or "last"; "tokens" or "words", which make each of them a row; a
+            function of the output, and of its mask if it takes two arguments; or a dict of these
+            by layer. Padding never counts. The default is "mean" if the batch has a mask, and
+            "flatten" if not.
+        pool_a, pool_b: The pooling of one model, in place of `pool`.
+        special_tokens: Whether tokens such as [CLS], or a vision transformer's class token, count.
+        feature_axis: The axis of a layer's output that pooling keeps, or a dict by layer. By
+            default a few trial passes find it.
+        diverged: What a layer that holds NaN or infinity gives: an "error", or "nan" in its cells.
+        threads: The most threads that compute the scores. The default is all usable cores.
+        memory_limit: In bytes, or a text such as "2GB". Beyond a part of it, rows go to scratch
+            files.
+        progress: True for a bar, or a function that gets the share done.
+        **settings: Further keywords of `similis.pairwise`, such as `permutations` or `groups`.
+            `device` says where the scores are computed, and moves no model.
 
     Returns:
-        The scores, with a row for each layer of the first model.
+        The `Scores`, with a row for each layer of the first model and a column for each of the
+        second.
 
     Raises:
-        ValueError: The two sets of batches are in different orders, or one tokenizer's ids would
-            go to a model with another vocabulary.
+        ValueError: A measure's name is invalid, or `capture` would refuse a layer or a batch. The
+            two sets of batches differ in size or order. One tokenizer's ids would go to a model
+            with another vocabulary. A layer holds NaN or infinity.
+        MemoryLimitError: The scores cannot be computed within `memory_limit`.
+        ImportError: PyTorch is not installed.
+
+    Warns:
+        ScoreWarning: Some scores are undefined, trivial or easy to misread.
+        InputWarning: A loader shuffles, or nothing shows which axis has the features.
 
     Examples:
         >>> import similis, torch
-        >>> a, b = (torch.nn.Sequential(torch.nn.Linear(4, 3), torch.nn.Tanh()) for _ in "ab")
-        >>> similis.models.compare(a, b, torch.rand(50, 4)).values.shape
-        (1, 2, 2)
+        >>> from torch import nn
+        >>> a = nn.Sequential(nn.Linear(4, 8), nn.ReLU())
+        >>> b = nn.Sequential(nn.Linear(4, 6), nn.Tanh(), nn.Linear(6, 2))
+        >>> scores = similis.models.compare(a, b, torch.randn(200, 4), "procrustes")
+        >>> scores.rows, scores.columns, scores["procrustes"].shape
+        (['0', '1'], ['0', '1', '2'], (2, 3))
     """
     names, limit = checked_names(measures), RunOptions(threads, memory_limit=memory_limit).limit
     check_diverged(diverged)

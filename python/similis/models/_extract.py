@@ -19,7 +19,7 @@ from similis.io.files import PathLike, check_target, extra
 from similis.io.formats.safetensors_files import check_labels, save_layers
 from similis.io.spool import Spool
 from similis.models._capture import LayerShape, list_layers
-from similis.models._layers import Layers, matching
+from similis.models._layers import Layers, as_patterns, matching
 from similis.models._network import Network
 from similis.models._pooling import FeatureAxis, Pool, Pooling
 from similis.models._preprocess import Batches
@@ -81,37 +81,67 @@ def extract(
     memory_limit: float | str | None = None,
     progress: Progress = None,
 ) -> Mapping[str, NDArray[Any]]:
-    """A model's layers on some texts, images or sounds, with a label for each row.
+    """Run a model on texts, images or sounds, and return its layers with a label for each row.
+
+    It loads a pretrained model by name, prepares the stimuli as that model expects, and pools each
+    layer. A model that is not yet on this computer is downloaded. Code that comes with a model is
+    never run. For tensors that are already prepared, use `capture`.
 
     Args:
         model: A Hugging Face model's name or folder, with "@revision" if need be; "timm/NAME";
-            "torchvision/NAME"; or a module. Code that comes with a model is never run. Of an
-            encoder and a decoder, the encoder is taken unless a layer outside it is named.
-        texts: A file with a text on each line, a table, a list, or a dict by label.
+            "torchvision/NAME"; or a `torch.nn.Module`. Of an encoder and a decoder, the encoder is
+            taken unless a layer outside it is named.
+        texts: A file with a text on each line, a table, a list of texts, or a dict of them by
+            label. Give exactly one of `texts`, `images` and `audio`.
         images, audio: A folder, a list of files, or a dict of files by label.
         out: A .safetensors file, to which the rows go as they come. It appears only when whole.
-        text_column, label_column: Of a table. Its other columns are kept, to group rows by.
+        layers: One or more names from `list_layers`, or globs such as "h.*". The default is every
+            block of every stage, and the normalisation after the last.
+        pool: How a layer's positions (tokens, or places in an image) become rows: "flatten",
+            "mean", "first" or "last"; "tokens" or "words", which make each of them a row; a
+            function of the output, and of its mask if it takes two arguments; or a dict of these
+            by layer. Padding never counts.
+        special_tokens: Whether tokens such as [CLS], or a vision transformer's class token, count.
+        feature_axis: The axis of a layer's output that pooling keeps, or a dict by layer. By
+            default a few trial passes find it.
+        text_column, label_column: The columns of a table that hold the texts and their labels.
+            Its other columns are kept, to group rows by.
         weights: A checkpoint (.safetensors or .pt) whose weights replace the model's.
-        preprocess: A tokenizer, image processor or feature extractor, or a function from an image
-            to a tensor. The default is the model's own.
-        batch_size: It changes the speed and the memory, but not the rows.
+        preprocess: A Hugging Face tokenizer, image processor or feature extractor, or a function
+            from a PIL image to a tensor. The default is the model's own.
+        batch_size: How many stimuli run at once. It changes the speed and memory, not the rows.
         device: Where the model is moved to, such as "cuda".
-        layers, pool, special_tokens, feature_axis, seed, memory_limit, progress: As in `capture`.
+        seed: For a model that draws random numbers.
+        memory_limit: In bytes, or a text such as "2GB". Beyond a part of it, rows go to scratch
+            files.
+        progress: True for a bar, or a function that gets the share done.
 
     Returns:
-        An array for each layer; with `out`, what `similis.load` gives for that file.
+        An array for each layer, whose `samples` are the labels of its rows. With `out`, it is what
+        `similis.load` gives for that file.
 
     Raises:
-        ValueError: The model or a stimulus cannot be read, or the model takes another kind.
+        ValueError: The model or a stimulus cannot be read, or the model takes another kind of
+            stimulus. A layer is unknown, or its weights are missing from the files. The pooling
+            is invalid, or the device cannot be used.
+        OSError: A file or folder does not exist, or `out` cannot be written.
+        ImportError: A package of the `torch` extra is not installed.
+
+    Warns:
+        SkippedWarning: Some texts or sounds were too long for the model, and were cut.
+        InputWarning: A table's column was taken as the labels, or nothing shows which axis has the
+            features.
 
     Examples:
-        >>> import pathlib, tempfile, PIL.Image, similis, torch, torchvision
+        A pretrained model needs only its name, as in
+        `extract("timm/resnet18.a1_in1k", images="photos")`. Your own also needs `preprocess`:
+
+        >>> import PIL.Image, similis, torch
+        >>> from torchvision.transforms import ToTensor
+        >>> for colour in ("red", "blue"):
+        ...     PIL.Image.new("RGB", (9, 9), colour).save(f"{colour}.png")
         >>> model = torch.nn.Sequential(torch.nn.Conv2d(3, 8, 3))
-        >>> with tempfile.TemporaryDirectory() as folder:
-        ...     for colour in ("red", "blue"):
-        ...         PIL.Image.new("RGB", (9, 9), colour).save(pathlib.Path(folder, f"{colour}.png"))
-        ...     prepare = torchvision.transforms.ToTensor()
-        ...     layers = similis.models.extract(model, images=folder, preprocess=prepare)
+        >>> layers = similis.models.extract(model, images=".", preprocess=ToTensor())
         >>> layers["0"].shape, layers["0"].samples
         ((2, 8), ['blue.png', 'red.png'])
     """
@@ -127,7 +157,7 @@ def extract(
         check_labels(stimuli.labels)
     pretrained = Pretrained(model, weights)
     preprocess = pretrained.preprocessor(stimuli.kind) if preprocess is None else preprocess
-    named = None if layers is None else [layers] if isinstance(layers, str) else list(layers)
+    named = None if layers is None else as_patterns(layers)
     module = _moved(_part_to_run(pretrained.module, named), device)
     recorder = Recorder(module, named, pooling, check_count(seed, "seed"))
     pools = {

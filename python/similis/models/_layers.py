@@ -33,9 +33,20 @@ def matching(network: Network, pattern: str) -> list[str]:
     return next(filter(None, found), [])
 
 
+def as_patterns(layers: str | Iterable[str]) -> list[str]:
+    is_one = isinstance(layers, str) or not isinstance(layers, Iterable)
+    patterns: list[Any] = [layers] if is_one else list(layers)
+    if kinds := [type(pattern).__name__ for pattern in patterns if not isinstance(pattern, str)]:
+        raise ValueError(
+            f"a layer is given by its name, such as 'fc' or '0', not as {kinds[0]}; "
+            "similis.models.list_layers shows the names"
+        )
+    return patterns
+
+
 def named_layers(network: Network, layers: str | Iterable[str]) -> list[str]:
     chosen: list[str] = []
-    for pattern in [layers] if isinstance(layers, str) else layers:
+    for pattern in as_patterns(layers):
         if not (found := matching(network, pattern)):
             near = difflib.get_close_matches(pattern, list(filter(None, network.modules)), 5, 0)
             raise ValueError(
@@ -43,7 +54,7 @@ def named_layers(network: Network, layers: str | Iterable[str]) -> list[str]:
             )
         chosen += found
     if not chosen:
-        raise ValueError("no layer is given")
+        raise ValueError("no layer is given; name one, or leave layers out for the default ones")
     return list(dict.fromkeys(chosen))
 
 

@@ -3,6 +3,7 @@
 import collections
 import contextlib
 import itertools
+import os
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
@@ -10,11 +11,17 @@ from typing import Any
 from similis.models._network import Network, torch
 from similis.results.warnings import InputWarning, warn
 
+NO_BATCHES = "there are no batches: the loader is empty, or is a generator that has been used up"
 _HASHED_ENTRIES = 256
 
 
 def as_batches(batches: Any) -> Iterable[Any]:
     """One tensor or one dict is one batch."""
+    if batches is None or isinstance(batches, str | os.PathLike):
+        raise ValueError(
+            f"batches must be a tensor, a data loader or a list of batches, not {batches!r}; "
+            "similis.models.extract reads texts, images and sounds"
+        )
     return [batches] if hasattr(batches, "shape") or isinstance(batches, Mapping) else batches
 
 
@@ -92,7 +99,10 @@ def paired(first: Iterable[Any], second: Iterable[Any]) -> Iterator[tuple[Any, A
     a, b, end = _Order(), _Order(), object()
     for pair in itertools.zip_longest(first, second, fillvalue=end):
         if any(batch is end for batch in pair):
-            raise ValueError("batches and batches_b differ in their number of batches")
+            raise ValueError(
+                "batches and batches_b differ in their number of batches; give both the same "
+                "samples and the same batch size"
+            )
         a.add(pair[0])
         b.add(pair[1])
         yield pair

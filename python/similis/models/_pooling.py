@@ -166,7 +166,10 @@ class Output:
     def pooled(self, pool: OnePool) -> Pooled:
         """Always a copy, since the next layer may work in place."""
         if self._mask is not None and pool != "words" and not self._mask.any(1).all():
-            raise ValueError(f"a sample has no real position in layer {self._layer!r}")
+            raise ValueError(
+                f"a sample has no real position in layer {self._layer!r}, only padding or special "
+                "tokens that are left out; remove that sample"
+            )
         if callable(pool):
             return Pooled(self._by_function(pool))
         if pool == "words":
@@ -199,7 +202,10 @@ def joined(parts: Iterable[tuple[list[int], Pooled]], may_widen: bool) -> Pooled
         for rows, _ in results
     ]
     if any(rows.shape[1] != width for rows in widened):
-        raise ValueError("the pooling gives rows whose width depends on the sample's length")
+        raise ValueError(
+            "the pooling gives rows whose width depends on the sample's length; reduce over the "
+            "positions, as pool='mean' does"
+        )
     owners = torch.cat(
         [
             torch.tensor(samples)[slice(None) if places is None else places[:, 0]]

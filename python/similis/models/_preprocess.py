@@ -65,8 +65,16 @@ class Batches:
         self._limit = ""
         self.tokens: list[list[str]] = []
         self.words: list[list[str]] = []
+        if stimuli.kind == "texts" and not hasattr(preprocess, "pad_token"):
+            raise ValueError(
+                "for texts, preprocess must be a Hugging Face tokenizer, not a "
+                f"{type(preprocess).__name__}; with another, give its ids to similis.models.capture"
+            )
         if "words" in pools and not getattr(preprocess, "is_fast", False):
-            raise ValueError("pooling by words needs texts and a fast tokenizer")
+            raise ValueError(
+                "pooling by words needs texts and a fast tokenizer, which knows where each token "
+                "lies in its text; choose another pooling, such as 'mean'"
+            )
         if stimuli.kind == "texts" and preprocess.pad_token is None:
             self._preprocess = copy.deepcopy(preprocess)
             self._preprocess.pad_token = preprocess.convert_ids_to_tokens(0)

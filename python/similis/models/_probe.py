@@ -73,6 +73,20 @@ def _weights_of(module: Any, output: Shape) -> Weights | None:
     return None
 
 
+def _refuse_lone_sample(module: Any, given: Any, batch: Batch) -> None:
+    """PyTorch's layers also take one sample, whose first axis would then pass for the samples."""
+    nn, first = torch.nn, first_tensor(given)
+    if first is None or not isinstance(module, nn.Linear | nn.Conv1d | nn.Conv2d | nn.Conv3d):
+        return
+    shapes = [getattr(value, "shape", None) for value in batch.inputs.values()]
+    if first.ndim == 1 + len(getattr(module, "kernel_size", ())) and first.shape in shapes:
+        raise ValueError(
+            f"a batch needs a first axis for its samples, but the model takes this one, of shape "
+            f"{tuple(first.shape)}, as a single sample; put a data set or a list of samples into a "
+            "torch.utils.data.DataLoader"
+        )
+
+
 def relative_error(first: Any, second: Any) -> float:
     if first.shape != second.shape:
         return math.inf
@@ -118,6 +132,8 @@ class Probe:
 
         def hook(name: str, module: Any, given: Any, output: Any) -> None:
             nonlocal last
+            if last is None:
+                _refuse_lone_sample(module, given, batch)
             layer = name + f"#{counts[name]}" * bool(counts[name])
             counts[name] += 1
             output = first_tensor(output)
@@ -174,7 +190,10 @@ class Probe:
             )
         shape, axis = self.calls[name].shape, self._axis_of_samples(name)
         if shape is None or axis is None:
-            raise ValueError(f"layer {layer!r} gives no tensor with a row for each sample")
+            raise ValueError(
+                f"layer {layer!r} gives no tensor with a row for each sample; list_layers "
+                "(--list-layers) shows those that do"
+            )
         is_folded = self._more is not None and shape[axis] > 2
         rest = [*shape[:axis], *[shape[axis] // 2] * is_folded, *shape[axis + 1 :]]
         return Layout(axis, is_folded, (2 if is_folded else shape[axis], *rest))
@@ -190,7 +209,10 @@ class Probe:
             three = layout.samples_first(self._more[1][name], 3)
             if any(relative_error(two[k % 2], three[k]) > 0.05 for k in range(3)):
                 if layout.is_folded:
-                    raise ValueError(f"layer {layer!r} mixes the samples along its batch axis")
+                    raise ValueError(
+                        f"layer {layer!r} mixes the samples along its batch axis, so its rows "
+                        "cannot be told apart; choose another layer"
+                    )
                 unsteady.append(layer)
         if unsteady:
             warn(

@@ -15,15 +15,29 @@ from similis.run.options import RunOptions
 
 
 class Recording(Mapping[str, Any]):
-    """For each layer, the rows of all passes so far. `record` makes it.
+    """The rows that `record` has seen so far, as a mapping from each layer's name to its array.
+
+    `record` makes it. It grows with every pass of the model, until `take` or `clear` empties it.
+    Reading a layer of an empty recording raises a ValueError.
+
+    Args:
+        recorder: What watches the model and pools its layers.
+        gradients: Whether the rows are tensors that keep their graph, and not NumPy arrays.
+        memory_limit: In bytes, or 0 for the default.
 
     Examples:
         >>> import similis, torch
         >>> model = torch.nn.Sequential(torch.nn.Linear(4, 3))
-        >>> with similis.models.record(model) as layers:
+        >>> with similis.models.record(model) as recording:
+        ...     _ = model(torch.rand(100, 4))
+        ...     recording.clear()
         ...     _ = model(torch.rand(5, 4))
-        >>> layers.take()["0"].shape
+        >>> recording
+        <Recording: 1 layers of 5 samples>
+        >>> recording.take()["0"].shape
         (5, 3)
+        >>> len(recording)
+        0
     """
 
     def __init__(self, recorder: Recorder, gradients: bool, memory_limit: int) -> None:
@@ -40,10 +54,13 @@ class Recording(Mapping[str, Any]):
         self._recorder.samples = 0
 
     def take(self) -> dict[str, Any]:
-        """The rows so far, which are then forgotten.
+        """Hand over the rows so far, and forget them.
+
+        Returns:
+            A dict with the rows of each layer, over all passes since the last `take` or `clear`.
 
         Raises:
-            ValueError: The model has not been called since the last time.
+            ValueError: The model has not been called since then.
         """
         rows = self._layers()
         self.clear()
@@ -130,20 +147,41 @@ def record(
     gradients: bool = False,
     memory_limit: float | str | None = None,
 ) -> Iterator[Recording]:
-    """A context that records a model's layers whenever your own code calls the model.
+    """Record a model's layers whenever your own code calls the model, as in a training loop.
 
-    Your passes keep their mode, gradients and random numbers. Before the first, a few of its
-    samples are run in evaluation mode, to find the layers' axes.
+    Use it in a `with` block, and call the model as `model(x)`: `model.forward(x)` is not seen. Your
+    passes keep their mode, gradients and random numbers, so the rows include any dropout. Before
+    the first pass, a few of its samples are run in evaluation mode, to find the layers' axes.
 
     Args:
-        gradients: Give tensors that keep their graph, for a loss, in place of NumPy arrays.
-        model, layers, pool, special_tokens, feature_axis, memory_limit: As in `capture`.
+        model: Any `torch.nn.Module`.
+        layers: One or more names from `list_layers`, or globs such as "h.*". The default is every
+            block of every stage, and the normalisation after the last.
+        pool: How a layer's positions (tokens, or places in an image) become rows: "flatten",
+            "mean", "first" or "last"; "tokens" or "words", which make each of them a row; a
+            function of the output, and of its mask if it takes two arguments; or a dict of these
+            by layer. Padding never counts. The default is "mean" if the batch has a mask, and
+            "flatten" if not.
+        special_tokens: Whether tokens such as [CLS], or a vision transformer's class token, count.
+        feature_axis: The axis of a layer's output that pooling keeps, or a dict by layer. By
+            default a few trial passes find it.
+        gradients: Give tensors that keep their graph, for a loss, in place of NumPy arrays. Call
+            `take()` in every step, so that no rows of an earlier step remain.
+        memory_limit: In bytes, or a text such as "2GB". Beyond a part of it, rows go to scratch
+            files.
 
     Yields:
-        The rows of each layer, over all passes. Its `take()` also forgets them.
+        A `Recording`, with the rows of each layer over all passes.
 
     Raises:
-        ValueError: A layer is unknown or does not run, or its padding cannot be told.
+        ValueError: A layer is unknown or does not run, its padding cannot be told, or its width
+            changes between passes. A pass has no axis for its samples, or uses `past_key_values`.
+            The model is a `DataParallel` over several devices.
+        ImportError: PyTorch is not installed.
+
+    Warns:
+        InputWarning: Nothing shows which axis has the features.
+        UserWarning: In evaluation mode, a sample's output depends on its batch or on chance.
 
     Examples:
         >>> import similis, torch

@@ -98,7 +98,10 @@ class Recorder:
 
     def complete(self, found: Recorded) -> Recorded:
         if missing := [name for name in self.pools if name not in found]:
-            raise ValueError(f"layer {missing[0]!r} does not run in every pass")
+            raise ValueError(
+                f"layer {missing[0]!r} does not run in every pass; choose one that does, such as "
+                "the block that holds it"
+            )
         return {name: found[name] for name in self.pools}
 
     def _padding_leaks(self, sample: Batch) -> bool:

@@ -105,7 +105,13 @@ def _texts(source: Any, text_column: str | None, label_column: str | None) -> St
 def _files(kind: Kind, source: Any) -> Stimuli:
     """A folder's files are labelled by their paths within it."""
     if not isinstance(source, str | os.PathLike):
-        paths = list(map(Path, source.values() if isinstance(source, Mapping) else source))
+        files = list(source.values() if isinstance(source, Mapping) else source)
+        if kinds := [type(k).__name__ for k in files if not isinstance(k, str | os.PathLike)]:
+            raise ValueError(
+                f"{kind} must be a folder or the paths of files, not {kinds[0]} objects; for data "
+                "in memory, use similis.models.capture"
+            )
+        paths = list(map(Path, files))
         labels = source if isinstance(source, Mapping) else (path.as_posix() for path in paths)
         return Stimuli(kind, list(map(as_text, labels)), paths)
     if not (folder := Path(source)).is_dir():

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from similis.inputs.extracted import Parts, describe_rows
 from similis.inputs.labels import LabelledArray
 from similis.inputs.pieces import GrowingRows, MemoryShare, Piece, Pieces, tiles
+from similis.models._loaders import NO_BATCHES
 from similis.models._recorder import Recorded
 
 Rows = dict[str, NDArray[Any]]
@@ -73,7 +74,7 @@ class Store:
     def arrays(self) -> Rows:
         """More rows may follow."""
         if not self._runs and not self._finished:
-            raise ValueError("there are no batches")
+            raise ValueError(NO_BATCHES)
         while self._runs:
             runs = self._runs.pop(name := next(iter(self._runs)))
             earlier = [self._finished[name]] if name in self._finished else []

@@ -37,7 +37,7 @@ def _by_name(models: Any) -> dict[str, Any]:
     whole = [os.fspath(m) if _is_path(m) else str(k) for k, m in enumerate(listed)]
     short = [Path(k).stem if format_of(Path(k)) in READERS else Path(k).name for k in whole]
     if len(set(whole)) < len(whole):
-        raise ValueError("a model is given twice")
+        raise ValueError(f"a model is given twice: {max(whole, key=whole.count)}")
     return dict(zip(short if len(set(short)) == len(short) else whole, listed, strict=True))
 
 
@@ -56,30 +56,51 @@ def zoo(
     progress: Progress = None,
     **settings: Any,
 ) -> Zoo:
-    """Compare many models or checkpoints, layer by layer and as wholes.
+    """Compare many models or checkpoints with each other, layer by layer and as wholes.
+
+    Every layer is scored against every other. Each layer is then matched with the closest layer of
+    each other model, and the mean score of those matches is the score of the two models.
 
     Args:
-        models: A list, a dict by name, or a folder. Each is a file of layers or a dict of them; a
-            module, which gets `batches`; or whatever `extract` takes, which gets the stimuli.
+        models: A list, a dict by name, or a folder. Without batches or stimuli, each model is
+            given by its layers, as a file, or a list or dict of arrays. With `batches` each is
+            a `torch.nn.Module`, and with stimuli it is whatever `extract` takes.
         measures: One name or several.
-        batches, texts, images, audio, layers, pool: As in `capture` and `extract`.
+        batches: A data loader, a list of batches or one tensor, on which `capture` runs each model.
+        texts, images, audio: The stimuli on which `extract` runs each model, such as a file of
+            texts or a folder of images. Give at most one.
         architecture: A model as `extract` takes it. `models` are then files of its weights.
-        extraction: Further keywords for those, such as `batch_size`.
+        layers: Names or globs of the layers to record in every model. The default is every block.
+        pool: How a layer's positions become rows, such as "mean". The choices and the default are
+            those of `capture` with batches, and of `extract` with stimuli.
+        extraction: Further keywords of `capture` or `extract`, such as `{"batch_size": 4}`.
         progress: True for a bar, or a function that gets the share done.
-        settings: Keywords of `pairwise`, such as `diverged="nan"`.
+        **settings: Keywords of `similis.pairwise`, such as `diverged="nan"`.
 
     Returns:
-        The best-matching layers, a score for each pair of models, their map and their tree.
+        A `Zoo`: the best-matching layers, a score for each pair of models, their map and their
+        tree.
 
     Raises:
-        ValueError: There are fewer than two models, or their rows are not the same samples.
+        ValueError: There are fewer than two models, one is given twice, or their rows are not the
+            same samples. A module has nothing to run on. A name, a file or a layer is invalid.
+        OSError: A file or folder does not exist.
+        MemoryLimitError: The scores cannot be computed within `memory_limit`.
+        ImportError: A model must be run, and the `torch` extra is not installed.
+
+    Warns:
+        ScoreWarning: Some scores are undefined, trivial or easy to misread.
 
     Examples:
+        Models a and b have the same two layers in another order, and c is unrelated.
+
         >>> import numpy as np, similis
         >>> x, y, z = np.random.default_rng(0).normal(size=(3, 50, 4))
         >>> found = similis.models.zoo({"a": [x, y], "b": [y, x], "c": [z]})
-        >>> found.scores["cka"][0].round(1).tolist()
-        [1.0, 1.0, 0.1]
+        >>> found.scores["cka"].round(1)
+        array([[1. , 1. , 0.1],
+               [1. , 1. , 0.1],
+               [0.1, 0.1, 1. ]])
     """
     names, named = checked_names(measures), _by_name(models)
     if len(named) < 2:
@@ -113,10 +134,15 @@ def zoo(
                 return extract(model, **own, **stimuli, **how)
             if is_module and batches is not None:
                 return capture(model, batches, progress=step(k), **how)
-            if is_module or layers is not None or pool is not None:
+            if is_module:
                 raise ValueError(
-                    "models need batches or stimuli to run on; layers that are given as such can "
-                    "be neither pooled nor chosen again, but FILE:KEY selects some of a file"
+                    "models need batches or stimuli to run on; give batches=, texts=, images= or "
+                    "audio="
+                )
+            if layers is not None or pool is not None:
+                raise ValueError(
+                    "layers that are already recorded can be neither pooled nor chosen again; "
+                    "FILE:KEY selects some of a file, and a model needs batches or stimuli"
                 )
             return load(model) if _is_path(model) else model
 

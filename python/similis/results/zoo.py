@@ -22,12 +22,22 @@ if TYPE_CHECKING:
 
 
 class LayerMatch(NamedTuple):
-    """A layer, and the closest layer of another model.
+    """A layer, and the closest layer of another model. `Zoo.matches` gives a list of these.
+
+    Attributes:
+        measure: The canonical name of the measure.
+        model, layer: The names of a model and of one of its layers.
+        other: The name of the other model.
+        closest: The layer of `other` that is closest to `layer`.
+        score: The score of those two layers.
 
     Examples:
-        >>> from similis.models import LayerMatch
-        >>> LayerMatch("cka", "gpt2", "h.0", "bert", "encoder.layer.1", 0.6).closest
-        'encoder.layer.1'
+        >>> import numpy as np, similis
+        >>> x, y = np.random.default_rng(0).normal(size=(2, 50, 4))
+        >>> found = similis.models.zoo({"a": {"fc": x}, "b": {"early": y, "late": 2 * x}})
+        >>> match = found.matches()[0]
+        >>> match.layer, match.other, match.closest, round(match.score, 2)
+        ('fc', 'b', 'late', 1.0)
     """
 
     measure: str
@@ -48,20 +58,33 @@ def _mean_of_best(closeness: NDArray[np.float64], starts: list[int]) -> NDArray[
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)
 class Zoo:
-    """What `similis.models.zoo` gives.
+    """Many models, each compared with every other. `similis.models.zoo` gives it.
 
     Attributes:
-        models: The names of each model's layers.
-        layers: The scores of every layer against every layer, labelled "model/layer".
+        models: For each model's name, the names of its layers.
+        layers: The `Scores` of every layer against every layer, labelled "model/layer". Any
+            p-values and intervals are here.
 
     Examples:
+        Model b is a noisy copy of a, and c is unrelated.
+
         >>> import numpy as np, similis
-        >>> x, y, z = np.random.default_rng(0).normal(size=(3, 50, 4))
-        >>> found = similis.models.zoo({"a": [x, y], "b": [y, x], "c": [z]})
-        >>> found.matches()[0][1:5]
-        ('a', '0', 'b', '1')
+        >>> x, noise, z = np.random.default_rng(0).normal(size=(3, 200, 4))
+        >>> found = similis.models.zoo({"a": [x], "b": [x + noise / 2], "c": [z]})
+        >>> found.scores["cka"][0].round(1)
+        array([1. , 0.8, 0. ])
+        >>> [(match.model, match.other) for match in found.matches() if match.score > 0.5]
+        [('a', 'b'), ('b', 'a')]
+        >>> found.distances()[0].round(1)
+        array([0. , 0.2, 1. ])
         >>> found.map().points.shape
         (3, 2)
+        >>> sorted(found.linkage()[0, :2].tolist())  # a and b join first
+        [0.0, 1.0]
+        >>> "multidimensional scaling" in found.methods()
+        True
+        >>> figure = found.plot()
+        >>> found.report("zoo.html")
     """
 
     models: dict[str, list[str]]
@@ -85,7 +108,11 @@ class Zoo:
 
     @functools.cached_property
     def scores(self) -> Scores:
-        """For each pair of models, the mean score of their layers with their closest matches."""
+        """The `Scores` of models × models.
+
+        Each layer is matched with the closest layer of the other model. The scores of those matches
+        are averaged over the layers, and then over both directions. Undefined scores are left out.
+        """
         layers, names = self.layers, list(self.models)
         starts = [span.start for span in self._spans.values()]
         values = [
@@ -115,7 +142,17 @@ class Zoo:
         return found
 
     def matches(self, measure: str | None = None) -> list[LayerMatch]:
-        """For each layer, the closest layer of each other model; by default the first measure's."""
+        """For each layer, find the closest layer of each other model.
+
+        Args:
+            measure: One of the measures that were computed. The default is the first.
+
+        Returns:
+            A `LayerMatch` for each layer and other model, unless all their scores are undefined.
+
+        Raises:
+            KeyError: That measure was not computed.
+        """
         name, found = self._name(measure), []
         for model, other in itertools.permutations(self.models, 2):
             block = self.layers[name][self._spans[model], self._spans[other]]
@@ -127,12 +164,20 @@ class Zoo:
         return found
 
     def distances(self, measure: str | None = None) -> NDArray[np.float64]:
-        """Models × models: how far each score falls short of the closest that any pair has.
+        """Turn the models' `scores` into distances, as the map and the tree need them.
 
-        That is a model's score with itself, so these are 1 − CKA for CKA, and a distance itself.
+        A distance is how far a score falls short of the closest score of all, which is usually a
+        model's with itself. That gives 1 − CKA for CKA, and leaves a distance as it is.
+
+        Args:
+            measure: One of the measures that were computed. The default is the first.
+
+        Returns:
+            A symmetric array of models × models, with 0 on its diagonal.
 
         Raises:
             ValueError: Some pair of models has no score.
+            KeyError: That measure was not computed.
         """
         name = self._name(measure)
         closeness = self._sign(name) * self.scores[name]
@@ -144,19 +189,49 @@ class Zoo:
         return table
 
     def map(self, measure: str | None = None, dimensions: int = 2) -> Map:
-        """The models, placed by multidimensional scaling of their `distances`."""
+        """Place the models as points, so that close models lie near each other.
+
+        This is multidimensional scaling of their `distances`.
+
+        Args:
+            measure: One of the measures that were computed. The default is the first.
+            dimensions: How many coordinates each point has, from 1 to 3.
+
+        Returns:
+            A `Map`, with a point for each model.
+
+        Raises:
+            ValueError: Some pair of models has no score, or `dimensions` is out of range.
+            KeyError: That measure was not computed.
+        """
         found = _core.embed(self.distances(measure), max(0, dimensions))
         return Map(self._name(measure), list(self.models), found.points, found.stress)
 
     def linkage(self, measure: str | None = None) -> NDArray[np.float64]:
-        """The tree of their `distances` by average linkage, as SciPy's `dendrogram` takes it."""
+        """Join the models into a tree, the closest first, by average linkage of their `distances`.
+
+        Args:
+            measure: One of the measures that were computed. The default is the first.
+
+        Returns:
+            A linkage matrix, as `scipy.cluster.hierarchy.dendrogram` takes it. Each row has the two
+            groups that join, their distance, and the number of their models.
+
+        Raises:
+            ValueError: Some pair of models has no score.
+            KeyError: That measure was not computed.
+        """
         from scipy.cluster.hierarchy import linkage
 
         upper = self.distances(measure)[np.triu_indices(len(self.models), 1)]
         return np.asarray(linkage(upper, "average", optimal_ordering=True), np.float64)
 
     def methods(self) -> str:
-        """A paragraph for a paper, which names the models, layers, pooling and measures."""
+        """Describe the comparison for the methods section of a paper.
+
+        Returns:
+            A paragraph that names the models, layers, pooling and measures.
+        """
         return (
             f"{methods_paragraph(self.layers)} The score of two models is the mean score of each "
             "layer with the closest layer of the other model, averaged over both directions. The "
@@ -165,13 +240,32 @@ class Zoo:
         )
 
     def plot(self, path: str | os.PathLike[str] | None = None) -> Figure:
-        """For each measure a heat map, the map and the dendrogram, written to any `path`."""
+        """Draw a heat map of the models, their map and their tree, for each measure.
+
+        Args:
+            path: A .png, .pdf, .svg or .jpg file to write, if any.
+
+        Returns:
+            The Matplotlib figure.
+
+        Raises:
+            ValueError: The file's name has another ending.
+            OSError: The file cannot be written.
+        """
         from similis.present.zoo import plot_zoo
 
         return plot_zoo(self, path)
 
     def report(self, path: str | os.PathLike[str]) -> None:
-        """Write one HTML page that works offline."""
+        """Write one HTML page that works offline, with the figures, scores and matches.
+
+        Args:
+            path: The .html file to write.
+
+        Raises:
+            ValueError: The file's name has another ending.
+            OSError: The file cannot be written.
+        """
         from similis.present.zoo import write_zoo_report
 
         write_zoo_report(self, path)

@@ -37,12 +37,15 @@ def _where_defined(lib: Library, undefined: Flag, value: Array, otherwise: float
 
 
 def compare(x: Array, y: Array, measure: str = "cka", *, mask: Array | None = None) -> Array:
-    """Score two representations in their own array library, on their device, with gradients.
+    """Score two representations in PyTorch or JAX, so that the score has gradients.
+
+    The names and numbers are those of `similis.compare`, but the work is done by the arrays' own
+    library, on their device. It is written for any device, and has so far run on CPUs only.
 
     Args:
         x, y: Arrays of PyTorch, JAX or another library of the Array API standard, with a row for
-            each sample. Further axes are flattened.
-        measure: A name, as for `similis.compare`. `supports` says which ones are here.
+            each sample. Rows are paired by position, and further axes are flattened.
+        measure: A name, such as "cka-hsic=song". `supports` says which ones are here.
         mask: Which rows count: those where it is true, or not 0. With several axes, such as
             batch × tokens, those axes of the inputs are the rows.
 
@@ -51,7 +54,11 @@ def compare(x: Array, y: Array, measure: str = "cka", *, mask: Array | None = No
         undefined one is NaN with a gradient of 0. An input that holds NaN gives NaN.
 
     Raises:
-        ValueError: The name is invalid or not supported, or the shapes or devices do not agree.
+        ValueError: The name is invalid or not supported; an input is no array, or is empty; or the
+            inputs and the mask differ in their rows, library or device.
+
+    Warns:
+        InputWarning: Once, if an input asks for gradients and the measure has none.
 
     Examples:
         >>> import torch
@@ -67,25 +74,40 @@ def compare(x: Array, y: Array, measure: str = "cka", *, mask: Array | None = No
 
 
 def loss(x: Array, y: Array, measure: str = "cka", *, mask: Array | None = None) -> Array:
-    """A measure as something to minimise: 0 at the closest, and higher further away.
+    """Turn a measure into a loss to minimise: 0 at the closest, and higher further away.
 
-    It is a distance itself, and 1 − a similarity. At 0 its gradient is finite, also for an angle.
+    For a distance the loss is the distance itself, and for a similarity it is 1 − the score. At 0
+    its gradient is finite, also for an angle. Gradients reach both inputs, so detach one that
+    should stay as it is.
 
     Args:
-        x, y, measure, mask: As in `compare`.
+        x, y: Arrays of PyTorch, JAX or another library of the Array API standard, with a row for
+            each sample. Rows are paired by position, and further axes are flattened.
+        measure: A name with gradients, such as "cka-hsic=song". `supports` says which have them.
+        mask: Which rows count: those where it is true, or not 0. With several axes, such as
+            batch × tokens, those axes of the inputs are the rows.
 
     Returns:
-        The loss, with no axes. Where the score is undefined, it is 1 with a gradient of 0.
+        The loss, with no axes. Where the score is undefined, as with too few rows, it is 1 with a
+        gradient of 0, and there is no warning. An input that holds NaN gives NaN.
 
     Raises:
-        ValueError: As in `compare`; or the measure has no gradient, or no closest value.
+        ValueError: The name is invalid or not supported, or its measure has no gradient or no
+            closest value; an input is no array, or is empty; or the inputs and the mask differ in
+            their rows, library or device.
 
     Examples:
+        A step against the gradient brings the student closer to the teacher.
+
         >>> import torch
         >>> from similis import tensors
-        >>> x = torch.tensor([[1.0, 0], [2, 1], [0, 3], [4, 1]], requires_grad=True)
-        >>> tensors.loss(x, 2 * x.detach(), "procrustes-distance=angular").item()
-        0.0
+        >>> student = torch.tensor([[1.0, 0], [2, 1], [0, 3], [4, 1]], requires_grad=True)
+        >>> teacher = torch.tensor([[1.0], [2], [0], [4]])
+        >>> loss = tensors.loss(student, teacher, "cka")
+        >>> loss.backward()
+        >>> after = tensors.loss(student - 3 * student.grad, teacher, "cka")
+        >>> round(loss.item(), 2), round(after.item(), 2)
+        (0.1, 0.02)
     """
     lib = library_of(x, y)
     plan = _plan(lib, measure)
@@ -125,21 +147,28 @@ def pairwise(
     *,
     mask: Array | None = None,
 ) -> Array:
-    """Score every layer of one set against every layer of another, under every measure.
+    """Score every layer of one set against every layer of another, in PyTorch or JAX.
 
-    Each input is reduced once, and measures share their work.
+    This is faster than a loop over `compare`: each layer is prepared once, and measures share
+    their work.
 
     Args:
-        layers_a, layers_b: Lists or dicts of arrays, as in `compare`. Without `layers_b`, all
-            pairs of `layers_a` are scored.
-        measures: One name or several.
-        mask: As in `compare`, for all layers.
+        layers_a, layers_b: Lists or dicts of arrays of one library, each with a row for each
+            sample. Without `layers_b`, all pairs of `layers_a` are scored.
+        measures: One name or several. `supports` says which ones are here.
+        mask: Which rows count: those where it is true, or not 0. With several axes, such as
+            batch × tokens, those axes of the inputs are the rows.
 
     Returns:
-        An array of measures × `layers_a` × `layers_b`, of scores as from `compare`.
+        An array of measures × `layers_a` × `layers_b`, with gradients. An undefined score is NaN
+        with a gradient of 0.
 
     Raises:
-        ValueError: As in `compare`.
+        ValueError: A name is invalid or not supported; there is no layer or no measure; or the
+            layers and the mask differ in their rows, library or device.
+
+    Warns:
+        InputWarning: Once, if an input asks for gradients and the measure has none.
 
     Examples:
         >>> import torch

@@ -68,17 +68,22 @@ class Plan:
 
 @dataclasses.dataclass(frozen=True)
 class Support:
-    """What `similis.tensors` gives of a measure. It is true if it gives the values.
+    """What `similis.tensors` can compute of a measure. `supports` gives it.
+
+    In an `if`, it counts as true when the values can be computed.
 
     Attributes:
-        values: Whether `compare` and `pairwise` take it.
+        values: Whether `compare` and `pairwise` take the measure.
         gradients: Whether their result has gradients.
         reason: What is missing and why, with names that have it; empty if nothing is.
 
     Examples:
         >>> from similis import tensors
-        >>> print(tensors.supports("cka"))
-        values and gradients
+        >>> for name in ("cka", "mutual_knn", "gulp"):
+        ...     print(name, "-", tensors.supports(name))
+        cka - values and gradients
+        mutual_knn - values
+        gulp - no
     """
 
     values: bool
@@ -101,7 +106,7 @@ def supports(measure: str) -> Support:
         measure: A name, such as "cka-hsic=song", or an id of the catalog.
 
     Returns:
-        `.values` and `.gradients`, and the `.reason` for what is missing.
+        A `Support`, with `values` and `gradients`, and the `reason` for what is missing.
 
     Raises:
         ValueError: The name is invalid.
