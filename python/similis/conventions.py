@@ -31,7 +31,31 @@ def synthetic_pairs(
     most_noise: float = 10,
     seed: int = 0,
 ) -> list[Pair]:
-    """The paper's data: Gaussian X, with variances from 10 to 0.1, against X plus growing noise."""
+    """Draw pairs of inputs as Cloos, Yang and Cueva (2024) did: X, and X plus growing noise.
+
+    The columns of X are Gaussian, with variances that fall from 10 to 0.1. These are new draws;
+    `recorded_pairs` has the ones that the packages were run on.
+
+    Args:
+        datasets: How many X to draw.
+        levels: How many noisy copies of each X to make.
+        rows, columns: The shape of X and Y.
+        most_noise: The standard deviation of the last copy's noise. It rises evenly from 0.
+        seed: Fixes the random numbers.
+
+    Returns:
+        The pairs (X, Y): all levels of the first data set, then those of the next.
+
+    Raises:
+        ValueError: A count is below 1, or the seed is negative.
+
+    Examples:
+        >>> from similis import conventions
+        >>> pairs = conventions.synthetic_pairs(2, 3, rows=8, columns=4)
+        >>> X, Y = pairs[0]
+        >>> len(pairs), X.shape, bool((X == Y).all())
+        (6, (8, 4), True)
+    """
     sizes = {"datasets": datasets, "levels": levels, "rows": rows, "columns": columns}
     a, b, c, d = (check_count(size, name, 1) for name, size in sizes.items())
     return _core.synthetic_pairs(a, b, c, d, most_noise, check_count(seed, "seed"))
@@ -39,14 +63,34 @@ def synthetic_pairs(
 
 @functools.cache
 def noise_levels() -> NDArray[np.float64]:
-    """The standard deviation of the noise in each of the recorded synthetic pairs."""
+    """Get the amount of noise in each synthetic pair of `recorded_pairs`.
+
+    Returns:
+        100 standard deviations: ten levels from 0 to 10, for each of ten data sets.
+
+    Examples:
+        >>> from similis import conventions
+        >>> conventions.noise_levels()[:3].round(2).tolist()
+        [0.0, 1.11, 2.22]
+    """
     with np.load(_EVIDENCE / "paper_pairs.npz") as data:
         return np.tile(data["sd"], len(data["X"]))
 
 
 @functools.cache
 def recorded_pairs() -> tuple[list[Pair], dict[str, Pair]]:
-    """The inputs that the packages were run on: the 100 synthetic pairs, and the probes by name."""
+    """Get the inputs that the real research packages were run on.
+
+    Returns:
+        A list of the 100 synthetic pairs (X, Y), in which Y is X plus noise; and a dict of ten
+        further pairs by name, the probes, whose shapes and values tell variants apart.
+
+    Examples:
+        >>> from similis import conventions
+        >>> synthetic, probes = conventions.recorded_pairs()
+        >>> len(synthetic), list(probes)[:3]
+        (100, ['tall', 'offset', 'near'])
+    """
     with np.load(_EVIDENCE / "paper_pairs.npz") as data:
         draws = zip(data["X"], data["noise"], strict=True)
         synthetic = [(X, X + sd * noise) for X, noise in draws for sd in data["sd"]]
@@ -57,19 +101,42 @@ def recorded_pairs() -> tuple[list[Pair], dict[str, Pair]]:
 
 @functools.cache
 def records() -> list[dict[str, Any]]:
-    """What the real packages returned; catalog/README.md describes the fields."""
+    """Get what the real research packages returned on `recorded_pairs`.
+
+    Returns:
+        A dict for each id and each recorded value of its placeholders, "id" and "params". Its
+        "name" is the canonical name of what the id computes, or None if the number means nothing.
+        "paper" lists the outputs on the synthetic pairs, and "probes" has those on the probes; a
+        string is a failure. catalog/README.md in the repository describes the other fields.
+
+    Examples:
+        >>> from similis import conventions
+        >>> names = {record["id"]: record["name"] for record in conventions.records()}
+        >>> names["measure/contrasim/svcca-score"]
+        'cca-score'
+    """
     return [json.loads(line) for line in (_EVIDENCE / "recorded.jsonl").read_bytes().splitlines()]
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class Implementation:
-    """One package's measure, with what it returned. A failure is NaN.
+    """One package's version of a measure, with the scores that it returned. `collect` makes these.
 
     Attributes:
-        published_name: The last part of its id.
-        name: The canonical name of what it computes, or that a registered function claims.
-        scores: On the synthetic pairs.
-        sound_scores: On those and the probes, less the ones on which it is known to break down.
+        id: Its id in the catalog, with any placeholders filled.
+        package: The package that it belongs to.
+        published_name: The last part of its id: what similarity-repository calls the measure.
+        name: The canonical name of what it computes, or of what a registered function claims to.
+        derived: Whether it is derived from another of the package's measures.
+        scores: Its scores on the synthetic pairs. A failure is NaN.
+        sound_scores: Its scores on those and on the probes, with NaN where it is known to break.
+        tolerance: How far its scores may lie from the definition, relative to max(1, the score).
+
+    Examples:
+        >>> from similis import conventions
+        >>> (found,) = conventions.collect("measure/contrasim/svcca-score")
+        >>> found.published_name, found.name, found.scores.shape
+        ('svcca-score', 'cca-score', (100,))
     """
 
     id: str
@@ -130,13 +197,27 @@ def _live(entry: _core.Entry, pairs: Sequence[Pair], probes: Iterable[Pair]) -> 
 def collect(
     patterns: str | Iterable[str] = "measure/*", *, pairs: Sequence[Pair] | None = None
 ) -> list[Implementation]:
-    """The implementations whose ids fit any of some globs, with their scores.
+    """Gather some implementations of measures, with their scores on common inputs.
 
-    A package's scores are those recorded from the real package, for each value of a placeholder
-    that was recorded; write one into the glob to choose it. Registered functions are run.
+    A package's scores are those that were recorded from the real package. An id with a placeholder
+    comes once for each recorded value; write a value into the pattern to choose it. Functions that
+    you have registered are run.
 
     Args:
-        pairs: Other inputs than the recorded ones, which only registered functions can take.
+        patterns: One or more patterns of ids, in which `*` stands for any text.
+        pairs: Pairs (X, Y) to score in place of the recorded ones. Only registered functions can
+            take them, so the packages are then left out.
+
+    Returns:
+        An `Implementation` for each id that fits any of the patterns.
+
+    Raises:
+        ValueError: No id fits.
+
+    Examples:
+        >>> from similis import conventions
+        >>> [found.package for found in conventions.collect("measure/*/svcca-score")]
+        ['contrasim', 'rtd']
     """
     patterns = [patterns] if isinstance(patterns, str) else list(patterns)
     wanted = dict.fromkeys(id for pattern in patterns for id in _core.match(pattern))
@@ -162,6 +243,13 @@ def collect(
 
 
 def _names(implementations: Sequence[Implementation], convention: Convention) -> list[str]:
+    if not implementations:
+        raise ValueError("there is no implementation to name; collect() finds some")
+    if isinstance(convention, str):
+        raise ValueError(
+            f"a convention is a name for each implementation, not the text {convention!r}; "
+            "standard_conventions(implementations) has the usual ones by title"
+        )
     if isinstance(convention, Mapping):
         if missing := [i.id for i in implementations if i.id not in convention]:
             raise ValueError(f"the convention has no name for {missing[0]}")
@@ -172,7 +260,28 @@ def _names(implementations: Sequence[Implementation], convention: Convention) ->
 def standard_conventions(
     implementations: Sequence[Implementation], seed: int = 0
 ) -> dict[str, list[str]]:
-    """The paper's seven conventions, each as a name for every implementation."""
+    """Name some implementations in the seven ways that Cloos, Yang and Cueva (2024) compare.
+
+    "standardized" keeps the published names. "no kernel", "no hsic", "no scoring" and "none of the
+    three" drop those parts from them. "random" shuffles the names, and "unique" gives each
+    implementation its own.
+
+    Args:
+        implementations: What `collect` returned.
+        seed: Fixes the shuffle of "random".
+
+    Returns:
+        A dict from each convention's title to a name for every implementation.
+
+    Raises:
+        ValueError: The seed is negative.
+
+    Examples:
+        >>> from similis import conventions
+        >>> found = conventions.collect("measure/netrep/cka-kernel=linear-hsic=gretton-score")
+        >>> conventions.standard_conventions(found)["no kernel"]
+        ['cka-hsic=gretton-score']
+    """
     published = [i.published_name for i in implementations]
     return {
         c.title: c.names for c in _core.standard_conventions(published, check_count(seed, "seed"))
@@ -180,21 +289,47 @@ def standard_conventions(
 
 
 def assess(implementations: Sequence[Implementation], convention: Convention) -> _core.Assessment:
-    """The naming complexity and the consistency error of a convention.
+    """Measure how many names a convention needs, and how well each name fixes the score.
+
+    The complexity is the number of names divided by the number of implementations. The error of a
+    name is the mean squared difference between the scores of two implementations that share it,
+    averaged over all such pairs. It is 0 for a name that only one has. Lower is better for both.
 
     Args:
-        convention: A name for each implementation: a list, a mapping from ids, or a function.
+        implementations: What `collect` returned.
+        convention: A name for each implementation: a list in their order, a dict from their ids,
+            or a function that takes an `Implementation`.
+
+    Returns:
+        An object with the `complexity`, the distinct `names`, their `errors`, and the mean of
+        those, `error`, which is called the consistency error.
+
+    Raises:
+        ValueError: There is no implementation, or the convention does not name each one.
+
+    Examples:
+        >>> from similis import conventions
+        >>> found = conventions.collect("measure/*/svcca-score")
+        >>> shared = conventions.assess(found, lambda one: one.published_name)
+        >>> shared.complexity, round(shared.error, 4)
+        (0.5, 0.0003)
     """
     scores = np.array([i.scores for i in implementations])
     return _core.assess_convention(scores, _names(implementations, convention))
 
 
 class Refinement(NamedTuple):
-    """What to change in a convention.
+    """What to change in a naming convention, as `refine` finds it.
 
     Attributes:
         split: For each name that covers different numbers, the groups of ids that agree.
         merge: Groups of names that the scores do not tell apart.
+
+    Examples:
+        >>> from similis import conventions
+        >>> found = conventions.collect("measure/*/svcca-score")
+        >>> conventions.refine(found, lambda one: one.published_name).split
+        {'svcca-score': [['measure/contrasim/svcca-score'], ['measure/rtd/svcca-score']]}
     """
 
     split: dict[str, list[list[str]]]
@@ -202,7 +337,28 @@ class Refinement(NamedTuple):
 
 
 def refine(implementations: Sequence[Implementation], convention: Convention) -> Refinement:
-    """The names that must be split, and those that could be merged."""
+    """Find the names of a convention that must be split, and those that could be merged.
+
+    Two implementations agree if none of their `sound_scores` differ by more than the sum of their
+    tolerances. A name must be split if its implementations do not all agree.
+
+    Args:
+        implementations: What `collect` returned.
+        convention: A name for each implementation: a list in their order, a dict from their ids,
+            or a function that takes an `Implementation`.
+
+    Returns:
+        The names to split and to merge, as a `Refinement`.
+
+    Raises:
+        ValueError: There is no implementation, or the convention does not name each one.
+
+    Examples:
+        >>> from similis import conventions
+        >>> found = conventions.collect(["measure/svcca/cca-score", "measure/sim_metric/cca-score"])
+        >>> conventions.refine(found, ["one", "other"]).merge
+        [['one', 'other']]
+    """
     scores = np.array([i.sound_scores for i in implementations])
     tolerances = [i.tolerance for i in implementations]
     result = _core.refine_convention(scores, _names(implementations, convention), tolerances)

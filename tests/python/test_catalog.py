@@ -198,3 +198,20 @@ def test_explain_and_list_show_the_catalog(cli):
     assert "Williams et al., 2021, https://github.com/ahwillia/netrep" in words
     assert "svcca-dim=1-score" in cli("list", "measure/resi/*")[1]
     assert "netrep" in similis.describe("nbs").packages
+
+
+def test_a_lone_step_needs_no_list():
+    X, Y = related_pair(20, 3, 5)
+    squashed = similis.wrap_measure(plain_cka, np.tanh, np.sqrt)
+    assert squashed(X, Y) == np.sqrt(plain_cka(np.tanh(X), np.tanh(Y)))
+    padding = {"id": "zero_padding", "inputs": ["X", "Y"]}
+    assert similis.wrap_measure(lambda X, Y: X.shape, padding)(X, Y) == (20, 5)
+
+
+def test_slips_with_ids_and_steps_say_what_to_do(X, Y):
+    with pytest.raises(ValueError, match="the id comes first"):
+        similis.register(plain_cka)
+    with pytest.raises(ValueError, match="write sigma into the name"):
+        similis.make("cka-kernel=rbf", sigma=2)
+    with pytest.raises(ValueError, match=r"among \['X', 'Y'\], but are \['score'\]"):
+        similis.wrap_measure(plain_cka, {"id": "zero_padding", "inputs": ["score"]})(X, Y)

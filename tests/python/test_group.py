@@ -172,3 +172,10 @@ def test_a_test_that_cannot_fail_or_cannot_succeed_says_so():
 def test_bad_input_is_refused(settings, cause):
     with pytest.raises(ValueError, match=cause):
         sign_flip_test(**{"maps": smooth_maps(6, (5,))} | settings)
+
+
+def test_filled_maps_are_not_taken_for_several_models():
+    where = similis.rsa.searchlight.spheres(np.pad(np.ones((4, 4, 4)), 1))
+    scores = np.random.default_rng(0).normal(size=(6, len(where)))
+    with pytest.raises(ValueError, match="before to_map"):
+        sign_flip_test(where.to_map(scores), where)

@@ -221,3 +221,9 @@ def test_rsatoolbox_paths_give_its_results():
         np.testing.assert_allclose(got, expected, atol=1e-12, strict=True)
     centres, _ = compatible.get_volume_searchlight(mask, 2, 0.7, truncate_at_boundary=True)
     assert centres.tolist() == np.flatnonzero(mask).tolist()
+
+
+def test_an_array_in_the_order_of_a_nifti_image_gets_a_hint():
+    where = searchlight.spheres(np.ones((3, 3, 3)))
+    with pytest.raises(ValueError, match="put the observations first"):
+        searchlight.calc_rdms(np.ones((3, 3, 3, 4)), where, range(4))

@@ -75,3 +75,12 @@ def test_any_convention_on_any_data(register):
     found = conventions.collect("mine/*", pairs=pairs)
     assessed = conventions.assess(found, {"mine/a": "cka", "mine/b": "cka"})
     assert (assessed.complexity, assessed.error) == pytest.approx((0.5, 0.01))
+
+
+@pytest.mark.parametrize("judge", [conventions.assess, conventions.refine])
+def test_the_letters_of_a_title_are_no_convention(judge):
+    six = Study().implementations[:6]
+    with pytest.raises(ValueError, match="not the text 'unique'"):
+        judge(six, "unique")
+    with pytest.raises(ValueError, match="no implementation"):
+        judge([], [])

@@ -254,3 +254,8 @@ def test_bad_arguments_are_refused(draw, cause):
 def test_an_argument_with_nothing_to_style_gets_a_warning(idle):
     with pytest.warns(similis.InputWarning, match=f"{next(iter(idle))} had no effect"):
         vis.show_rdm(some_rdms(1), **idle)
+
+
+def test_saving_all_that_show_rdm_returned_points_to_the_figure(tmp_path):
+    with pytest.raises(TypeError, match="the figure is the first"):
+        vis.save_figure(vis.show_rdm(rsa.rdm.RDMs([1.0, 2.0, 3.0])), tmp_path / "rdm.png")

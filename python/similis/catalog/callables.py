@@ -29,7 +29,7 @@ class CatalogFunction:
         if maker := _MATRIX_MAKERS.get(entry.id.split("/")[0]):
             return maker(merged_samples(X), entry.name)
         if Y is None:
-            raise TypeError(f"{self.id} needs two inputs")
+            raise TypeError(f"{self.id} needs two inputs, X and Y, but got one")
         warn_of_entry(entry)
         x, y = (_as_input(data, label, entry.takes) for data, label in ((X, "X"), (Y, "Y")))
         return compare(x, y, entry.id if entry.registered else entry.name)

@@ -16,7 +16,13 @@ from similis.run.user_functions import as_score
 
 
 class Departure(NamedTuple):
-    """A probe on which a function gives another value than a name does."""
+    """A test input on which a function gives another value than a measure's definition does.
+
+    Attributes:
+        probe: A description of the input, with the shapes of X and Y.
+        expected: The definition's value.
+        got: The function's value.
+    """
 
     probe: str
     expected: float
@@ -28,12 +34,23 @@ class Departure(NamedTuple):
 
 @dataclasses.dataclass(frozen=True)
 class Match:
-    """A name that a function was held against.
+    """A measure that fits a function, as `identify` finds it.
 
     Attributes:
-        error: The largest difference, absolute for a bounded measure and otherwise relative.
-        packages: Those of the catalog that compute the same.
-        departures: The awkward probes on which the function gives something else.
+        name: The measure's canonical name.
+        error: The largest difference on the probes that agree; for one of `Matches.nearest`, on
+            the ordinary probes. It is relative to the value, or to 1 for small bounded values.
+        packages: The research packages of the catalog that compute the same measure.
+        departures: The awkward probes on which the function gives something else. Each has a
+            description, `probe`, the measure's value, `expected`, and the function's, `got`.
+
+    Examples:
+        >>> import similis
+        >>> best = similis.identify(lambda X, Y: similis.compare(X, Y, "cka"))[0]
+        >>> best.name, best.departures
+        ('cka-kernel=linear-hsic=gretton-score', [])
+        >>> "brainscore" in best.packages
+        True
     """
 
     name: str
@@ -48,11 +65,26 @@ class Match:
 
 
 class Matches(list[Match]):
-    """The names that fit, best first; empty if none does.
+    """What `identify` returns: a list of each `Match` that fits, best first. Print it for a report.
+
+    The list is empty if no name fits. It has several if the probes cannot tell them apart.
+
+    Args:
+        matches: The names that fit.
+        nearest, failures: The attributes of these names.
 
     Attributes:
-        nearest: If none fits, those that come nearest.
-        failures: What the function raised, by probe.
+        nearest: If no name fits, up to three that come nearest.
+        failures: For each probe on which the function raised an error, the error's first line.
+
+    Examples:
+        >>> import similis
+        >>> from scipy.spatial import procrustes
+        >>> found = similis.identify(procrustes)
+        >>> found[0].name
+        'procrustes-distance=one_minus_squared_score'
+        >>> list(found.failures)[0]  # SciPy refuses inputs of unequal widths
+        'X wider than Y (80 × 38 and 80 × 27)'
     """
 
     def __init__(
@@ -78,12 +110,25 @@ class Matches(list[Match]):
 
 @dataclasses.dataclass(frozen=True, repr=False)
 class Validation:
-    """It is true if `ok`, so `assert validate(…)` fails with the whole report.
+    """What `validate` returns. It counts as true if the function passed, and prints as a report.
+
+    So `assert validate(…)` in a test fails with the whole report.
 
     Attributes:
-        ok: The function gave the definition's value on every probe that it took.
-        error: The largest difference.
-        failures: What it raised, by probe. Refusing an input is no departure.
+        name: The canonical name that the function was held against.
+        ok: Whether it gave the definition's value on every probe that it took, and took 3 or more.
+        error: The largest difference. It is relative to the value, or to 1 for small bounded ones.
+        agreements: The number of probes on which the two agree.
+        departures: The probes on which they do not. Each has a description, `probe`, the
+            definition's value, `expected`, and the function's, `got`.
+        failures: For each probe on which the function raised an error, the error's first line.
+            Refusing an input is no departure.
+
+    Examples:
+        >>> import similis
+        >>> check = similis.validate(lambda X, Y: similis.compare(X, Y, "cka-epsilon=1e-6"), "cka")
+        >>> bool(check), check.departures[0].probe
+        (False, 'small entries (60 × 26 and 60 × 26)')
     """
 
     name: str
@@ -125,7 +170,7 @@ def _tensors(precision: str) -> Callable[[Any], Any]:
 def _black_box(function: Callable[..., Any]) -> Callable[[Any, Any], float | str]:
     """Offers arrays and then tensors, and gives the score or the text of the failure."""
     if not callable(function):
-        raise ValueError(f"a function is needed, not a {type(function).__name__}")
+        raise ValueError(f"a function of X and Y is needed, not a {type(function).__name__}")
     forms: list[Callable[[Any], Any]] = [np.asarray, _tensors("float64"), _tensors("float32")]
 
     def call(X: Any, Y: Any) -> float | str:
@@ -153,14 +198,33 @@ def _departures(found: list[_core.Departure]) -> list[Departure]:
 
 
 def identify(function: Callable[..., Any], *, tolerance: float = 1e-4, seed: int = 0) -> Matches:
-    """Run `function(X, Y)` on probes, and name what it computes. Print the result for a report.
+    """Find out which measure a function computes.
 
-    It gets NumPy arrays or, if it refuses those, tensors. The search covers the catalog, the
-    families' tokens and scorings, `prep=`, transposed inputs, and numbers such as σ, α, k and λ.
+    The function is run on 18 test inputs, called probes, and its outputs are compared with those of
+    many measures. The search covers the catalog, the families' tokens and scorings, `prep=`,
+    transposed inputs, and one fitted number such as σ, α, k or λ. It can take several seconds.
 
     Args:
+        function: It is called as `function(X, Y)` with samples × features: NumPy arrays or, if it
+            refuses those, PyTorch tensors. It returns a number, a tensor, or a tuple that holds
+            one number. What it prints or warns is hidden, and its errors are collected.
         tolerance: The largest error of a match. The default allows for single precision.
-        seed: Of the fresh inputs that confirm a match.
+        seed: Chooses the three probes that confirm a match.
+
+    Returns:
+        The names that fit, best first, as `Matches`. Print it for a report.
+
+    Raises:
+        ValueError: `function` cannot be called, `tolerance` is not above 0, or `seed` is negative.
+
+    Examples:
+        >>> import numpy as np, similis
+        >>> def distance(X, Y):
+        ...     X, Y = X - X.mean(axis=0), Y - Y.mean(axis=0)
+        ...     sizes = np.linalg.norm(X.T @ X) * np.linalg.norm(Y.T @ Y)
+        ...     return np.arccos(np.sum((X.T @ Y) ** 2) / sizes)
+        >>> similis.identify(distance)[0].name
+        'cka-kernel=linear-hsic=gretton-distance=angular'
     """
     result = _core.identify(_black_box(function), tolerance, check_count(seed, "seed"))
     matches, nearest = (
@@ -173,7 +237,32 @@ def identify(function: Callable[..., Any], *, tolerance: float = 1e-4, seed: int
 def validate(
     function: Callable[..., Any], name: str, *, tolerance: float = 1e-4, seed: int = 0
 ) -> Validation:
-    """Hold `function(X, Y)` against the definition of a name, on the probes of `identify`."""
+    """Check that a function computes the measure that you name.
+
+    Both are run on the 18 test inputs of `identify`. The function must agree on every one that it
+    takes, awkward ones included. Nothing is searched, so this is quick enough for a unit test.
+
+    Args:
+        function: It is called as `function(X, Y)` with samples × features: NumPy arrays or, if it
+            refuses those, PyTorch tensors. It may raise an error for shapes that it does not take.
+        name: The name or the id of the measure that it should compute.
+        tolerance: The largest error that counts as agreement. The default allows for float32.
+        seed: Chooses three of the test inputs.
+
+    Returns:
+        A `Validation`, which is true if the function passed, and prints where it did not.
+
+    Raises:
+        ValueError: The name is invalid, `function` cannot be called, `tolerance` is not above 0,
+            or `seed` is negative.
+
+    Examples:
+        >>> import similis
+        >>> from scipy.spatial import procrustes
+        >>> assert similis.validate(procrustes, "procrustes-distance=one_minus_squared_score")
+        >>> similis.validate(procrustes, "procrustes-distance=euclidean").ok
+        False
+    """
     result = _core.validate(_black_box(function), name, tolerance, check_count(seed, "seed"))
     failures = {f.probe: f.failure for f in result.failures}
     return Validation(

@@ -153,6 +153,7 @@ def save_figure(figure: Figure, path: PathLike, dpi: float | None = None) -> Non
     Raises:
         ValueError: The name has another ending.
         FileNotFoundError: Its folder does not exist.
+        TypeError: `figure` is no figure.
 
     Examples:
         >>> import pathlib, tempfile
@@ -163,6 +164,11 @@ def save_figure(figure: Figure, path: PathLike, dpi: float | None = None) -> Non
         ...     pathlib.Path(folder, "rdm.pdf").read_bytes()[:4]
         b'%PDF'
     """
+    if not hasattr(figure, "savefig"):
+        raise TypeError(
+            f"figure must be a matplotlib Figure, not {type(figure).__name__}; where a function "
+            "returns several things, the figure is the first"
+        )
     suffix = check_target(path, FIGURE_SUFFIXES)
     if dpi is None:
         dpi = 300 if suffix in (".pdf", ".svg") else 150

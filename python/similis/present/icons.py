@@ -66,14 +66,27 @@ class Icon:
         markeredgewidth: Of that outline, in points.
         font_size, font_name, font_color: Of the word.
 
+    Attributes:
+        final_image: The finished picture as a Pillow image, or None if there is no `image`.
+
     Raises:
         ValueError: The image, or a setting, is none of these.
 
     Examples:
         >>> import numpy as np
         >>> from similis.rsa.vis import Icon
-        >>> Icon(np.eye(20), color="red", border_type="pad", border_width=3).final_image.size
+        >>> icon = Icon(np.eye(20), color="red", border_type="pad", border_width=3)
+        >>> icon.final_image.size
         (26, 26)
+
+        It can be drawn into any Axes, at a point or beside an axis.
+
+        >>> from matplotlib.figure import Figure
+        >>> ax = Figure().add_subplot()
+        >>> icon.plot(0.5, 0.5, ax)
+        >>> below, left = icon.x_tick_label(0.5, 1, 10, ax), icon.y_tick_label(0.5, 1, 10, ax)
+        >>> list(below)
+        ['image']
     """
 
     image: Any = None
@@ -109,7 +122,20 @@ class Icon:
         return f"<Icon: {', '.join(parts) or 'empty'}>"
 
     def recompute_final_image(self) -> None:
-        """Make `final_image` again, as is needed after the image's own pixels were changed."""
+        """Make `final_image` again, as is needed after the image's own pixels were changed.
+
+        Raises:
+            ValueError: The image or a setting is invalid.
+
+        Examples:
+            >>> import numpy as np
+            >>> from similis.rsa.vis import Icon
+            >>> icon = Icon(np.zeros((4, 4)))
+            >>> icon.image[:] = 1
+            >>> icon.recompute_final_image()
+            >>> icon.final_image.getpixel((0, 0))
+            (255, 255, 255, 255)
+        """
         flat: Any = _FLAT_SHARES.get(str(self.circ_cut), self.circ_cut)
         if flat is not None and (isinstance(flat, str) or not 0 <= flat <= 1):
             raise ValueError(f"circ_cut is 'cut', 'cosine' or from 0 to 1, not {self.circ_cut!r}")
@@ -148,21 +174,49 @@ class Icon:
         return picture.resize((width, height), smoothing)
 
     def plot(self, x: float, y: float, ax: Axes | None = None, size: float | None = None) -> None:
-        """Draw the icon at (x, y) of `ax`. `size` is the points for each pixel, by default 1."""
+        """Draw the icon at a point.
+
+        Args:
+            x, y: Its centre, in the units of the data.
+            ax: The Axes to draw into, by default pyplot's current one.
+            size: The size of each of its pixels in points, by default 1.
+        """
         side = (1 if size is None else size) * self._natural_side()
         draw_at_point(self, current_axes(ax), (x, y), side)
 
     def x_tick_label(
         self, x: float, size: float, offset: float, ax: Axes | None = None, linewidth: float = 0.5
     ) -> Artists:
-        """Draw it `offset` points below the axis, on a line, and return its parts by name."""
+        """Draw the icon below the x axis, with a line that leads to its place.
+
+        Args:
+            x: Its place along the axis, in the units of the data.
+            size: The size of each of its pixels in points.
+            offset: The gap between the axis and the icon, in points.
+            ax: The Axes to draw into, by default pyplot's current one.
+            linewidth: The width of the line; 0 for none.
+
+        Returns:
+            The artists of those parts that it has, under "image", "marker" and "string".
+        """
         side = size * self._natural_side()
         return draw_at_tick(self, current_axes(ax), "x", x, side, offset, linewidth)
 
     def y_tick_label(
         self, y: float, size: float, offset: float, ax: Axes | None = None, linewidth: float = 0.5
     ) -> Artists:
-        """Draw it `offset` points left of the axis, on a line, and return its parts by name."""
+        """Draw the icon left of the y axis, with a line that leads to its place.
+
+        Args:
+            y: Its place along the axis, in the units of the data.
+            size: The size of each of its pixels in points.
+            offset: The gap between the axis and the icon, in points.
+            ax: The Axes to draw into, by default pyplot's current one.
+            linewidth: The width of the line; 0 for none.
+
+        Returns:
+            The artists of those parts that it has, under "image", "marker" and "string".
+        """
         side = size * self._natural_side()
         return draw_at_tick(self, current_axes(ax), "y", y, side, offset, linewidth)
 

@@ -53,14 +53,14 @@ class GroupTest:
     """The result of `sign_flip_test`. Its maps have the shape of one subject's.
 
     Attributes:
-        means: Over the subjects.
-        t: Of the mean against chance.
+        means: The mean over the subjects.
+        t: The t statistic: the mean less chance, divided by its standard error.
         statistics: What was tested: t, the mass of the point's cluster (0 for none), or its TFCE.
         p_values: Corrected for the whole map. NaN where a point was left out.
         null: The largest statistic of each flip.
         clusters: With the correction "cluster", the heaviest first.
         threshold: The t that formed those clusters; otherwise NaN.
-        correction: As it was asked for.
+        correction: "max", "cluster" or "tfce".
         exact: Whether all flips that exist were taken.
 
     Examples:
@@ -116,9 +116,12 @@ def _as_graph(adjacency: Any, space: Space, has_clusters: bool) -> Graph:
     else:
         graph = adjacency if isinstance(adjacency, Graph) else of_matrix(adjacency)
     if graph.size != size:
+        advice = "test one model's scores at a time"
+        if isinstance(adjacency, Neighbourhoods) and space.shape == adjacency.map_shape:
+            advice = "with neighbourhoods, give the scores themselves, before to_map or to_image"
         raise ValueError(
             f"the adjacency is of {graph.size} points, but a subject's map has the shape "
-            f"{space.shape}; test one model's scores at a time"
+            f"{space.shape}; {advice}"
         )
     return graph
 
@@ -166,7 +169,9 @@ def sign_flip_test(
     memory_limit: float | str | None = None,
     progress: Progress = None,
 ) -> GroupTest:
-    """Test each point of the subjects' maps against chance, and control the family-wise error.
+    """Test each point of the subjects' maps against chance, corrected for the whole map.
+
+    The p-values control the family-wise error: the chance of even one false finding in the map.
 
     If nothing is there, a subject's map less chance is as likely as its negative. So the signs of
     whole subjects are flipped, and each point is set against the largest statistic of each flip.
@@ -186,6 +191,10 @@ def sign_flip_test(
         extent_power, height_power: For "tfce", the powers of a cluster's size and of the threshold.
         step: For "tfce", sum over the multiples of this threshold, as MNE does. 0 integrates.
         permutations: How many flips. If no more exist, all are taken.
+        seed: Fixes the random flips.
+        threads: How many to use. By default, all usable cores.
+        memory_limit: The most memory to use beyond the inputs, in bytes or as text such as "2GB".
+        progress: True for a progress bar, or a function that gets the share done.
 
     Returns:
         The maps of the test. A point is left out, and is NaN, if a subject has NaN there or all
@@ -194,6 +203,12 @@ def sign_flip_test(
     Raises:
         ValueError: There are fewer than 2 subjects, a value is infinite, the adjacency does not
             fit, or a setting belongs to another correction.
+        MemoryLimitError: The work does not fit the memory limit.
+
+    Warns:
+        UndefinedWarning: Some points are left out.
+        ScoreWarning: There are too few flips for a p-value of 0.05. Or no value lies below
+            `chance`, so that it is probably not their chance level.
 
     Examples:
         >>> import numpy as np

@@ -22,11 +22,35 @@ PAPER_IDS = [
 
 
 class Study:
-    """Some implementations under the seven conventions.
+    """Some implementations of measures, judged under seven ways to name them.
+
+    This repeats the comparison of Cloos, Yang and Cueva (2024). `write_study` also draws it.
+
+    Args:
+        ids: Patterns of ids, which may fit registered functions too. The default is the paper's 40
+            implementations of 12 variants of CKA.
+        seed: Fixes the shuffle of the convention "random".
 
     Attributes:
-        variants: The names that they were published under.
-        curves: For each variant, the median of its implementations on each synthetic pair.
+        implementations: Each `conventions.Implementation` that fits `ids`.
+        conventions: For each convention's title, the name that it gives each implementation.
+        assessments: For each title, what `conventions.assess` says of it.
+        refinement: The published names that must be split, and those that could be merged.
+        packages: The packages that take part.
+        variants: The distinct published names, sorted.
+        curves: Variants × synthetic pairs: the median score of each variant's implementations.
+        is_papers: Whether the selection is the default one.
+
+    Raises:
+        ValueError: No id fits, or the seed is negative.
+
+    Examples:
+        >>> from similis.study import Study
+        >>> study = Study()
+        >>> len(study.implementations), len(study.variants)
+        (40, 12)
+        >>> round(study.assessments["no scoring"].error, 2)
+        0.75
     """
 
     def __init__(self, ids: Iterable[str] | None = None, seed: int = 0) -> None:

@@ -186,15 +186,37 @@ def _conventions_section(study: Study) -> list[Html]:
 
 
 def write_study(folder: PathLike, ids: Iterable[str] | None = None, *, seed: int = 0) -> Study:
-    """Write index.html, with its figures and tables beside it.
+    """Run a `Study`, and write its figures and tables, with a web page that holds them all.
+
+    The page ends with an audit of the names of all packages in the catalog.
 
     Args:
-        ids: Globs of ids, registered ones included. The default is the paper's selection.
-        seed: Of the random convention.
+        folder: Where to write index.html, the PNG figures and the CSV tables. It is made if need
+            be, and files of the same names are replaced.
+        ids: Patterns of ids, which may fit registered functions too. The default is the 40
+            implementations of CKA that Cloos, Yang and Cueva (2024) chose.
+        seed: Fixes the shuffle of the convention "random".
+
+    Returns:
+        The `Study`, with the numbers behind the figures.
+
+    Raises:
+        ValueError: No id fits, or all that fit fail on the synthetic pairs.
+        OSError: The folder cannot be made or written to.
+
+    Examples:
+        >>> from pathlib import Path
+        >>> from similis.study import write_study
+        >>> study = write_study("svcca", ["measure/*/svcca-score"])
+        >>> study.packages, Path("svcca/index.html").exists()
+        (['contrasim', 'rtd'], True)
     """
     study, audited, folder = Study(ids, seed), audit(), Path(folder)
     if not _figures.shown_variants(study):
-        raise ValueError("these measures have no value on the synthetic pairs")
+        raise ValueError(
+            "these measures fail or give NaN on the synthetic pairs, so there is nothing to draw; "
+            "try one on a pair of conventions.recorded_pairs() to see why"
+        )
     folder.mkdir(parents=True, exist_ok=True)
     parts = _conventions_section(study)
     for number, title, draw, caption in _FIGURES:

@@ -106,7 +106,11 @@ class Neighbourhoods:
             self._space.check_same(space)
         given = as_input(data, name)
         if (shape := tuple(given.source.shape))[1:] not in (self.shape, (math.prod(self.shape),)):
-            raise ValueError(f"{name} must be observations × {self.shape}, not {shape}")
+            hint = "; put the observations first, as np.moveaxis(data, -1, 0) does"
+            raise ValueError(
+                f"{name} must be observations × {self.shape}, not {shape}"
+                + (hint if shape[:-1] == self.shape else "")
+            )
         return given
 
     @functools.cached_property

@@ -87,39 +87,60 @@ def score(
     progress: Progress = None,
     client: Any = None,
 ) -> Array:
-    """Score model RDMs on the RDM of each neighbourhood.
+    """Run a searchlight: estimate an RDM in each neighbourhood, and score model RDMs on it.
+
+    Each RDM is scored as it is made and is not stored, so this needs little memory. The
+    neighbourhoods' `to_map` and `to_image` put the scores in their places.
 
     Args:
-        data: An array of observations × the shape of the neighbourhoods, or × their columns; a
-            NIfTI or GIFTI image, its path, or a list of either; or MNE's `Epochs`.
-        mask: `Neighbourhoods`; or a mask, for its `spheres`.
-        events, folds: For each observation its condition, and its fold for cross-validation. For
-            `Epochs`, text names a column of the metadata, and events of None are their own.
-        models: Models, `RDMs` or an array of RDMs. Their conditions are matched to the events by
-            name, as `labels` says in `rdm.compare`. Without names they must be in sorted order.
-        radius, unit, threshold, truncate_at_boundary: With a mask, as in `spheres`.
-        method: How an RDM is estimated, as in `calc_rdm`.
+        data: One subject's measurements. An array is observations × the shape of one observation,
+            or × its columns. Or give a NIfTI or GIFTI image, its path, a list of either, or MNE's
+            `Epochs`.
+        mask: The `Neighbourhoods` to visit. Or a mask of a volume, to visit its `spheres`.
+        events: The condition of each observation. For `Epochs`, text names a column of their
+            metadata, and None takes their own events.
+        models: Models, `RDMs`, or an array with an RDM in each row. Their conditions are matched
+            to the events by label. Without labels they must be in the events' sorted order.
+        radius, unit, threshold, truncate_at_boundary: With a mask, these are passed to `spheres`.
+        method: How each RDM is estimated: "correlation", "euclidean", "mahalanobis", "crossnobis",
+            "poisson" or "poisson_cv".
         noise: For mahalanobis and crossnobis, how the noise is estimated in each neighbourhood:
-            "shrinkage_diag", "diag", "shrinkage_eye" or "full". By default it is the first, but
-            crossnobis without residuals estimates none and says so, unless this is False.
+            "shrinkage_diag", "diag", "shrinkage_eye" or "full". The default is the first. But
+            crossnobis without residuals by default estimates none, and warns unless this is False.
         residuals: Rows of noise alone, in any form of `data`. Without them the noise comes from
             the repeats of each condition, for crossnobis from those outside the test fold.
-        compare: A method of `rdm.compare`, or a name of the families `partial_rsa` and
-            `regression_rsa`, such as "regression_rsa-report=unique". Those set each model against
+        compare: How a model is scored: a method of `rdm.compare`, such as "corr" or "rho-a". Or a
+            name of the families `partial_rsa` and `regression_rsa`, which set each model against
             `controls` or, if there are none, against the other models.
         controls: RDMs to hold constant, in any form of `models` or a list of those. With them,
             corr and spearman give partial correlations.
-        theta: The parameters of each model.
+        folds: For cross-validation, the fold of each observation, such as its run. For `Epochs`,
+            text names a column of their metadata.
+        theta: The parameters of each model, for models that have any.
+        labels: The pattern descriptor of the models to match with the events. By default one is
+            found. False takes the models' conditions to be in sorted order.
+        threads: How many to use. By default, all usable cores.
+        memory_limit: The most memory to use beyond the inputs, in bytes or as text such as "2GB".
+        progress: True for a progress bar, or a function that gets the share done.
         client: A dask.distributed client, whose workers then share the neighbourhoods.
 
     Returns:
-        Models × neighbourhoods. One that cannot be scored is NaN, and one warning counts those.
+        The scores, as models × neighbourhoods.
 
     Raises:
-        ValueError: The data, neighbourhoods, events and models do not fit each other, or the
-            design cannot give what `method` and `noise` need.
+        ValueError: The data, neighbourhoods, events and models do not fit each other, a method is
+            unknown, or there are too few folds or repeats for `method` and `noise`.
+        FileNotFoundError: A path leads to no file.
+        MemoryLimitError: The work does not fit the memory limit.
+
+    Warns:
+        UndefinedWarning: Some neighbourhoods cannot be scored. They get NaN.
+        InputWarning: A model has no labels, crossnobis has no estimate of the noise, or the
+            channels are of several kinds and their noise is not estimated.
 
     Examples:
+        The first region has the model's distances, and the second does not.
+
         >>> import numpy as np
         >>> from similis.rsa import searchlight
         >>> data = np.array([[0, 0, 0], [1, 1, 3], [3, 3, 1]])
@@ -165,18 +186,39 @@ def partition_variance(
     progress: Progress = None,
     client: Any = None,
 ) -> dict[tuple[str, ...], Array]:
-    """Split the variance of each neighbourhood's RDM that the models explain together.
+    """Split what several models explain of each neighbourhood's RDM into own and shared parts.
+
+    The RDM is regressed on every set of the models. With two models there are three parts: what
+    only the first explains, what only the second explains, and what either could.
 
     Args:
-        compare: corr, or spearman to rank every RDM first. The other arguments are `score`'s.
+        data: One subject's measurements, as observations × channels or in any form of `score`'s.
+        neighbourhoods: The `Neighbourhoods` to visit.
+        events: The condition of each observation.
+        models: Up to 12 models with different names, `RDMs`, or an array with an RDM in each row.
+        method, noise, residuals, folds: How each RDM is estimated; `score` explains them.
+        compare: "corr", or "spearman" to rank every RDM first.
+        theta: The parameters of each model, for models that have any.
+        labels: The pattern descriptor of the models to match with the events. By default one is
+            found. False takes the models' conditions to be in sorted order.
+        threads: How many to use. By default, all usable cores.
+        memory_limit: The most memory to use beyond the inputs, in bytes or as text such as "2GB".
+        progress: True for a progress bar, or a function that gets the share done.
+        client: A dask.distributed client, whose workers then share the neighbourhoods.
 
     Returns:
-        For each set of the models' names, and each neighbourhood, the share of the variance that
-        all of these explain and no other does. The shares sum to R², and one of several models
-        can be negative. A single model's never is, so its chance level is above 0.
+        A dict from each set of the models' names to a value for each neighbourhood: the share of
+        the variance that all of these models explain and no other does. The shares sum to R². A
+        shared one can be negative. A single model's never is, so its chance level is above 0.
 
     Raises:
-        ValueError: As `score`; or there are more than 12 models, or two have one name.
+        ValueError: There are more than 12 models, two have one name, or the data, neighbourhoods,
+            events and models do not fit each other or the method.
+        MemoryLimitError: The work does not fit the memory limit.
+
+    Warns:
+        UndefinedWarning: Some neighbourhoods cannot be scored. They get NaN.
+        InputWarning: A model has no labels, or the noise should be estimated and is not.
 
     Examples:
         >>> import numpy as np

@@ -117,7 +117,7 @@ class _OverTime(Neighbourhoods):
 
 def _of_epochs(source: Any, picks: Any, other: tuple[str, Any]) -> tuple[Sensors, Times]:
     if other[1] is not None:
-        raise ValueError(f"Epochs bring their own {other[0]}")
+        raise ValueError(f"Epochs bring their own {other[0]}, so leave {other[0]}= out")
     epochs = as_epochs(source)
     return sensors_of(epochs, picks), _as_times(epochs.times)
 
@@ -164,7 +164,7 @@ def sensors(
     if positions.shape[1:] not in ((2,), (3,)):
         raise ValueError(f"positions must be sensors × 2 or 3, not of shape {positions.shape}")
     if times is None and window:
-        raise ValueError("a window needs the times of the samples")
+        raise ValueError("a window needs the time of each sample; give those as times=")
     placed = _numbered(np.pad(positions, [(0, 0), (0, 3 - positions.shape[1])]), picks)
     return _OverTime(placed, None if times is None else _as_times(times), radius, window)
 
@@ -178,7 +178,8 @@ def windows(
         times: MNE's `Epochs` or their file; or the time of each sample.
         window: Its width in seconds: it holds the samples up to half of that before and after.
         channels: How many there are, unless `Epochs` say so.
-        picks: As in `sensors`.
+        picks: The channels of `Epochs`, as MNE names them, such as "grad". By default all that
+            measure the brain and are not marked as bad.
 
     Returns:
         A neighbourhood for each time, for data of trials × channels × times.

@@ -65,15 +65,18 @@ def spheres(
     Args:
         mask: A 3-D array, a NIfTI image or its path. Zero and NaN lie outside.
         radius: A sphere holds the voxels at a distance strictly below it.
-        unit: Of the radius. "mm" follows the image's affine, so voxels need not be cubes.
+        unit: That of the radius. "mm" needs a NIfTI mask, whose voxels need not be cubes.
         threshold: The share of its sphere that must lie in the mask, for a voxel to be a centre.
+            What lies beyond the edge of the volume does not count.
         truncate_at_boundary: Leave the voxels outside the mask out of the spheres.
 
     Returns:
         The spheres, in the order of their centres.
 
     Raises:
-        ValueError: No voxel can be a centre, or the radius is above 50 voxels.
+        ValueError: No voxel can be a centre, the mask has not 3 axes, the radius is not above 0
+            and at most 50 voxels, the threshold is not between 0 and 1, or "mm" is asked of an
+            array.
 
     Examples:
         >>> import nibabel, numpy as np
@@ -85,14 +88,39 @@ def spheres(
     """
     volume = _Volume(mask, radius, threshold, truncate_at_boundary, unit)
     if not len(centres := volume.centres()):
-        raise ValueError(f"no sphere of radius {radius} has {threshold:.0%} of it in the mask")
+        raise ValueError(
+            f"no sphere of radius {radius} has {threshold:.0%} of it in the mask; lower the "
+            "threshold or the radius"
+        )
     return _Spheres(volume, centres)
 
 
 def get_centers(
     mask: Any, radius: float = 2, threshold: float = 1.0, *, unit: Unit = "voxels"
 ) -> Indices:
-    """The centres of `spheres`: the voxels that have enough of their sphere in the mask."""
+    """Find the voxels of a mask that have enough of their sphere inside it to be centres.
+
+    Args:
+        mask: A 3-D array, a NIfTI image or its path. Zero and NaN lie outside.
+        radius: A sphere holds the voxels at a distance strictly below it.
+        threshold: The share of its sphere that must lie in the mask, for a voxel to be a centre.
+            What lies beyond the edge of the volume does not count.
+        unit: That of the radius: "voxels", or "mm" for a NIfTI mask.
+
+    Returns:
+        The centres in ascending order, as indices into `mask.ravel()`. There may be none.
+
+    Raises:
+        ValueError: The mask has not 3 axes, the radius is not above 0 and at most 50 voxels, the
+            threshold is not between 0 and 1, or "mm" is asked of an array.
+
+    Examples:
+        >>> import numpy as np
+        >>> from similis.rsa import searchlight
+        >>> mask = np.pad(np.ones((3, 3, 3)), 1)
+        >>> searchlight.get_centers(mask).tolist()  # only the middle of the cube
+        [62]
+    """
     return _Volume(mask, radius, threshold, False, unit).centres()
 
 
@@ -104,7 +132,31 @@ def get_volume_searchlight(
     *,
     unit: Unit = "voxels",
 ) -> tuple[Indices, list[Indices]]:
-    """The centres of `spheres`, and a list of the voxels of each."""
+    """List the centres of a mask's spheres, and the voxels of each.
+
+    `spheres` gives the same without storing the lists.
+
+    Args:
+        mask: A 3-D array, a NIfTI image or its path. Zero and NaN lie outside.
+        radius: A sphere holds the voxels at a distance strictly below it.
+        threshold: The share of its sphere that must lie in the mask, for a voxel to be a centre.
+        truncate_at_boundary: Whether to leave the voxels outside the mask out of the spheres.
+        unit: That of the radius: "voxels", or "mm" for a NIfTI mask.
+
+    Returns:
+        The centres, and a list with the voxels of each. All are indices into `mask.ravel()`.
+
+    Raises:
+        ValueError: The mask has not 3 axes, the radius is not above 0 and at most 50 voxels, the
+            threshold is not between 0 and 1, or "mm" is asked of an array.
+
+    Examples:
+        >>> import numpy as np
+        >>> from similis.rsa import searchlight
+        >>> centres, spheres = searchlight.get_volume_searchlight(np.ones((1, 1, 3)))
+        >>> centres.tolist(), [voxels.tolist() for voxels in spheres]
+        ([0, 1, 2], [[0, 1], [0, 1, 2], [1, 2]])
+    """
     volume = _Volume(mask, radius, threshold, truncate_at_boundary, unit)
     centres = volume.centres()
     return centres, list(_Spheres(volume, centres)) if len(centres) else []

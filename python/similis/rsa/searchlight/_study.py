@@ -44,7 +44,9 @@ def _noise_method(method: str, noise: Any, has_residuals: bool) -> str:
     """For the core, which chooses one if it is empty and the method needs one."""
     if noise is False and (has_residuals or method == "mahalanobis"):
         unused = "the residuals would have no use" if has_residuals else "mahalanobis is euclidean"
-        raise ValueError(f"without an estimate of the noise, {unused}")
+        raise ValueError(
+            f"without an estimate of the noise, {unused}; leave out noise=False (--noise none)"
+        )
     if noise is None and method == "crossnobis" and not has_residuals:
         warn(
             "crossnobis is taking all channels as equally noisy and independent; "

@@ -61,6 +61,8 @@ def evaluate_models_searchlight(
         models: One model or a list.
         eval_function: Such as `inference.eval_fixed`. It gets the models, one RDM, `method` and
             `theta`.
+        method: How a model is scored: a method of `rdm.compare`, such as "corr".
+        theta: The parameters of each model, for models that have any.
         n_jobs: It has no effect. For speed, use the function of this name in `rsa.searchlight`.
 
     Returns:

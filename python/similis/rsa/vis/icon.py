@@ -37,14 +37,16 @@ def icons_from_folder(
     """An icon for each image in a folder. Hidden files, and those of other kinds, are passed over.
 
     Args:
-        folder: Its subfolders are not searched.
-        resolution, color, cmap, border_type, border_width, make_square, circ_cut: As in `Icon`.
+        folder: The folder. Its subfolders are not searched.
+        resolution, color, cmap, border_type, border_width, make_square, circ_cut: These are passed
+            to each `Icon`.
 
     Returns:
         The icons by file name, in alphabetical order.
 
     Raises:
         ValueError: An image is damaged, or the folder has none.
+        FileNotFoundError: There is no such folder.
 
     Examples:
         >>> import tempfile

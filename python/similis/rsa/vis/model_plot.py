@@ -56,7 +56,7 @@ def plot_model_comparison(
     and names any test that the result does not have. Words may be written in either case.
 
     Args:
-        result: Of an evaluation.
+        result: What an evaluation returned, such as `inference.eval_fixed`.
         sort: "descend" or True puts the best model first, and "ascend" puts it last.
         colors: One colour, a colour map, or several colours, which are blended unless there is one
             for each model. They follow the models when those are sorted.

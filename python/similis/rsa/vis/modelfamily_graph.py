@@ -28,7 +28,7 @@ def show_family_graph(
 
     Args:
         model_family: A `ModelFamily` of up to 10 models.
-        results: Of evaluating its `get_all_family_members()`.
+        results: The result of evaluating its `get_all_family_members()`.
         node_labels: "presence" lists a member's components, as 02, and "binary" writes 101.
         node_property: Whether a node's "color" or its "area" shows its score.
         method: If given, it must be that of the results.

@@ -45,7 +45,7 @@ def rdm_comparison_scatterplot(
             default, all that the selector has.
         colors: A colour for each category. The pairs between two then get the blend.
         axlim: The ends of all axes.
-        hist_bins: Of each histogram.
+        hist_bins: The number of bins in each histogram.
         ax: Your own Axes to draw into, one for each scatter plot, row by row.
 
     Returns:

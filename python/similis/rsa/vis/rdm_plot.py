@@ -39,16 +39,17 @@ def show_rdm(
     *,
     ax: Any = None,
 ) -> RdmFigure:
-    """A panel for each RDM, with words or images along the axes.
+    """Draw each RDM as a coloured matrix, with words or images along the axes.
 
     The colour scale spans the entries off the diagonal. Missing ones get a colour that it lacks.
 
     Args:
-        rdms: Up to 256.
-        pattern_descriptor: Labels the conditions. It holds words, numbers, images or `Icon`s.
+        rdms: Up to 256 RDMs.
+        pattern_descriptor: The pattern descriptor that labels the conditions, with words, numbers,
+            images or `Icon` objects.
         cmap: A colour map, its name, or "classic".
         rdm_descriptor: Gives each panel's title. Any other text is itself the title.
-        n_column, n_row: Of the grid of panels, which is filled row by row.
+        n_column, n_row: The size of the grid of panels, which is filled row by row.
         show_colorbar: "panel" for a scale beside each, or "figure" for one that all share.
         gridlines: Where to draw lines, as 2.5 for one after the third condition.
         num_pattern_groups: Icons take turns in this many rows, so that they can be larger. There is
@@ -58,11 +59,11 @@ def show_rdm(
         style: A matplotlib style, by name or as a file.
         vmin, vmax: The ends of the colour scale.
         icon_spacing: Above 1, icons leave gaps, and below 1 they overlap.
-        linewidth: Of the lines from icons to their conditions; 0 for none.
+        linewidth: The width of the lines from icons to their conditions; 0 for none.
         overlay, contour: Pairs to paint over, and to outline. Give a vector that is True at them,
             or a descriptor and its value, as `("name", "mask")`, to take that RDM as the vector.
         overlay_color, contour_color: Their colours.
-        overlay_symmetry, contour_symmetry: The triangles in which to mark them.
+        overlay_symmetry, contour_symmetry: Where to mark them: "upper", "lower" or "both".
         ax: Your own Axes to draw into, one for each RDM.
 
     Returns:
@@ -71,6 +72,9 @@ def show_rdm(
 
     Raises:
         ValueError: A descriptor is unknown, a mask has the wrong shape, or the grid is too small.
+
+    Warns:
+        InputWarning: An argument styles something that the figure does not have.
 
     Examples:
         >>> from similis import rsa
@@ -101,13 +105,23 @@ def show_rdm_panel(
 ) -> AxesImage:
     """Draw one RDM into `ax`, or into pyplot's current Axes.
 
-    The arguments are those of `show_rdm`, except that a `nanmask` of None hides the diagonal.
+    Args:
+        rdms: One RDM.
+        ax: The Axes to draw into.
+        cmap: A colour map, its name, or "classic".
+        nanmask: A matrix that is True at the cells to leave blank. None blanks the diagonal.
+        rdm_descriptor: The RDM descriptor that gives the title. Any other text is itself the title.
+        gridlines: Where to draw lines, as 2.5 for one after the third condition.
+        vmin, vmax: The ends of the colour scale.
+        overlay, contour: Pairs to paint over, and to outline, as a vector that is True at them.
+        overlay_color, contour_color: Their colours.
+        overlay_symmetry, contour_symmetry: Where to mark them: "upper", "lower" or "both".
 
     Returns:
         The image, from which a colour bar can be made.
 
     Raises:
-        ValueError: There is not exactly one RDM.
+        ValueError: There is not exactly one RDM, or a mask has the wrong shape.
 
     Examples:
         >>> from matplotlib import pyplot

@@ -34,12 +34,12 @@ def show_scatter(
     """A panel for each RDM, with its conditions at places that you give.
 
     Args:
-        rdms: They give the titles and the labels.
-        coords: (RDMs, conditions, 2), or (conditions, 2) for one RDM.
-        rdm_descriptor: Gives each panel's title.
-        pattern_descriptor: Labels the points. It holds words, numbers, images or `Icon`s. A few
-            words that repeat are taken as categories, and get a colour each.
-        icon_size: As a share of a panel's side.
+        rdms: The RDMs, which give only the titles and the labels.
+        coords: The places, of shape (RDMs, conditions, 2), or (conditions, 2) for one RDM.
+        rdm_descriptor: The RDM descriptor that gives each panel's title.
+        pattern_descriptor: The pattern descriptor that labels the points, with words, numbers,
+            images or `Icon` objects. A few words that repeat get a colour each.
+        icon_size: The size of an image or icon, as a share of a panel's side.
         ax: Your own Axes to draw into, one for each RDM.
 
     Returns:
@@ -80,26 +80,36 @@ def show_2d(
     *,
     ax: Any = None,
 ) -> Figure:
-    """Place each RDM's conditions in the plane. The same RDM always gives the same picture.
+    """Draw each RDM's conditions as points, with similar ones near each other.
 
-    The entries are taken as distances, so take the root of squared ones first. Those below 0, which
-    a cross-validated RDM may have, count as 0, with a warning.
+    The entries are taken as distances, so take the root of squared ones first. The same RDM always
+    gives the same picture.
 
     Args:
-        rdms: Only MDS allows missing entries.
-        method: "MDS", "t-SNE" or "Isomap".
+        rdms: The RDMs. Only MDS allows missing entries.
+        method: "MDS", "t-SNE" or "Isomap", as in `show_MDS`, `show_tSNE` and `show_iso`.
         weights: For MDS, how much each pair counts: a vector, or a vector or matrix for each RDM.
-        rdm_descriptor, pattern_descriptor, icon_size, ax: As in `show_scatter`.
+        rdm_descriptor: The RDM descriptor that gives each panel's title.
+        pattern_descriptor: The pattern descriptor that labels the points, with words, numbers,
+            images or `Icon` objects. A few words that repeat get a colour each.
+        icon_size: The size of an image or icon, as a share of a panel's side.
+        ax: Your own Axes to draw into, one for each RDM.
 
     Returns:
-        The figure.
+        The figure, with a panel for each RDM.
 
     Raises:
-        ValueError: The method is unknown or cannot take these RDMs or weights.
+        ValueError: The method or a descriptor is unknown, or it cannot take these RDMs or weights.
+
+    Warns:
+        InputWarning: Some entries are below 0, as cross-validated ones may be. They count as 0.
 
     Examples:
+        >>> import numpy as np
         >>> from similis import rsa
-        >>> figure = rsa.vis.show_2d(rsa.rdm.RDMs([3.0, 4.0, 5.0]), "MDS")
+        >>> rdms = rsa.rdm.RDMs(np.random.default_rng(0).random((2, 10)))
+        >>> len(rsa.vis.show_2d(rdms, "MDS", pattern_descriptor="index").axes)
+        2
     """
     rdms, method = as_rdms(rdms), arguments.choice("method", method, _METHODS)
     check_panel_count(rdms.n_rdm)
@@ -125,7 +135,30 @@ def show_MDS(
     *,
     ax: Any = None,
 ) -> Figure:
-    """`show_2d` by multidimensional scaling, which keeps all distances as well as it can.
+    """Draw the conditions as points, by multidimensional scaling.
+
+    It keeps all their distances as well as a plane can.
+
+    The entries are taken as distances, so take the root of squared ones first. The same RDM always
+    gives the same picture.
+
+    Args:
+        rdms: The RDMs. They may have missing entries.
+        weights: How much each pair counts: a vector, or a vector or matrix for each RDM.
+        rdm_descriptor: The RDM descriptor that gives each panel's title.
+        pattern_descriptor: The pattern descriptor that labels the points, with words, numbers,
+            images or `Icon` objects. A few words that repeat get a colour each.
+        icon_size: The size of an image or icon, as a share of a panel's side.
+        ax: Your own Axes to draw into, one for each RDM.
+
+    Returns:
+        The figure, with a panel for each RDM.
+
+    Raises:
+        ValueError: A descriptor is unknown, or the weights do not fit the RDMs.
+
+    Warns:
+        InputWarning: Some entries are below 0, as cross-validated ones may be. They count as 0.
 
     Examples:
         >>> import numpy as np
@@ -146,12 +179,37 @@ def show_tSNE(
     *,
     ax: Any = None,
 ) -> Figure:
-    """`show_2d` by t-SNE, which keeps neighbours together: 30 of them, or a third of all.
+    """Draw the conditions as points, by t-SNE.
+
+    It keeps each condition near its neighbours: about 30 of them, or a third of all if that is
+    fewer. How far apart two groups lie in the picture means little.
+
+    The entries are taken as distances, so take the root of squared ones first. The same RDM always
+    gives the same picture.
+
+    Args:
+        rdms: The RDMs.
+        rdm_descriptor: The RDM descriptor that gives each panel's title.
+        pattern_descriptor: The pattern descriptor that labels the points, with words, numbers,
+            images or `Icon` objects. A few words that repeat get a colour each.
+        icon_size: The size of an image or icon, as a share of a panel's side.
+        ax: Your own Axes to draw into, one for each RDM.
+
+    Returns:
+        The figure, with a panel for each RDM.
+
+    Raises:
+        ValueError: An entry is missing, or a descriptor is unknown.
+
+    Warns:
+        InputWarning: Some entries are below 0, as cross-validated ones may be. They count as 0.
 
     Examples:
         >>> import numpy as np
         >>> from similis import rsa
-        >>> figure = rsa.vis.show_tSNE(rsa.rdm.RDMs(np.random.default_rng(0).random(45)))
+        >>> kinds = {"kind": ["face"] * 5 + ["place"] * 5}
+        >>> rdm = rsa.rdm.RDMs(np.random.default_rng(0).random(45), pattern_descriptors=kinds)
+        >>> figure = rsa.vis.show_tSNE(rdm, pattern_descriptor="kind")
     """
     return show_2d(rdms, "t-SNE", None, rdm_descriptor, pattern_descriptor, icon_size, ax=ax)
 
@@ -164,12 +222,37 @@ def show_iso(
     *,
     ax: Any = None,
 ) -> Figure:
-    """`show_2d` by Isomap, which keeps the lengths of paths that step to the 5 nearest.
+    """Draw the conditions as points, by Isomap.
+
+    It keeps the lengths of the shortest paths that step from a condition to one of its 5 nearest.
+    That unrolls conditions which lie along a curve.
+
+    The entries are taken as distances, so take the root of squared ones first. The same RDM always
+    gives the same picture.
+
+    Args:
+        rdms: The RDMs.
+        rdm_descriptor: The RDM descriptor that gives each panel's title.
+        pattern_descriptor: The pattern descriptor that labels the points, with words, numbers,
+            images or `Icon` objects. A few words that repeat get a colour each.
+        icon_size: The size of an image or icon, as a share of a panel's side.
+        ax: Your own Axes to draw into, one for each RDM.
+
+    Returns:
+        The figure, with a panel for each RDM.
+
+    Raises:
+        ValueError: An entry is missing, or a descriptor is unknown.
+
+    Warns:
+        InputWarning: Some entries are below 0, as cross-validated ones may be. They count as 0.
 
     Examples:
         >>> import numpy as np
         >>> from similis import rsa
-        >>> figure = rsa.vis.show_iso(rsa.rdm.RDMs(np.random.default_rng(0).random(45)))
+        >>> kinds = {"kind": ["face"] * 5 + ["place"] * 5}
+        >>> rdm = rsa.rdm.RDMs(np.random.default_rng(0).random(45), pattern_descriptors=kinds)
+        >>> figure = rsa.vis.show_iso(rdm, pattern_descriptor="kind")
     """
     return show_2d(rdms, "Isomap", None, rdm_descriptor, pattern_descriptor, icon_size, ax=ax)
 

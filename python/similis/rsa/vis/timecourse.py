@@ -38,7 +38,7 @@ def plot_timecourse(
         rdms_data: RDMs with a descriptor "time", in seconds, as `calc_rdm_movie` gives.
         descriptor: The pattern descriptor that names the conditions.
         n_t_display: How many RDMs to show, at equal steps; 0 for none.
-        fig_width: In inches.
+        fig_width: The width of the figure in inches, by default 8.
         timecourse_plot_rel_height: The height of the curves, over that of the RDMs.
         time_formatted: A name for each distinct time, in order, in place of its milliseconds.
         colored_conditions: The category of each condition, or the pattern descriptor that has them.
