@@ -209,3 +209,22 @@ def test_a_dead_channel_is_named():
     with pytest.raises(ValueError, match="channel 4 never varies"):
         rsa.data.prec_from_measurements(dataset, "cond")
     assert np.isfinite(rsa.data.cov_from_measurements(dataset, "cond")).all()
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    ("name", "value", "user"),
+    [("noise", np.ones(2), "mahalanobis"), ("cv_descriptor", "run", "crossnobis")],
+)
+def test_an_argument_that_the_method_ignores_is_named(name, value, user):
+    rows = {"stimulus": [0, 1, 0, 1], "run": [0, 0, 1, 1]}
+    values = np.arange(8.0).reshape(4, 2)
+    movie = rsa.data.TemporalDataset(values[:, :, None], None, rows)
+    for estimate, data in [
+        (rsa.rdm.calc_rdm, Dataset(values, None, rows)),
+        (rsa.rdm.calc_rdm_movie, movie),
+    ]:
+        estimate(data, user, "stimulus", **{name: value})
+        with pytest.warns(similis.InputWarning, match=f"euclidean ignores {name}"):
+            estimate(data, "euclidean", "stimulus", **{name: value})
+    rsa.rdm.calc_rdm_unbalanced(Dataset(values, None, rows), "euclidean", "stimulus", None, "run")

@@ -135,3 +135,31 @@ def test_text_categories_are_compared_whole():
 def test_mistakes(mistake, cause):
     with pytest.raises(ValueError, match=cause):
         mistake(make_rdms(rsa))
+
+
+def test_sorting_rdms_as_one_sorts_a_dataset_warns():
+    with pytest.warns(UserWarning, match=r"write sort_by\(name='alpha'\)"):
+        make_rdms(rsa).sort_by("name")
+
+
+def test_a_shortcut_warns_at_the_callers_line():
+    with pytest.warns(UserWarning, match="is constant") as caught:
+        rsa.rdm.compare_correlation([1, 1, 1], [1, 2, 3])
+    assert caught[0].filename == __file__
+
+
+@pytest.mark.parametrize(
+    ("slip", "advice"),
+    [
+        (lambda: make_rdms(rsa).subset_pattern("kind", "1"), "kind = '1'; the first are 0, 1"),
+        (lambda: rsa.rdm.concat([1, 2, 3], [1, 2, 3]), "use RDMs"),
+        (lambda: make_rdms(rsa).append(np.ones(10)), "use RDMs"),
+        (lambda: rsa.rdm.inverse_permute_rdms([1, 2, 3]), "permute_rdms did not make"),
+        (lambda: rsa.data.TemporalDataset(np.ones((2, 2, 4))).bin_time("time", 2), "each bin's"),
+        (lambda: rsa.simulation.make_dataset(make_rdms(rsa), None, range(5)), "ModelFixed"),
+        (lambda: rsa.io.mne.dataset_from_epochs(np.ones((2, 2, 4))), "Epochs, not ndarray"),
+    ],
+)
+def test_a_newcomers_slip_gets_advice(slip, advice):
+    with pytest.raises(ValueError, match=advice):
+        slip()

@@ -185,3 +185,9 @@ def test_a_geometry_that_no_points_have_earns_a_warning():
 def test_mistakes(mistake, cause):
     with pytest.raises(ValueError, match=cause):
         mistake()
+
+
+@pytest.mark.parametrize("kind", ["rank", "sqrt", "positive", "minmax", "geodesic"])
+def test_a_transform_takes_an_array(kind):
+    transform = getattr(rsa.rdm, f"{kind}_transform")
+    assert transform([2, 3, 6]) == transform(rsa.rdm.RDMs([2, 3, 6]))

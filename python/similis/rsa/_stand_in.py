@@ -48,6 +48,9 @@ def replace_rsatoolbox() -> None:
         RuntimeError: The real rsatoolbox has been imported already.
 
     Examples:
+        A script starts with this call. Here it runs in a process of its own, so that the imports of
+        this one stay as they are.
+
         >>> import subprocess, sys
         >>> script = '''
         ... import similis; similis.rsa.replace_rsatoolbox()

@@ -16,11 +16,29 @@ _Built = TypeVar("_Built")
 
 class Saved(ABC):
     @abstractmethod
-    def to_dict(self) -> dict[str, Any]: ...
+    def to_dict(self) -> dict[str, Any]:
+        """The fields by name, as `save` writes them."""
 
     def save(self, filename: PathOrFile, file_type: str = "hdf5", overwrite: bool = False) -> None:
-        """Write HDF5 that rsatoolbox opens too: to a path, whole or not at all, or to a file that
-        is open for bytes."""
+        """Write an HDF5 file, which rsatoolbox opens too.
+
+        Args:
+            filename: A path, or a file that is open for bytes. A path is written whole or not at
+                all. It gets HDF5 whatever its suffix, so end it in ".hdf5" or ".h5".
+            file_type: Only "hdf5". Pickles are not offered, since they can run code.
+            overwrite: Whether to replace what the file holds.
+
+        Raises:
+            ValueError: The file exists already, `file_type` is another, or a descriptor holds
+                something that HDF5 cannot store.
+            OSError: The file cannot be written, as when its folder does not exist.
+
+        Examples:
+            >>> from similis import rsa
+            >>> rsa.rdm.RDMs([1, 2, 3]).save("saved.hdf5", overwrite=True)
+            >>> rsa.rdm.load_rdm("saved.hdf5").dissimilarities
+            array([[1., 2., 3.]])
+        """
         from similis.io.rsa_hdf5 import has_content, write_tree
 
         check_file_type(file_type)
@@ -34,6 +52,17 @@ class Stored(Saved):
         return isinstance(other, type(self)) and same(self.to_dict(), other.to_dict())
 
     def copy(self) -> Self:
+        """Copy the numbers and the descriptors.
+
+        Returns:
+            An equal object, which can be changed without changing this one.
+
+        Examples:
+            >>> from similis import rsa
+            >>> data = rsa.data.Dataset([[1, 2]])
+            >>> data.copy() == data, data.copy() is data
+            (True, False)
+        """
         return copy.deepcopy(self)
 
 

@@ -39,9 +39,51 @@ def descriptors_of(given: Input) -> dict[str, Any]:
 class Dataset(Stored):
     """Measurements with a row for each observation and a column for each channel.
 
-    `descriptors` describe the whole; the other two hold a value for each row and each column.
-    Without `obs_descriptors`, the index and the text columns of a data frame become those.
-    `check_dims` is rsatoolbox's; the lengths are always checked.
+    An observation is one measured pattern, such as the response to a stimulus in one run. A channel
+    is a voxel, a sensor or a neuron. Descriptors are named labels that say what each one is.
+    `calc_rdm` turns a dataset into an RDM.
+
+    Args:
+        measurements: An array or a data frame of observations × channels.
+        descriptors: Values that describe the whole, such as the subject, by name.
+        obs_descriptors: For each name, such as "stimulus" or "run", a value for each row. By
+            default, the index and the text columns of a data frame.
+        channel_descriptors: For each name, a value for each column.
+        check_dims: Accepted for rsatoolbox's scripts. The lengths are always checked.
+
+    Attributes:
+        measurements: The array, which is not copied if it need not be.
+        descriptors: What describes the whole.
+        obs_descriptors: What describes each row.
+        channel_descriptors: What describes each column.
+
+    Raises:
+        ValueError: The measurements are no matrix of numbers, or a descriptor has the wrong length.
+
+    Examples:
+        >>> from similis.rsa.data import Dataset
+        >>> data = Dataset(
+        ...     [[1.0, 2.0], [3.0, 4.0], [5.0, 6.0], [7.0, 8.0]],
+        ...     obs_descriptors={"stimulus": ["dog", "cat", "dog", "cat"], "run": [1, 1, 2, 2]},
+        ...     channel_descriptors={"area": ["V1", "IT"]},
+        ... )
+        >>> data.subset_obs("stimulus", "cat").subset_channel("area", "IT").get_measurements()
+        array([[4.],
+               [8.]])
+        >>> [part.descriptors for part in data.split_obs("run") + data.split_channel("area")]
+        [{'run': 1}, {'run': 2}, {'area': 'V1'}, {'area': 'IT'}]
+        >>> [half.obs_descriptors["run"] for half in data.odd_even_split("run")]
+        [[1, 1], [2, 2]]
+        >>> data.nested_odd_even_split("run", "stimulus")[0].obs_descriptors
+        {'stimulus': ['dog', 'dog'], 'run': [1, 2]}
+        >>> data.get_measurements_tensor("stimulus")[0][0]  # the dog's channels × repeats
+        array([[1., 5.],
+               [2., 6.]])
+        >>> Dataset.from_df(data.to_df(), channel_descriptor="area") == data
+        True
+        >>> data.sort_by("stimulus")
+        >>> data.to_dict()["obs_descriptors"]["stimulus"]
+        ['cat', 'cat', 'dog', 'dog']
     """
 
     _AXES: tuple[str, ...] = ("observations", "channels")
@@ -79,10 +121,12 @@ class Dataset(Stored):
 
     @property
     def n_obs(self) -> int:
+        """The number of observations."""
         return int(self.measurements.shape[0])
 
     @property
     def n_channel(self) -> int:
+        """The number of channels."""
         return int(self.measurements.shape[1])
 
     def __repr__(self) -> str:
@@ -90,9 +134,19 @@ class Dataset(Stored):
         return f"<{type(self).__name__}: {' × '.join(f'{size} {axis}' for size, axis in axes)}>"
 
     def get_measurements(self) -> NDArray[Any]:
+        """The measurements, safe to change.
+
+        Returns:
+            A copy of `measurements`.
+        """
         return self.measurements.copy()
 
     def to_dict(self) -> dict[str, Any]:
+        """The fields, from which `dataset_from_dict` makes the dataset again.
+
+        Returns:
+            The attributes by name, not copied, and the class's name as "type".
+        """
         return {field: getattr(self, field) for field in _FIELDS} | {"type": "Dataset"}
 
     def _with(self, **changes: Any) -> Any:
@@ -115,31 +169,90 @@ class Dataset(Stored):
         return subset
 
     def subset_obs(self, by: str, value: Any) -> Self:
-        """The observations whose descriptor `by` is `value`, or among them, in stored order."""
+        """Select observations by a descriptor.
+
+        Args:
+            by: One of the `obs_descriptors`.
+            value: The value to keep, or a list of them.
+
+        Returns:
+            A dataset of the rows that match, in stored order. There may be none.
+
+        Raises:
+            ValueError: There is no such descriptor.
+        """
         return self._rows(sorted(set(matching(self.obs_descriptors, by, value))), {})
 
     def subset_channel(self, by: str, value: Any) -> Self:
-        """The channels whose descriptor `by` is `value`, or among them, in stored order."""
+        """Select channels by a descriptor.
+
+        Args:
+            by: One of the `channel_descriptors`.
+            value: The value to keep, or a list of them.
+
+        Returns:
+            A dataset of the columns that match, in stored order. There may be none.
+
+        Raises:
+            ValueError: There is no such descriptor.
+        """
         return self._columns(sorted(set(matching(self.channel_descriptors, by, value))), {})
 
     def split_obs(self, by: str) -> list[Self]:
-        """A dataset for each value of `by`, in order of first appearance."""
+        """Split the observations by a descriptor, such as the session.
+
+        Args:
+            by: One of the `obs_descriptors`.
+
+        Returns:
+            A dataset for each value, in order of first appearance, with it among its `descriptors`.
+
+        Raises:
+            ValueError: There is no such descriptor.
+        """
         groups = groups_of(self.obs_descriptors, by)
         return [self._rows(rows, {by: label}) for label, rows in groups.items()]
 
     def split_channel(self, by: str) -> list[Self]:
-        """A dataset for each value of `by`, in order of first appearance."""
+        """Split the channels by a descriptor, such as the brain area.
+
+        Args:
+            by: One of the `channel_descriptors`.
+
+        Returns:
+            A dataset for each value, in order of first appearance, with it among its `descriptors`.
+
+        Raises:
+            ValueError: There is no such descriptor.
+        """
         groups = groups_of(self.channel_descriptors, by)
         return [self._columns(columns, {by: label}) for label, columns in groups.items()]
 
     def sort_by(self, by: str) -> None:
-        """Sort the observations in place; equal ones keep their order."""
+        """Sort the observations in place. Equal ones keep their order.
+
+        Args:
+            by: One of the `obs_descriptors`.
+
+        Raises:
+            ValueError: There is no such descriptor, or its values cannot be sorted.
+        """
         order = np.concatenate(list(sorted_groups(self.obs_descriptors, by).values()))
         self.measurements = self.measurements[order]
         self.obs_descriptors = take(self.obs_descriptors, order)
 
     def get_measurements_tensor(self, by: str) -> tuple[NDArray[Any], NDArray[Any]]:
-        """The measurements as values of `by` × channels × repeats, and those values."""
+        """Arrange the measurements with an axis for the repeats of each condition.
+
+        Args:
+            by: The observation descriptor that names the conditions.
+
+        Returns:
+            An array of conditions × channels × repeats, and the conditions, as they first appear.
+
+        Raises:
+            ValueError: There is no such descriptor, or the numbers of repeats differ.
+        """
         groups = list(groups_of(self.obs_descriptors, by).values())
         if len(sizes := sorted(set(map(len, groups)))) > 1:
             raise ValueError(f"each value of {by!r} needs as many observations, not {sizes}")
@@ -159,17 +272,47 @@ class Dataset(Stored):
         return self._rows(odd, {}), self._rows(even, {})
 
     def odd_even_split(self, obs_desc: str) -> tuple[Self, Self]:
-        """The observations of the descriptor's 1st, 3rd, … value, and those of its 2nd, 4th, …"""
+        """Split the observations into two halves, such as the odd and the even runs.
+
+        Args:
+            obs_desc: The descriptor whose values, as they first appear, go to each half in turn.
+
+        Returns:
+            The observations of its 1st, 3rd, … value, and those of its 2nd, 4th, … value.
+
+        Raises:
+            ValueError: There is no such descriptor, or it has only one value.
+        """
         return self._alternate([0] * self.n_obs, obs_desc)
 
     def nested_odd_even_split(self, l1_obs_desc: str, l2_obs_desc: str) -> tuple[Self, Self]:
-        """`odd_even_split` by the second descriptor, within each value of the first."""
+        """Do `odd_even_split` within each group of observations, and join the halves.
+
+        Args:
+            l1_obs_desc: The descriptor that names the groups, such as the session.
+            l2_obs_desc: The descriptor to split by within each, such as the run.
+
+        Returns:
+            The odd half and the even half.
+
+        Raises:
+            ValueError: A descriptor does not exist, or no group has two values of the second.
+        """
         return self._alternate(numbers_of(self.obs_descriptors, l1_obs_desc), l2_obs_desc)
 
     def to_df(self, channel_descriptor: str | None = None) -> pd.DataFrame:
-        """A row for each observation: its channels, its descriptors, and those of the whole.
+        """The dataset as a data frame. It needs pandas.
 
-        The channels are named by `channel_descriptor`, or else by their first descriptor.
+        Args:
+            channel_descriptor: The descriptor that names the channels' columns. By default, the
+                first one.
+
+        Returns:
+            A row for each observation, with its channels, its descriptors and those of the whole.
+
+        Raises:
+            ValueError: There is no such descriptor, a channel has the name of a descriptor, or the
+                dataset has a time axis.
         """
         import pandas as pd
 
@@ -190,13 +333,20 @@ class Dataset(Stored):
         channels: Sequence[Any] | None = None,
         channel_descriptor: str | None = None,
     ) -> Dataset:
-        """A dataset from a data frame with a row for each observation.
+        """Make a dataset from a data frame with a row for each observation.
 
         Args:
             df: Each column that is no channel describes the observations or, if it has one value
                 throughout, the whole.
-            channels: The columns that hold measurements; by default those of floating point.
+            channels: The columns that hold measurements. By default, all of floating point, so list
+                them if a descriptor such as an onset is of floating point too.
             channel_descriptor: The descriptor that takes their names; "name" by default.
+
+        Returns:
+            The dataset, in float64.
+
+        Raises:
+            ValueError: A channel is not in the frame, or no column is of floating point.
         """
         floating = [name for name, dtype in df.dtypes.items() if dtype.kind == "f"]
         names = floating if channels is None else list(channels)
@@ -217,10 +367,14 @@ class Dataset(Stored):
 _FIELDS = ("measurements", "descriptors", "obs_descriptors", "channel_descriptors")
 
 
-def as_dataset(dataset: Any) -> Dataset:
-    """Also takes rsatoolbox's own class."""
+def check_is_dataset(dataset: Any) -> None:
     if not hasattr(dataset, "measurements"):
         raise ValueError(f"expected a Dataset, not {type(dataset).__name__}; use Dataset(array)")
+
+
+def as_dataset(dataset: Any) -> Dataset:
+    """Also takes rsatoolbox's own class."""
+    check_is_dataset(dataset)
     if hasattr(dataset, "time_descriptors") and np.ndim(dataset.measurements) == 3:
         raise ValueError(
             "this dataset has a time axis; use calc_rdm_movie for an RDM at each time point, or "

@@ -66,10 +66,36 @@ def load_dataset(
     columns: Sequence[str | int] | str | None = None,
     sheet: str | int | None = None,
 ) -> Dataset:
-    """Read what this library or rsatoolbox saved, or one matrix of anything that `load` reads.
+    """Read a dataset from a file.
 
-    The columns and vectors that describe its rows become descriptors. The keywords are `load`'s.
-    An open file must hold HDF5.
+    It reads the HDF5 files of `Dataset.save` and of rsatoolbox, and one matrix from any table or
+    file of arrays that `similis.load` reads. The columns and vectors that describe the rows become
+    observation descriptors.
+
+    Args:
+        filename: A path, or "FILE:KEY" to choose among several matrices. An open file must hold
+            what `Dataset.save` wrote.
+        file_type: "hdf5" to read a saved dataset whatever its suffix.
+        labels: The column, or the vector beside the matrix, that labels the rows. False for none.
+        header: Whether a table's first line holds headings. By default that is found out.
+        columns: The columns of a table that hold the measurements, by heading, position or glob.
+        sheet: The sheet of a workbook, by name or position.
+
+    Returns:
+        A `Dataset`, or a `TemporalDataset` if one was saved.
+
+    Raises:
+        FileNotFoundError: There is no such file.
+        ValueError: The file is damaged or is a pickle, or holds no matrix or several.
+
+    Warns:
+        InputWarning: It says which columns or vectors were taken as labels, or left out.
+
+    Examples:
+        >>> from similis.rsa.data import Dataset, load_dataset
+        >>> Dataset([[1, 2], [3, 4]], {"subject": "BE"}).save("subject.hdf5")
+        >>> load_dataset("subject.hdf5").descriptors
+        {'subject': 'BE'}
     """
     check_file_type(file_type)
     if not isinstance(filename, str | os.PathLike):

@@ -11,31 +11,49 @@ from similis.rsa._descriptors import (
     checked,
     constant_within,
     groups_of,
+    is_collection,
     labels_of,
     take,
 )
-from similis.rsa.data._dataset import Dataset
+from similis.rsa.data._dataset import Dataset, check_is_dataset
 
 
 class TemporalDataset(Dataset):
-    """A `Dataset` with a third axis, time. `rdm.calc_rdm_movie` gives an RDM for each time point.
+    """A `Dataset` with a third axis for time, as in MEG, EEG or recordings of spikes.
+
+    `calc_rdm_movie` gives an RDM for each time point. The methods that select, split and sort a
+    `Dataset` work here too.
 
     Args:
-        measurements: Observations × channels × time points.
-        descriptors, obs_descriptors, channel_descriptors, check_dims: As in `Dataset`.
-        time_descriptors: A value for each time point. "time" is 0, 1, … unless it is given.
+        measurements: An array of observations × channels × time points.
+        descriptors: Values that describe the whole, such as the subject, by name.
+        obs_descriptors: For each name, such as "stimulus", a value for each observation.
+        channel_descriptors: For each name, a value for each channel.
+        time_descriptors: For each name, a value for each time point.
+        check_dims: Accepted for rsatoolbox's scripts. The lengths are always checked.
+
+    Attributes:
+        time_descriptors: What describes each time point. "time" is 0, 1, … unless it was given.
 
     Raises:
-        ValueError: The array has not three axes, or a descriptor has the wrong length.
+        ValueError: The array does not have three axes, or a descriptor has the wrong length.
 
     Examples:
         >>> import numpy as np
         >>> from similis.rsa.data import TemporalDataset
         >>> data = TemporalDataset(np.ones((6, 3, 4)), time_descriptors={"time": [0, 10, 20, 30]})
-        >>> data.subset_time("time", 10, 30).n_time
-        3
+        >>> data.subset_time("time", 10, 30).to_dict()["time_descriptors"]
+        {'time': [10, 20, 30]}
         >>> data.bin_time("time", [[0, 10], [20, 30]]).time_descriptors["time"].tolist()
         [5.0, 25.0]
+        >>> len(data.split_time("time"))
+        4
+        >>> data.time_as_channels()
+        <Dataset: 6 observations × 12 channels>
+        >>> data.time_as_observations()
+        <Dataset: 24 observations × 3 channels>
+        >>> data.convert_to_dataset() == data.time_as_observations()
+        True
     """
 
     _AXES = ("observations", "channels", "time points")
@@ -55,6 +73,7 @@ class TemporalDataset(Dataset):
 
     @property
     def n_time(self) -> int:
+        """The number of time points."""
         return int(self.measurements.shape[2])
 
     def to_dict(self) -> dict[str, Any]:
@@ -76,11 +95,32 @@ class TemporalDataset(Dataset):
         return as_float64(labels_of(self.time_descriptors, by), f"time descriptor {by!r}")
 
     def split_time(self, by: str) -> list[Self]:
-        """A dataset for each value of the time descriptor `by`, in order of first appearance."""
+        """Split the time points by a descriptor.
+
+        Args:
+            by: One of the `time_descriptors`.
+
+        Returns:
+            A dataset for each of its values, in order of first appearance.
+
+        Raises:
+            ValueError: There is no such descriptor.
+        """
         return list(map(self._times, groups_of(self.time_descriptors, by).values()))
 
     def subset_time(self, by: str, t_from: float, t_to: float) -> Self:
-        """The time points whose `by` lies from `t_from` to `t_to`, both included."""
+        """Select a window of time.
+
+        Args:
+            by: One of the `time_descriptors`, which holds numbers.
+            t_from, t_to: The ends of the window. Both are included.
+
+        Returns:
+            A dataset of the time points in it.
+
+        Raises:
+            ValueError: There is no such descriptor, or no time point in the window.
+        """
         times = self._clock(by)
         inside = np.flatnonzero((times >= t_from) & (times <= t_to))
         if not inside.size:
@@ -90,10 +130,21 @@ class TemporalDataset(Dataset):
         return subset
 
     def bin_time(self, by: str, bins: Any) -> Self:
-        """The mean within each bin, which is a list of values of the time descriptor `by`.
+        """Average the measurements within bins of time.
 
-        "time" and `by` become their means, and "bins" lists each bin's values.
+        Args:
+            by: One of the `time_descriptors`, which holds numbers.
+            bins: For each bin, a list of all its values of that descriptor, not its edges.
+
+        Returns:
+            A dataset with a time point for each bin. "time" and `by` become their means, and the
+            descriptor "bins" lists each bin's values.
+
+        Raises:
+            ValueError: There is no such descriptor, `bins` is no list, or a bin has no time point.
         """
+        if not is_collection(bins):
+            raise ValueError(f"bins must list each bin's times, as [[0, 1], [2, 3]], not {bins!r}")
         times = self._clock(by)
         slack = 1e-12 * np.abs(times).max()  # 0.1 + 0.2 stands for 0.3
         members = []
@@ -113,7 +164,12 @@ class TemporalDataset(Dataset):
         return binned
 
     def time_as_channels(self) -> Dataset:
-        """A plain dataset whose channels are all time points of the first, then of the second, …"""
+        """Treat each time point of each channel as a channel, for one RDM of the whole time.
+
+        Returns:
+            A `Dataset` whose columns are all time points of the first channel, then those of the
+            second, and so on. The time descriptors join those of the channels.
+        """
         channels, times = np.indices((self.n_channel, self.n_time)).reshape(2, -1)
         return Dataset(
             self.measurements.reshape(self.n_obs, -1),
@@ -123,7 +179,20 @@ class TemporalDataset(Dataset):
         )
 
     def time_as_observations(self, by: str = "time") -> Dataset:
-        """A plain dataset of all observations at the first value of `by`, then at the second, …"""
+        """Treat each time point of each observation as an observation.
+
+        `convert_to_dataset` is another name for this method.
+
+        Args:
+            by: The time descriptor that orders the rows.
+
+        Returns:
+            A `Dataset` of all observations at the first value of `by`, then at the second, and so
+            on. The time descriptors join those of the observations.
+
+        Raises:
+            ValueError: There is no such descriptor.
+        """
         order = np.concatenate(list(groups_of(self.time_descriptors, by).values()))
         times, rows = order.repeat(self.n_obs), np.tile(np.arange(self.n_obs), self.n_time)
         return Dataset(
@@ -137,7 +206,23 @@ class TemporalDataset(Dataset):
 
 
 def dataset_from_dict(data_dict: Mapping[str, Any]) -> Dataset:
-    """The inverse of `to_dict`, for either kind of dataset."""
+    """Make a dataset from the dictionary that its `to_dict` gives.
+
+    Args:
+        data_dict: "measurements", "descriptors", "obs_descriptors" and "channel_descriptors".
+
+    Returns:
+        A `Dataset`, or a `TemporalDataset` if the dictionary also has "time_descriptors".
+
+    Raises:
+        KeyError: One of the four is absent.
+        ValueError: Their shapes do not fit each other.
+
+    Examples:
+        >>> from similis.rsa.data import Dataset, dataset_from_dict
+        >>> dataset_from_dict(Dataset([[1, 2, 3]]).to_dict())
+        <Dataset: 1 observations × 3 channels>
+    """
     fields = ["measurements", "descriptors", "obs_descriptors", "channel_descriptors"]
     if "time_descriptors" in data_dict:
         return TemporalDataset(*(data_dict[field] for field in [*fields, "time_descriptors"]))
@@ -146,6 +231,5 @@ def dataset_from_dict(data_dict: Mapping[str, Any]) -> Dataset:
 
 def as_any_dataset(dataset: Any) -> Dataset:
     """Either kind, ours or rsatoolbox's."""
-    if not hasattr(dataset, "measurements"):
-        raise ValueError(f"expected a Dataset, not {type(dataset).__name__}; use Dataset(array)")
+    check_is_dataset(dataset)
     return dataset_from_dict(dataset.to_dict())

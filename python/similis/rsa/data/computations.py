@@ -20,6 +20,9 @@ def average_dataset(dataset: Any) -> NDArray[np.float64]:
     Returns:
         One value for each channel, or channels × time points.
 
+    Raises:
+        ValueError: It is no dataset.
+
     Examples:
         >>> from similis.rsa.data import Dataset, average_dataset
         >>> average_dataset(Dataset([[1, 2], [3, 6]])).tolist()

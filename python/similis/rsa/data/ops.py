@@ -81,7 +81,16 @@ def merge_datasets(sets: Iterable[Any]) -> Any:
 
 
 def merge_subsets(dataset_list: Iterable[Any]) -> Any:
-    """The older name of `merge_datasets`, which describes it.
+    """Join the observations of several datasets. It is the older name of `merge_datasets`.
+
+    Args:
+        dataset_list: Datasets of one kind, with the same channels and time points.
+
+    Returns:
+        One dataset of that kind.
+
+    Raises:
+        ValueError: There is no dataset, or their channels or time points differ.
 
     Examples:
         >>> from similis.rsa.data.dataset import Dataset, merge_subsets

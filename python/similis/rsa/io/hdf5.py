@@ -30,7 +30,7 @@ def write_dict_hdf5(fhandle: PathOrFile, dictionary: Mapping[str, Any]) -> None:
 
 
 def read_dict_hdf5(fhandle: PathOrFile) -> dict[str, Any]:
-    """The inverse of `write_dict_hdf5`.
+    """Read the dictionary that `write_dict_hdf5` saved, or the fields of any saved object.
 
     Args:
         fhandle: A path, or a file that is open for bytes.
@@ -39,6 +39,7 @@ def read_dict_hdf5(fhandle: PathOrFile) -> dict[str, Any]:
         The dictionary. Lists of numbers or of text have become arrays.
 
     Raises:
+        FileNotFoundError: There is no such file.
         ValueError: The file is damaged, or has a newer format.
 
     Examples:

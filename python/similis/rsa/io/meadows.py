@@ -30,7 +30,7 @@ _Arrangement = tuple[Any, list[str], dict[str, Any]]
 
 
 def extract_filename_segments(fpath: PathLike) -> dict[str, Any]:
-    """What the name of an exported file says.
+    """Read the experiment, participant and task from the name of a file that Meadows exported.
 
     Args:
         fpath: Its name or path.
@@ -95,7 +95,9 @@ def _from_json(path: Path, info: dict[str, Any]) -> Iterator[_Arrangement]:
 
 
 def load_rdms(fpath: PathLike, sort: bool = True) -> RDMs:
-    """Read the RDMs of a .mat file, or of one participant's .json file.
+    """Read the RDMs that the Meadows platform exports, as .mat or as one participant's .json.
+
+    In its arrangement tasks, participants place similar stimuli close together on a screen.
 
     Args:
         fpath: The file. Under the name that Meadows gave it, the RDMs get more descriptors.
@@ -106,16 +108,15 @@ def load_rdms(fpath: PathLike, sort: bool = True) -> RDMs:
         which the RDMs are matched. An RDM that lacks a stimulus has NaN in its pairs.
 
     Raises:
+        FileNotFoundError: There is no such file.
         ValueError: The file is damaged, or holds no arrangement.
 
     Examples:
-        >>> import json, pathlib, tempfile
+        >>> import json, pathlib
         >>> from similis.rsa.io.meadows import load_rdms
         >>> task = {"stimuli": [{"name": name} for name in "bac"], "rdm": [1, 2, 3]}
-        >>> with tempfile.TemporaryDirectory() as folder:
-        ...     path = pathlib.Path(folder, "tree.json")
-        ...     _ = path.write_text(json.dumps({"tasks": [task]}), encoding="utf-8")
-        ...     load_rdms(path).dissimilarities.tolist()
+        >>> _ = pathlib.Path("tree.json").write_text(json.dumps({"tasks": [task]}))
+        >>> load_rdms("tree.json").dissimilarities.tolist()
         [[1.0, 3.0, 2.0]]
     """
     path = Path(fpath)

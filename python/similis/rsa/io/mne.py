@@ -14,7 +14,9 @@ __all__ = ["dataset_from_epochs", "descriptors_from_bids_filename", "read_epochs
 def dataset_from_epochs(
     epochs: Any, descriptors: Mapping[str, Any] | None = None
 ) -> TemporalDataset:
-    """Take all the channels of some epochs; `epochs.pick("eeg")` chooses among them first.
+    """Turn MNE's epochs into a `TemporalDataset`.
+
+    All channels are taken, so choose among them first, as with `epochs.pick("eeg")`.
 
     Args:
         epochs: MNE's `Epochs`.
@@ -24,6 +26,9 @@ def dataset_from_epochs(
         A dataset whose observations have the descriptor "event", and any columns of the epochs'
         metadata. Its channels have "name", and its time points "time", in seconds.
 
+    Raises:
+        ValueError: `epochs` is something else.
+
     Examples:
         >>> import mne, numpy as np
         >>> from similis.rsa.io.mne import dataset_from_epochs
@@ -31,6 +36,8 @@ def dataset_from_epochs(
         >>> dataset_from_epochs(mne.EpochsArray(np.ones((4, 2, 5)), info, verbose=False))
         <TemporalDataset: 4 observations × 2 channels × 5 time points>
     """
+    if not hasattr(epochs, "events"):
+        raise ValueError(f"expected MNE's Epochs, not {type(epochs).__name__}")
     measurements = epochs.get_data()  # first, since loading drops the bad epochs from the events
     metadata = {} if epochs.metadata is None else epochs.metadata
     observations = {key: column.to_numpy() for key, column in metadata.items()}
@@ -67,18 +74,19 @@ def read_epochs(fpath: PathLike) -> TemporalDataset:
         fpath: The file.
 
     Returns:
-        `dataset_from_epochs`, described by "filename" and by `descriptors_from_bids_filename`.
+        The dataset that `dataset_from_epochs` makes. Its `descriptors` are "filename", and what
+        `descriptors_from_bids_filename` finds in that name.
 
     Raises:
+        FileNotFoundError: There is no such file.
         ValueError: The file is damaged, or holds no epochs.
 
     Examples:
-        >>> import mne, numpy as np, tempfile
+        >>> import mne, numpy as np
         >>> from similis.rsa.io.mne import read_epochs
         >>> epochs = mne.EpochsArray(np.ones((4, 2, 5)), mne.create_info(2, 100), verbose=False)
-        >>> with tempfile.TemporaryDirectory() as folder:
-        ...     _ = epochs.save(f"{folder}/sub-07_epo.fif", verbose=False)
-        ...     read_epochs(f"{folder}/sub-07_epo.fif").descriptors
+        >>> _ = epochs.save("sub-07_epo.fif", verbose=False)
+        >>> read_epochs("sub-07_epo.fif").descriptors
         {'filename': 'sub-07_epo.fif', 'sub': '07'}
     """
     mne, path = extra("mne", "mne", "reading epochs"), Path(fpath)

@@ -13,10 +13,10 @@ __all__ = ["rdms_to_df"]
 
 
 def rdms_to_df(rdms: Any) -> pd.DataFrame:
-    """`RDMs.to_df` as a function.
+    """Turn RDMs into a long table, as `RDMs.to_df` does. It needs pandas.
 
     Args:
-        rdms: `RDMs`, or an array of them.
+        rdms: `RDMs`, or an array that `RDMs` takes.
 
     Returns:
         A row for each entry, with the descriptors of its RDM and of its two conditions.

@@ -73,9 +73,31 @@ def _identifies(parts: Sequence[RDMs], by: str) -> bool:
 
 
 def concat(*rdms: Any, target_pdesc: str | None = None) -> RDMs:
-    """Join RDMs of one measure, given one by one or as a list.
+    """Join RDMs of one measure into one stack, such as those of several subjects.
 
-    Conditions are matched by `target_pdesc`, or else as in `compare`.
+    For RDMs that cover different conditions, use `from_partials`.
+
+    Args:
+        rdms: `RDMs`, one by one or in a list. They are left as they are.
+        target_pdesc: The pattern descriptor to match conditions by. By default they are matched by
+            label if the RDMs have labels, and otherwise by position.
+
+    Returns:
+        The stack, with the conditions of the first. A descriptor of the whole that differs between
+        the parts becomes one of each RDM.
+
+    Raises:
+        ValueError: There are no RDMs, or their measures or conditions differ.
+
+    Warns:
+        InputWarning: Conditions were reordered without `target_pdesc`, or no label is shared.
+
+    Examples:
+        >>> from similis.rsa.rdm import RDMs, concat
+        >>> first = RDMs([1, 2, 3], pattern_descriptors={"name": ["a", "b", "c"]})
+        >>> second = RDMs([30, 20, 10], pattern_descriptors={"name": ["c", "b", "a"]})
+        >>> concat(first, second, target_pdesc="name").dissimilarities.tolist()
+        [[1.0, 2.0, 3.0], [10.0, 20.0, 30.0]]
     """
     parts = list(rdms[0]) if len(rdms) == 1 and not hasattr(rdms[0], "n_rdm") else list(rdms)
     if not parts:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from similis import _core
 from similis.inputs.arrays import as_array
-from similis.results.warnings import ScoreWarning, UndefinedWarning, warn
+from similis.results.warnings import InputWarning, ScoreWarning, UndefinedWarning, warn
 from similis.rsa._descriptors import constant_within, group_numbers, groups_of, sorted_groups
 from similis.rsa._estimated import is_noted, precision_key
 from similis.rsa.data._dataset import Dataset
@@ -68,6 +68,19 @@ class Estimation:
         named = noise if isinstance(noise, str) else ""
         settings = (self._precisions, named, recipe.prior, recipe.remove_mean, recipe.equal_weights)
         self.arguments = (recipe.method, design, settings, recipe.unbalanced)
+
+    def warn_of_unused(self) -> None:
+        """No error, since scripts pass the same arguments in a loop over methods."""
+        recipe = self._recipe
+        if self._precisions and recipe.method not in ("mahalanobis", "crossnobis"):
+            warn(f"{recipe.method} ignores noise; mahalanobis and crossnobis use it", InputWarning)
+        has_folds = recipe.unbalanced or recipe.method in ("crossnobis", "poisson_cv")
+        if recipe.cv_descriptor and not has_folds:
+            warn(
+                f"{recipe.method} ignores cv_descriptor, so this RDM is not cross-validated; "
+                "crossnobis and poisson_cv are",
+                InputWarning,
+            )
 
     def warn_of_own_noise(self) -> None:
         recipe, rows = self._recipe, self._dataset.measurements

@@ -1,6 +1,5 @@
 """Between square matrices and the vectors of their upper triangles."""
 
-import warnings
 from typing import Any
 
 import numpy as np
@@ -8,6 +7,7 @@ from numpy.typing import NDArray
 
 from similis import _core
 from similis.inputs.arrays import as_array
+from similis.results.warnings import warn
 from similis.rsa._descriptors import Positions
 
 # Relative to the largest entry: room for a matrix that was computed in float32 or printed short.
@@ -55,9 +55,7 @@ def as_vectors(data: Any, name: str) -> NDArray[Any]:
     if array.ndim == 3 and array.shape[1] == array.shape[2] and len(array) > 0:
         for k, fault in enumerate(map(square_fault, array)):
             if fault:
-                warnings.warn(
-                    f"matrix {k} of {name} {fault}; reading its upper triangle", stacklevel=3
-                )
+                warn(f"matrix {k} of {name} {fault}; reading its upper triangle", UserWarning)
                 break
         return np.stack([filled_triangle(matrix) for matrix in array])
     if array.ndim not in (1, 2):
@@ -82,7 +80,7 @@ def _check_not_one_matrix(array: NDArray[Any], name: str) -> None:
     if fault is None:
         raise ValueError(f"{name} is a square RDM, but {advice}")
     if len(array) > 3 and np.triu(array, 1).any():
-        warnings.warn(f"{name} is symmetric and {fault}; {advice}", stacklevel=4)
+        warn(f"{name} is symmetric and {fault}; {advice}", UserWarning)
 
 
 def to_matrices(vectors: NDArray[np.float64]) -> NDArray[np.float64]:

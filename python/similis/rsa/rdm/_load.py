@@ -90,15 +90,41 @@ def load_rdm(
     columns: Sequence[str | int] | str | None = None,
     sheet: str | int | None = None,
 ) -> RDMs:
-    """Read RDMs from rsatoolbox's HDF5, from a table, or from any file of arrays.
+    r"""Read RDMs from a file.
+
+    It reads the HDF5 files of `RDMs.save` and of rsatoolbox; MATLAB, NumPy and other files of
+    arrays; and tables that hold a square matrix, a row for each RDM, or a line for each pair of
+    conditions. No code in a file is ever run.
 
     Args:
-        filename: Its suffix gives the format, unless `file_type`, such as "hdf5", does. An open
-            file must hold what `RDMs.save` wrote.
-        variable: Which variable to read, where the file has several candidates.
+        filename: A path, whose suffix gives the format. An open file must hold what `RDMs.save`
+            wrote.
+        file_type: The format, such as "hdf5" or "csv", if the suffix does not give it.
+        variable: Which variable or sheet to read, where the file has several candidates.
         labels: The column, vector or descriptor that names the conditions, or the two columns that
             do in a table of pairs. False for none, so that conditions pair by position.
-        header, columns, sheet: As in `similis.load`.
+        header: Whether a table's first line holds headings. By default that is found out.
+        columns: The columns of a table that hold the dissimilarities, by heading or position.
+        sheet: The sheet of a workbook, by name or position.
+
+    Returns:
+        The RDMs, with the labels that the file has.
+
+    Raises:
+        FileNotFoundError: There is no such file.
+        ValueError: The file is damaged, has an unknown suffix, holds no RDM or several candidates,
+            or holds a matrix that is not symmetric or looks like similarities.
+
+    Warns:
+        InputWarning: It says which columns or vectors were taken as labels, or left out.
+
+    Examples:
+        >>> from pathlib import Path
+        >>> from similis.rsa.rdm import load_rdm
+        >>> _ = Path("ratings.csv").write_text(",cat,dog,bus\ncat,0,1,5\ndog,1,0,4\nbus,5,4,0\n")
+        >>> rdm = load_rdm("ratings.csv")
+        >>> rdm.pattern_descriptors["condition"], rdm.dissimilarities
+        (['cat', 'dog', 'bus'], array([[1., 5., 4.]]))
     """
     options = TableOptions.of(labels, header, columns, sheet)
     if not isinstance(filename, str | os.PathLike):

@@ -6,12 +6,44 @@ import numpy as np
 
 from similis import _core
 from similis.rsa._descriptors import groups_of
+from similis.rsa._shared_sections import shared_sections
 from similis.rsa.data._temporal import TemporalDataset, as_any_dataset
+from similis.rsa.rdm._calc import ARGUMENTS
 from similis.rsa.rdm._estimation import Estimation, Recipe, for_each_dataset
 from similis.rsa.rdm._rdms import RDMs, rdms_from_dict
 from similis.run.options import Progress, make_options, reporter
 
+_movie = shared_sections(
+    ARGUMENTS
+    | {
+        "dataset": "A `TemporalDataset`, or a list of them, whose RDMs then follow one another.",
+        "time_descriptor": "The descriptor that tells the time points apart. Those that have the "
+        "same value are averaged.",
+        "bins": "For each bin, a list of all its values of that descriptor, not its edges. The "
+        "measurements are first averaged within each bin.",
+        "unbalanced": "Whether to estimate as `calc_rdm_unbalanced` does.",
+        "threads": "How many threads to use. By default, one for each core that the job may use.",
+        "progress": "True for a progress bar, or a function that gets the share done.",
+    },
+    """
+    Returns:
+        `RDMs` with one RDM for each time point or bin, and the time descriptors among their
+        `rdm_descriptors`. Their `dissimilarity_measure` is `method`, although "euclidean" and
+        "mahalanobis" are squared here too.
 
+    Raises:
+        ValueError: The dataset has no time axis, a bin is empty, or `calc_rdm` would refuse the
+            data of a time point.
+
+    Warns:
+        UndefinedWarning: A condition's pairs are NaN, because its rows hold NaN or because it has
+            no correlation.
+        InputWarning: `noise` or `cv_descriptor` was given to a method that ignores it.
+    """,
+)
+
+
+@_movie
 def calc_rdm_movie(
     dataset: Any,
     method: str = "euclidean",
@@ -27,23 +59,10 @@ def calc_rdm_movie(
     threads: int | None = None,
     progress: Progress = None,
 ) -> RDMs:
-    """`calc_rdm` at each time point.
+    """Estimate an RDM at each time point, as `calc_rdm` does for one.
 
-    Args:
-        dataset: A `TemporalDataset`, or a list of them, whose RDMs then follow one another.
-        method, descriptor, cv_descriptor, prior_lambda, prior_weight: As in `calc_rdm`.
-        noise: As in `calc_rdm`. A precision serves all time points; given the name of a method,
-            each time point has an estimate of its own.
-        time_descriptor: What tells the time points apart. Those of one value are averaged.
-        bins: Lists of its values. The measurements are first averaged within each list.
-        unbalanced: Use `calc_rdm_unbalanced`.
-        threads, progress: As in `similis.pairwise`.
-
-    Returns:
-        RDMs whose `rdm_descriptors` have the time descriptors. Their measure is `method`.
-
-    Raises:
-        ValueError: The dataset has no time axis, or `calc_rdm` would refuse it.
+    A precision that is given as `noise` serves all time points. Given the name of a way to estimate
+    it, each time point has an estimate of its own.
 
     Examples:
         >>> import numpy as np
@@ -68,6 +87,7 @@ def calc_rdm_movie(
             found = _core.estimate_movie(
                 list(data.measurements), *estimation.arguments, make_options(threads), report
             )
+        estimation.warn_of_unused()
         estimation.warn_of_gaps(found.flat_conditions, found.missing_conditions)
         fields = estimation.descriptors(data.n_time)
         fields["rdm_descriptors"] |= data.time_descriptors | {"index": list(range(data.n_time))}

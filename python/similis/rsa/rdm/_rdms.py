@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from similis import _core
 from similis.inputs.labels import samples_of
+from similis.results.warnings import InputWarning, warn
 from similis.rsa._descriptors import (
-    Positions,
     as_float64,
     checked,
     group_numbers,
@@ -42,15 +42,63 @@ _FIELDS = (
 
 
 class RDMs(Stored):
-    """RDMs over the same conditions. NaN is a missing entry.
+    """A stack of one or more RDMs over the same conditions, with their labels.
+
+    An RDM (representational dissimilarity matrix) says how different each two of n conditions are.
+    It is stored as its m = n(n − 1)/2 entries above the diagonal, row after row. NaN is a missing
+    entry. `len`, iteration and indexing go over the RDMs of the stack, and `==` compares contents.
 
     Args:
-        dissimilarities: One vector (m), a stack (k, m), or matrices (k, n, n). A 2-D array is never
-            one square RDM; pass that as `D[None]`, or as a data frame with labels.
+        dissimilarities: The m entries of one RDM, a stack of shape (k, m), or matrices of shape
+            (k, n, n). Pass one square matrix D as `D[None]`, or as a data frame with labels.
         dissimilarity_measure: What the entries are, such as "squared euclidean".
-        descriptors: Values that describe the whole.
-        rdm_descriptors, pattern_descriptors: A value for each RDM, and for each condition. Both
-            gain "index" if they lack it.
+        descriptors: Values that describe the whole stack, by name.
+        rdm_descriptors: For each name, such as "subject", a value for each RDM.
+        pattern_descriptors: For each name, such as "stimulus", a value for each condition.
+
+    Attributes:
+        dissimilarities: The entries, as a float64 array of shape (k, m).
+        dissimilarity_measure: What the entries are, or None.
+        descriptors: What describes the whole.
+        rdm_descriptors: What describes each RDM. It gains "index", 0, 1, …, if it lacks that.
+        pattern_descriptors: What describes each condition. It gains "index" too.
+
+    Raises:
+        ValueError: The array has none of those shapes, or a descriptor has the wrong length.
+
+    Warns:
+        UserWarning: A matrix is not symmetric, or its diagonal is not 0.
+
+    Examples:
+        >>> from similis.rsa.rdm import RDMs
+        >>> rdms = RDMs(
+        ...     [[1, 2, 3], [3, 4, 7]],
+        ...     rdm_descriptors={"subject": ["A", "B"]},
+        ...     pattern_descriptors={"stimulus": ["dog", "cat", "bus"]},
+        ... )
+        >>> rdms.get_matrices()[0]
+        array([[0., 1., 2.],
+               [1., 0., 3.],
+               [2., 3., 0.]])
+        >>> rdms.mean().get_vectors()
+        array([[2., 3., 5.]])
+        >>> rdms.subset("subject", "B").subset_pattern("stimulus", ["dog", "bus"]).get_vectors()
+        array([[4.]])
+
+        Draw subjects and conditions with repeats, as a bootstrap does:
+
+        >>> drawn = rdms.subsample("subject", ["A", "A"])
+        >>> drawn.subsample_pattern("stimulus", ["dog", "dog", "cat"]).get_vectors()
+        array([[nan,  1.,  1.],
+               [nan,  1.,  1.]])
+
+        Three methods change the object itself:
+
+        >>> rdms.sort_by(stimulus="alpha")
+        >>> rdms.reorder([1, 2, 0])
+        >>> rdms.append(rdms.mean())
+        >>> rdms.n_rdm, rdms.to_dict()["pattern_descriptors"]["stimulus"]
+        (3, ['cat', 'dog', 'bus'])
     """
 
     def __init__(
@@ -81,10 +129,12 @@ class RDMs(Stored):
 
     @property
     def n_rdm(self) -> int:
+        """The number of RDMs in the stack."""
         return len(self.dissimilarities)
 
     @property
     def n_cond(self) -> int:
+        """The number of conditions."""
         return _core.count_conditions(self.dissimilarities.shape[1])
 
     def __repr__(self) -> str:
@@ -105,16 +155,41 @@ class RDMs(Stored):
         return altered(self, dissimilarities=self.dissimilarities[rows], rdm_descriptors=chosen)
 
     def get_vectors(self) -> NDArray[np.float64]:
+        """The entries above the diagonal.
+
+        Returns:
+            `dissimilarities` itself, not a copy, with a row for each RDM.
+        """
         return self.dissimilarities
 
     def get_matrices(self) -> NDArray[np.float64]:
+        """The RDMs as symmetric matrices with 0 on the diagonal.
+
+        Returns:
+            A new array of RDMs × conditions × conditions.
+        """
         return to_matrices(self.dissimilarities)
 
     def to_dict(self) -> dict[str, Any]:
+        """The fields, from which `rdms_from_dict` makes the RDMs again.
+
+        Returns:
+            The five attributes, by name. They are not copied.
+        """
         return {field: getattr(self, field) for field in _FIELDS}
 
     def to_df(self) -> pd.DataFrame:
-        """A line for each entry, with the descriptors of its RDM and of its two conditions."""
+        """The entries as a long table. It needs pandas.
+
+        Returns:
+            A row for each entry, with the descriptors of its RDM and of its two conditions.
+
+        Examples:
+            >>> from similis.rsa.rdm import RDMs
+            >>> RDMs([7]).to_df()
+               dissimilarity  rdm_index  pattern_index_1  pattern_index_2
+            0            7.0          0                0                1
+        """
         import pandas as pd
 
         pairs = self.dissimilarities.shape[1]
@@ -129,14 +204,32 @@ class RDMs(Stored):
         return pd.DataFrame(columns)
 
     def plot(self, path: PathLike | None = None, *, ax: Any = None) -> Figure:
-        """A picture of each RDM, into `ax` and `path` if given. `vis.show_rdm` has more choices."""
+        """Draw each RDM as a heat map. `show_rdm` has more choices.
+
+        Args:
+            path: A file to save the picture to. Its suffix gives the format.
+            ax: Matplotlib axes to draw into, one for each RDM. By default a figure is made.
+
+        Returns:
+            The Matplotlib figure.
+
+        Raises:
+            ValueError: There are too many RDMs for one figure, or the format is unknown.
+
+        Examples:
+            >>> from similis.rsa.rdm import RDMs
+            >>> figure = RDMs([1, 2, 3]).plot("rdm.png")
+        """
         from similis.present.rdms import plot_rdms
 
         return plot_rdms(self, path, ax)
 
-    def _conditions(self, positions: Positions) -> RDMs:
-        if len(positions) == 0:
-            raise ValueError("no condition has any of those values")
+    def _conditions(self, by: str | None, value: Any, *, repeats: bool) -> RDMs:
+        found = matching(self.pattern_descriptors, by, value)
+        if not found:
+            known = ", ".join(map(repr, list(groups_of(self.pattern_descriptors, by))[:5]))
+            raise ValueError(f"no condition has {by or 'index'} = {value!r}; the first are {known}")
+        positions = sorted(found if repeats else set(found))
         return altered(
             self,
             dissimilarities=select_conditions(self.dissimilarities, positions),
@@ -144,25 +237,77 @@ class RDMs(Stored):
         )
 
     def subset(self, by: str | None, value: Any) -> RDMs:
-        """The RDMs whose descriptor `by` is `value`, or among them, once each in stored order."""
+        """Select RDMs by a descriptor.
+
+        Args:
+            by: One of the `rdm_descriptors`. None stands for "index".
+            value: The value to keep, or a list of them.
+
+        Returns:
+            The RDMs that match, once each and in stored order. There may be none.
+
+        Raises:
+            ValueError: There is no such descriptor.
+        """
         return self[sorted(set(matching(self.rdm_descriptors, by, value)))]
 
     def subsample(self, by: str | None, value: Any) -> RDMs:
-        """The RDMs of each value in turn, with repeats."""
+        """Select RDMs by a descriptor, with repeats.
+
+        Args:
+            by: One of the `rdm_descriptors`. None stands for "index".
+            value: A list of values, in which one may occur several times.
+
+        Returns:
+            The RDMs of each value in turn.
+
+        Raises:
+            ValueError: There is no such descriptor.
+        """
         return self[matching(self.rdm_descriptors, by, value)]
 
     def subset_pattern(self, by: str | None, value: Any) -> RDMs:
-        """The conditions whose `by` is `value`, or among them, once each in stored order."""
-        return self._conditions(sorted(set(matching(self.pattern_descriptors, by, value))))
+        """Select conditions by a descriptor.
+
+        Args:
+            by: One of the `pattern_descriptors`. None stands for "index".
+            value: The value to keep, or a list of them.
+
+        Returns:
+            RDMs over the conditions that match, once each and in stored order.
+
+        Raises:
+            ValueError: There is no such descriptor, or no condition matches.
+        """
+        return self._conditions(by, value, repeats=False)
 
     def subsample_pattern(self, by: str | None, value: Any) -> RDMs:
-        """The same with repeats. The entry between two copies of a condition is missing."""
-        return self._conditions(sorted(matching(self.pattern_descriptors, by, value)))
+        """Select conditions by a descriptor, with repeats.
+
+        Args:
+            by: One of the `pattern_descriptors`. None stands for "index".
+            value: A list of values, in which one may occur several times.
+
+        Returns:
+            RDMs over those conditions, in stored order. Between two copies of one is NaN.
+
+        Raises:
+            ValueError: There is no such descriptor, or no condition matches.
+        """
+        return self._conditions(by, value, repeats=True)
 
     def mean(self, weights: Any = None) -> RDMs:
-        """The mean of each entry, over the RDMs that have it.
+        """Average the RDMs, each entry over those that have it.
 
-        `weights` has one for each RDM or for each entry, or names a descriptor that does.
+        Args:
+            weights: A weight for each RDM or for each entry, or the name of one of the
+                `rdm_descriptors` that holds them. By default all are equal.
+
+        Returns:
+            A stack of one RDM.
+
+        Raises:
+            ValueError: The weights have the wrong shape, or there is no such descriptor.
         """
         if isinstance(weights, str):
             weights = labels_of(self.rdm_descriptors, weights)
@@ -178,7 +323,14 @@ class RDMs(Stored):
         return altered(self, dissimilarities=mean[None], rdm_descriptors={})
 
     def append(self, rdm: RDMs) -> None:
-        """Add RDMs of the same measure in place. Conditions are matched as in `compare`."""
+        """Add RDMs to this stack, in place. `concat` makes a new stack instead.
+
+        Args:
+            rdm: `RDMs` of the same measure. Conditions are matched by label if both have labels.
+
+        Raises:
+            ValueError: The measures or the conditions differ.
+        """
         check_alike(self, rdm)
         stack = as_stack(rdm, "the new RDMs")
         (vectors,) = in_order(conditions_of(self, "the old"), [stack], PLAIN_CONDITIONS)
@@ -195,7 +347,14 @@ class RDMs(Stored):
         self.rdm_descriptors["index"] = list(range(self.n_rdm))
 
     def reorder(self, new_order: Any) -> None:
-        """Put the conditions in this order, in place."""
+        """Put the conditions, with their labels, into another order, in place.
+
+        Args:
+            new_order: For each new position, the present position of the condition that goes there.
+
+        Raises:
+            ValueError: It does not hold each position once.
+        """
         order = np.asarray(new_order)
         if sorted(order.tolist()) != list(range(self.n_cond)):
             raise ValueError(f"new_order must hold each of 0 to {self.n_cond - 1} once")
@@ -203,7 +362,21 @@ class RDMs(Stored):
         self.pattern_descriptors = take(self.pattern_descriptors, order)
 
     def sort_by(self, reindex: bool = True, **orders: Any) -> None:
-        """Sort the conditions in place: `name="alpha"`, or a list of that descriptor's values."""
+        """Sort the conditions by a descriptor, in place.
+
+        Args:
+            reindex: Whether to number "index" afresh, from 0.
+            orders: `name="alpha"` sorts by that pattern descriptor, and `name=[…]` follows a list
+                of all its values. Several are applied in turn, so the last decides most.
+
+        Raises:
+            ValueError: There is no such descriptor, or a list lacks one of its values.
+
+        Warns:
+            InputWarning: A name was passed by position, which sorts nothing.
+        """
+        if isinstance(reindex, str):  # as `Dataset.sort_by` is called
+            warn(f"{reindex!r} sorts nothing; write sort_by({reindex}='alpha')", InputWarning)
         for by, order in orders.items():
             if not is_collection(order):
                 if order != "alpha":
@@ -218,7 +391,23 @@ class RDMs(Stored):
 
 
 def rdms_from_dict(rdm_dict: Mapping[str, Any]) -> RDMs:
-    """The inverse of `RDMs.to_dict`."""
+    """Make `RDMs` from the dictionary that `RDMs.to_dict` gives.
+
+    Args:
+        rdm_dict: The five arguments of `RDMs`, by name.
+
+    Returns:
+        The RDMs. An array of two axes is taken as a stack of vectors, even if it is square.
+
+    Raises:
+        KeyError: One of the five is absent.
+        ValueError: Their shapes do not fit each other.
+
+    Examples:
+        >>> from similis.rsa.rdm import RDMs, rdms_from_dict
+        >>> rdms_from_dict(RDMs([1, 2, 3]).to_dict() | {"dissimilarity_measure": "ratings"})
+        <RDMs: 1 over 3 conditions, of ratings>
+    """
     vectors, *rest = (rdm_dict[field] for field in _FIELDS)
     if np.ndim(vectors) != 2:
         return RDMs(vectors, *rest)
@@ -240,6 +429,9 @@ def as_rdms(data: Any) -> RDMs:
 def check_alike(
     first: RDMs, other: RDMs, fields: Iterable[str] = ("n_cond", "dissimilarity_measure")
 ) -> None:
+    for part in (first, other):
+        if not hasattr(part, "n_cond"):
+            raise ValueError(f"only RDMs can be joined, not {type(part).__name__}; use RDMs(array)")
     for field in fields:
         if getattr(first, field) != getattr(other, field):
             values = f"{getattr(first, field)!r} and {getattr(other, field)!r}"
@@ -260,7 +452,23 @@ def display_names(descriptors: Mapping[str, Any]) -> list[str]:
 
 
 def get_categorical_rdm(category_vector: Any, category_name: str = "category") -> RDMs:
-    """0 between conditions of one category, and 1 between any others."""
+    """Make a model RDM that is 0 within a category and 1 between categories.
+
+    Args:
+        category_vector: The category of each condition, in the order of the data's conditions.
+        category_name: The pattern descriptor that will hold them.
+
+    Returns:
+        A stack of one RDM.
+
+    Raises:
+        ValueError: A category is NaN.
+
+    Examples:
+        >>> from similis.rsa.rdm import get_categorical_rdm
+        >>> get_categorical_rdm(["animal", "animal", "tool"]).dissimilarities
+        array([[0., 1., 1.]])
+    """
     categories = {category_name: list(category_vector)}
     numbers = np.array(group_numbers(groups_of(categories, category_name)))
     i, j = np.triu_indices(len(numbers), 1)

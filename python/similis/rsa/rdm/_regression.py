@@ -95,20 +95,31 @@ def regress(
     drop_missing: bool = False,
     threads: int | None = None,
 ) -> Regression:
-    """Regress each data RDM on all the models at once, so that each model controls for the others.
+    r"""Regress each data RDM on all the models at once, so that each model controls for the others.
+
+    The entries :math:`y` of a data RDM are fitted by least squares, from those of the models
+    :math:`x_k` and a constant:
+
+    .. math:: y \approx b + \sum_k w_k x_k
 
     Args:
-        models: A stack of RDMs, as in `compare`, or a dict with one RDM for each name.
+        models: A stack of RDMs, in any form that `compare` takes, or a dict with one for each name.
         data: A stack of RDMs, such as one for each subject.
-        method: "spearman" first replaces the entries of every RDM by their ranks.
-        labels, drop_missing, threads: As in `compare`.
+        method: "pearson" fits the entries as they are, and "spearman" their ranks.
+        labels: The pattern descriptor to match conditions by, or False to pair them by position.
+        drop_missing: Whether to leave out the entries and conditions that either stack lacks.
+        threads: How many threads to use. By default, one for each core that the job may use.
 
     Returns:
-        The coefficients, partial correlations and shares of variance. One that would divide by a
-        residual of 0 is NaN, with an `UndefinedWarning`.
+        A `Regression`, with the coefficients, partial correlations and shares of variance.
 
     Raises:
-        ValueError: The stacks are over different conditions, or miss different entries.
+        ValueError: The method is unknown, or the stacks differ in their conditions or in the
+            entries that they miss.
+
+    Warns:
+        UndefinedWarning: Some results are NaN, because a data RDM is constant, or because the other
+            models leave nothing of a model or of the data.
 
     Examples:
         >>> import numpy as np
@@ -148,8 +159,16 @@ def partition_variance(
 ) -> dict[tuple[str, ...], Table]:
     """Split the variance that the models explain into a part for each set of them.
 
+    With two models there are three parts: what only the first explains, what only the second does,
+    and what either would.
+
     Args:
-        models, data, method, labels, drop_missing, threads: As in `regress`.
+        models: A stack of RDMs, in any form that `compare` takes, or a dict with one for each name.
+        data: A stack of RDMs, such as one for each subject.
+        method: "pearson" fits the entries as they are, and "spearman" their ranks.
+        labels: The pattern descriptor to match conditions by, or False to pair them by position.
+        drop_missing: Whether to leave out the entries and conditions that either stack lacks.
+        threads: How many threads to use. By default, one for each core that the job may use.
 
     Returns:
         For each set of models' names, smallest first, the share of each data RDM's variance that
@@ -157,7 +176,11 @@ def partition_variance(
         where one model hides what another explains.
 
     Raises:
-        ValueError: There are more than 12 models, or the stacks do not fit each other.
+        ValueError: There are more than 12 models, the method is unknown, or the stacks differ in
+            their conditions or in the entries that they miss.
+
+    Warns:
+        UndefinedWarning: A data RDM is constant, so its parts are NaN.
 
     Examples:
         >>> import numpy as np

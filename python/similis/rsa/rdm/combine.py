@@ -67,8 +67,9 @@ def from_partials(
 def rescale(rdms: Any, method: str = "evidence", threshold: float = 1e-8) -> RDMs:
     """Scale each RDM so that all agree as well as they can on the pairs that they share.
 
-    Each is scaled to the weighted mean of all, and the mean is taken again, until it settles
-    (Kriegeskorte and Mur, 2012).
+    In an arrangement task each trial covers some conditions, at a scale of its own. Each RDM is
+    scaled to the weighted mean of all, and the mean is taken again, until it settles (Kriegeskorte
+    and Mur, 2012).
 
     Args:
         rdms: `RDMs`, with NaN for the pairs that one lacks.

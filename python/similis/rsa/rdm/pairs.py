@@ -17,7 +17,9 @@ __all__ = ["pairs_by_percentile"]
 
 
 def pairs_by_percentile(rdms: Any, min: float = 0, max: float = 100, **kwargs: Any) -> pd.DataFrame:
-    """The conditions whose dissimilarity from a target lies in a range of percentiles.
+    """Find the conditions whose dissimilarity from a target lies in a range of percentiles.
+
+    Use it to pick, say, the quarter of the stimuli that are most like one of them. It needs pandas.
 
     Args:
         rdms: One RDM.

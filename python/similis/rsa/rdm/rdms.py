@@ -27,9 +27,9 @@ def permute_rdms(rdms: Any, p: Any = None, *, seed: int | None = None) -> RDMs:
     which matches by label, sees the shuffle. `RDMs.reorder` moves the labels too.
 
     Args:
-        rdms: They are left as they are.
+        rdms: `RDMs`, or an array that `RDMs` takes. They are left as they are.
         p: For each position, the condition that goes there. A random order by default.
-        seed: Of that order. By default it comes from NumPy's global state.
+        seed: Fixes the random order. By default it comes from NumPy's global state.
 
     Returns:
         New RDMs, whose descriptor "p_inv" is the order that undoes `p`.
@@ -55,10 +55,10 @@ def inverse_permute_rdms(rdms: Any) -> RDMs:
     """Undo the latest `permute_rdms`.
 
     Args:
-        rdms: Its result.
+        rdms: What `permute_rdms` returned.
 
     Returns:
-        The RDMs that it was given.
+        The RDMs as they were before the shuffle.
 
     Raises:
         ValueError: They were not permuted.
@@ -68,7 +68,7 @@ def inverse_permute_rdms(rdms: Any) -> RDMs:
         >>> inverse_permute_rdms(permute_rdms(RDMs([1, 2, 3]))) == RDMs([1, 2, 3])
         True
     """
-    if "p_inv" not in rdms.descriptors:
+    if "p_inv" not in getattr(rdms, "descriptors", {}):
         raise ValueError("these RDMs have no descriptor 'p_inv', so permute_rdms did not make them")
     restored = permute_rdms(rdms, rdms.descriptors["p_inv"])
     del restored.descriptors["p_inv"]

@@ -72,20 +72,25 @@ def make_signal(
     *,
     seed: int | None = None,
 ) -> Array:
-    """Random patterns U whose second moments, UUᵀ / n_channel, are G.
+    r"""Draw random patterns that have given second moments.
+
+    With :math:`P` channels, the patterns :math:`U` satisfy :math:`U U^\top / P = G` on average.
 
     Args:
-        G: Conditions × conditions. Negative eigenvalues are taken as 0, with a warning.
+        G: The second moments, conditions × conditions. It is a kernel matrix, not an RDM.
         n_channel: The number of channels.
         make_exact: Whether that holds for these very patterns, and not only on average.
         chol_channel: A Cholesky factor, lower or upper, of the covariance between channels.
-        seed: By default it comes from NumPy's global state, so that each call draws anew.
+        seed: Fixes the draw. By default it comes from NumPy's global state, so each call differs.
 
     Returns:
         Conditions × channels.
 
     Raises:
         ValueError: G is not symmetric, or an exact signal has fewer channels than G's rank.
+
+    Warns:
+        ScoreWarning: G has negative eigenvalues, which are taken as 0.
 
     Examples:
         >>> from similis.rsa.simulation import make_signal
@@ -128,33 +133,51 @@ def make_dataset(
     *,
     seed: int | None = None,
 ) -> list[Dataset]:
-    """Datasets of patterns that have a model's RDM, with normal noise.
+    r"""Simulate measurements whose true RDM is a model's, with normal noise.
+
+    Use them to check that an analysis finds a known answer. With :math:`U` random patterns that
+    have the model's RDM, :math:`Z` the design matrix and :math:`E` standard normal noise:
+
+    .. math:: \sqrt{\text{signal}} \; Z U + \sqrt{\text{noise}} \; E
 
     Args:
-        model, theta: The model's prediction is taken as squared distances per channel.
+        model: A model, such as a `ModelFixed`. Its RDM is taken as squared distances per channel.
+        theta: The model's parameters, or None for its default.
         cond_vec: The condition of each observation, whose sorted values are the model's conditions
             in order; or a design matrix of observations × conditions.
-        n_channel, n_sim: The numbers of channels and of datasets.
-        signal, noise: The factor on the RDM, and the variance of the noise.
-        signal_cov_channel, noise_cov_channel, noise_cov_trial: Covariances; the identity if None.
+        n_channel: The number of channels.
+        n_sim: The number of datasets.
+        signal: The factor on the model's RDM.
+        noise: The variance of the noise.
+        signal_cov_channel: The covariance of the patterns between channels. None is the identity.
+        noise_cov_channel: The covariance of the noise between channels. None is the identity.
+        noise_cov_trial: The covariance of the noise between observations. None is the identity.
         use_exact_signal: Whether the patterns have exactly that RDM, and not only on average.
         use_same_signal: Whether all datasets share their patterns.
-        seed: By default it comes from NumPy's global state, so that each call draws anew.
+        seed: Fixes the draw. By default it comes from NumPy's global state, so each call differs.
 
     Returns:
-        `n_sim` datasets, whose observations have the descriptor "cond_vec".
+        A list of `n_sim` datasets, whose observations have the descriptor "cond_vec".
 
     Raises:
-        ValueError: The sizes disagree, a variance is negative, or a matrix is no covariance.
+        ValueError: `model` is no model, the sizes disagree, a variance is negative, or a matrix is
+            no covariance.
+
+    Warns:
+        ScoreWarning: No points have the model's RDM, so the simulated one differs from it.
 
     Examples:
         >>> from similis import rsa
         >>> model = rsa.model.ModelFixed("line", [1, 4, 1])
-        >>> from similis.rsa.simulation import make_dataset
-        >>> data = make_dataset(model, None, [0, 1, 2], noise=0, use_exact_signal=True)
+        >>> data = rsa.simulation.make_dataset(
+        ...     model, None, [0, 1, 2], noise=0, use_exact_signal=True
+        ... )
         >>> rsa.rdm.calc_rdm(data).dissimilarities.round(6).tolist()
         [[1.0, 4.0, 1.0]]
     """
+    if not hasattr(model, "predict"):
+        kind = type(model).__name__
+        raise ValueError(f"expected a model, not {kind}; use rsa.model.ModelFixed(name, rdm)")
     if not (0 <= signal < np.inf and 0 <= noise < np.inf):
         raise ValueError(f"signal and noise must be at least 0, not {signal} and {noise}")
     moments = _core.second_moments(prediction(model, theta)[None])

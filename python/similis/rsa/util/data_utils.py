@@ -11,7 +11,16 @@ __all__ = ["get_unique_unsorted"]
 
 
 def get_unique_unsorted(array: Any) -> NDArray[Any]:
-    """The distinct values of an array, in order of first appearance, as the splits have them.
+    """The distinct values of an array, in the order that the splits of a dataset have.
+
+    Args:
+        array: Labels, in any shape.
+
+    Returns:
+        Each value once, in order of first appearance.
+
+    Raises:
+        ValueError: A value is NaN.
 
     Examples:
         >>> from similis.rsa.util.data_utils import get_unique_unsorted

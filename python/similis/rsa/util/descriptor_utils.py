@@ -11,7 +11,17 @@ __all__ = ["bool_index", "num_index"]
 
 
 def num_index(descriptor: Any, value: Any) -> NDArray[np.intp]:
-    """The positions, in order, at which a descriptor has a value, or any of a list of values.
+    """Find the positions at which a descriptor has a value.
+
+    Args:
+        descriptor: A list or an array of labels.
+        value: The label to look for, or a list of them.
+
+    Returns:
+        The positions that match, in ascending order.
+
+    Raises:
+        ValueError: The descriptor holds NaN.
 
     Examples:
         >>> from similis.rsa.util.descriptor_utils import num_index
@@ -22,7 +32,17 @@ def num_index(descriptor: Any, value: Any) -> NDArray[np.intp]:
 
 
 def bool_index(descriptor: Any, value: Any) -> NDArray[np.bool_]:
-    """`num_index` as a mask.
+    """Mark the positions at which a descriptor has a value.
+
+    Args:
+        descriptor: A list or an array of labels.
+        value: The label to look for, or a list of them.
+
+    Returns:
+        For each position, whether it matches.
+
+    Raises:
+        ValueError: The descriptor holds NaN.
 
     Examples:
         >>> from similis.rsa.util.descriptor_utils import bool_index

@@ -49,7 +49,15 @@ def pairwise_contrast(index_vector: Any) -> NDArray[np.float64]:
 
 
 def centering(size: int) -> NDArray[np.float64]:
-    """The square matrix of this size that subtracts the mean.
+    r"""The centring matrix, which subtracts from a vector its mean.
+
+    .. math:: H = I - \frac{1}{n} \mathbf{1} \mathbf{1}^\top
+
+    Args:
+        size: The length n of the vector, at least 1.
+
+    Returns:
+        The n × n matrix H.
 
     Examples:
         >>> from similis.rsa.util.matrix import centering

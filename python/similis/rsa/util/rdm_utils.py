@@ -12,7 +12,16 @@ __all__ = ["batch_to_matrices", "batch_to_vectors", "category_condition_idxs"]
 
 
 def batch_to_vectors(x: Any) -> tuple[NDArray[np.float64], int, int]:
-    """What `RDMs` takes, as vectors, with the numbers of RDMs and of conditions.
+    """Turn RDMs of any form into the vectors of their entries above the diagonal.
+
+    Args:
+        x: `RDMs`, one vector, a stack of vectors, or a stack of square matrices.
+
+    Returns:
+        An array with a row for each RDM, the number of RDMs, and the number of conditions.
+
+    Raises:
+        ValueError: The array has none of those shapes.
 
     Examples:
         >>> from similis.rsa.util.rdm_utils import batch_to_vectors
@@ -24,7 +33,16 @@ def batch_to_vectors(x: Any) -> tuple[NDArray[np.float64], int, int]:
 
 
 def batch_to_matrices(x: Any) -> tuple[NDArray[np.float64], int, int]:
-    """What `RDMs` takes, as square matrices, with the numbers of RDMs and of conditions.
+    """Turn RDMs of any form into square matrices.
+
+    Args:
+        x: `RDMs`, one vector, a stack of vectors, or a stack of square matrices.
+
+    Returns:
+        An array of RDMs × conditions × conditions, and the numbers of RDMs and of conditions.
+
+    Raises:
+        ValueError: The array has none of those shapes.
 
     Examples:
         >>> from similis.rsa.util.rdm_utils import batch_to_matrices
