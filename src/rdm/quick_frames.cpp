@@ -9,6 +9,7 @@ namespace similis::rdm {
 namespace {
 
 constexpr size_t kPatternsInPanel = simd::kPanelRows<double>;
+constexpr size_t kChannelsAtOnce = 24;  // so that they are transposed within the L1 cache
 using PerFrame = std::array<double, QuickFrames::kFrames>;
 
 /// With as many rows of a condition in each of F folds, crossnobis is F² times the RDM of all rows
@@ -40,7 +41,7 @@ std::vector<MeanRdm> QuickFrames::terms_of(const Estimator& estimator, const Des
                         settings.noise_method.empty() && !settings.remove_mean;
   const double numbers =
       real(n + 4 * kPatternsInPanel) * real(kFrames * measurements.columns + 2 * n);
-  if (!is_plain || n < 2 || n > kMostConditions || measurements.columns >= UINT32_MAX / kFrames ||
+  if (!is_plain || n < 2 || n > kMostConditions ||
       !context.affords(real(context.threads()) * numbers * sizeof(double)))
     return {};
   MeanRdm all{std::vector<std::vector<size_t>>(n)};
@@ -64,12 +65,12 @@ QuickFrames::QuickFrames(const std::vector<BlockReaderPtr>& readers,
       origin_(1, channels_ * kFrames, context),
       trial_(1, channels_ * kFrames, context),
       means_(kPatternsInPanel, channels_ * kFrames, context),
-      lines_(channels_ * kFrames, kPatternsInPanel, context),
+      lines_(kChannelsAtOnce * kFrames, kPatternsInPanel, context),
       panels_(Matrix::unfilled(kFrames, side_ * channels_, context)),
       products_(side_, side_, context),
       norms_(1, side_, context),
       entries_(1, count_pairs(conditions_), context) {
-  for (size_t j = 0; j < channels_; ++j)
+  for (size_t j = 0; j < kChannelsAtOnce; ++j)
     lines_of_frame_.push_back(static_cast<std::uint32_t>(j * kFrames));
 }
 
@@ -123,10 +124,15 @@ void QuickFrames::load(const MeanRdm& term, Range times) {
       average(term.rows[first + k], times, means_.row(k));
       if (correlation_) centre(means_.row(k));
     }
-    loops.interleave_rows(rows.data(), means_.columns(), lines_.begin());
-    for (size_t frame = 0; frame < times.size; ++frame) {
-      loops.gather_lines(lines_.row(frame).data(), lines_of_frame_.data(), channels_,
-                         &panels_(frame, first * channels_));
+    const Range all{0, channels_};
+    for (size_t piece = 0; piece < all.pieces(kChannelsAtOnce); ++piece) {
+      const Range channels = all.piece(piece, kChannelsAtOnce);
+      loops.interleave_rows(rows.data(), channels.size * kFrames, lines_.begin());
+      for (const double*& row : rows) row += channels.size * kFrames;
+      for (size_t frame = 0; frame < times.size; ++frame) {
+        loops.gather_lines(lines_.row(frame).data(), lines_of_frame_.data(), channels.size,
+                           &panels_(frame, first * channels_ + channels.begin * kPatternsInPanel));
+      }
     }
   }
 }

@@ -56,6 +56,9 @@ TYPED_TEST(Simd, ProductsMatchPlainLoopsAndTieForEqualRows) {
                          sums.data());
       loops.max_products({panels.data(), panels.data(), p}, {n, n, side, false}, false,
                          maxima.data());
+      std::vector<T> upper(side * side);
+      loops.dot_products({panels.data(), panels.data(), p}, {n, n, side, true}, false,
+                         upper.data());
       const double tolerance = 16 * real(p) * std::numeric_limits<T>::epsilon();
       for (size_t i = 0; i < n; ++i) {
         for (size_t j = 0; j < n; ++j) {
@@ -67,6 +70,7 @@ TYPED_TEST(Simd, ProductsMatchPlainLoopsAndTieForEqualRows) {
           }
           ASSERT_NEAR(sums[i * side + j], sum, tolerance) << table->name;
           ASSERT_NEAR(maxima[i * side + j], most, tolerance) << table->name;
+          ASSERT_TRUE(j < i || upper[i * side + j] == sums[i * side + j]) << table->name;
         }
         ASSERT_EQ(sums[i], sums[i * side + n - 1]) << table->name;
       }

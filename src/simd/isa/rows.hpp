@@ -19,6 +19,7 @@ void widen(const T* __restrict in, std::ptrdiff_t in_stride, Extent extent,
       __builtin_prefetch(row + j + ahead, 0, 2);
       lanes.store(out + i * extent.stride + j, lanes.load(row + j));
     });
+    __builtin_prefetch(row + extent.columns - 1 + ahead, 0, 2);  // a row may end in a further line
   }
 }
 
