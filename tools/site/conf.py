@@ -22,6 +22,7 @@ extensions = [
 
 myst_enable_extensions = ["dollarmath"]
 myst_heading_anchors = 3
+smartquotes = False  # a quoted word in a docstring is a value to type
 
 default_role = "py:obj"
 autodoc_typehints = "none"  # most inputs are `Any`; the docstrings say what they may be

@@ -7,7 +7,9 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
+from sphinx.addnodes import pending_xref
 from sphinx.application import Sphinx
+from sphinx.environment import BuildEnvironment
 from sphinx.util.typing import ExtensionMetadata
 
 from public_names import public_members, public_objects
@@ -70,7 +72,18 @@ def _link_modules(app: Sphinx, page: str, source: list[str]) -> None:
         source[0] += f"\n```{{toctree}}\n:hidden:\n\n{entries}```\n"
 
 
+def _link_class(app: Sphinx, env: BuildEnvironment, node: pending_xref, text: Any) -> Any:
+    """A docstring may name a class of another module by its bare name."""
+    name = node["reftarget"]
+    paths = [path for path in public_objects() if name[0].isupper() and path.endswith(f".{name}")]
+    if len(paths) != 1:
+        return None
+    python = env.domains.python_domain
+    return python.resolve_xref(env, node["refdoc"], app.builder, "obj", paths[0], node, text)
+
+
 def setup(app: Sphinx) -> ExtensionMetadata:
     app.connect("builder-inited", _write_pages)
     app.connect("source-read", _link_modules)
+    app.connect("missing-reference", _link_class)
     return {"parallel_read_safe": True}
