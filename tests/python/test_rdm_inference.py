@@ -172,6 +172,13 @@ def test_rsatoolboxs_own_objects_are_taken():
     np.testing.assert_allclose(ours.noise_ceiling, theirs.noise_ceiling)
 
 
+def test_an_argument_of_another_evaluation_is_explained():
+    with pytest.raises(TypeError, match="no argument 'theta', since it fits"):
+        inference.eval_dual_bootstrap(*stacks(), theta=None)
+    with pytest.raises(TypeError, match="method must name a comparison"):
+        inference.eval_dual_bootstrap(*stacks(), None)
+
+
 def test_refusals():
     basis, data = stacks()
     twice = rsa.model.ModelWeighted("w", basis[[0, 0]])
@@ -182,6 +189,16 @@ def test_refusals():
         (lambda: inference.eval_crossval(basis, data, k_pattern=5), "a fold needs 3"),
         (lambda: inference.eval_crossval(twice, data, fitter="ridge"), "must be a function"),
         (lambda: inference.eval_fixed(basis[:, :55], data), "11 and the second 12"),
+        (lambda: inference.eval_fixed(basis, data, "corr"), "write method='corr'"),
+        (lambda: inference.permutation_test(twice, data, "corr"), "write method='corr'"),
+        (lambda: inference.eval_fixed([twice, twice], data, 1), "each of the 2 models, but is 1"),
+        (lambda: inference.eval_fixed({"a": basis[0]}, data), "a list and not a dict"),
+        (lambda: inference.eval_fixed([twice, basis[0]], data), "but ndarray is none"),
+        (lambda: rsa.model.fit_select(basis, data), "but ndarray is none"),
+        (lambda: rsa.model.ModelFamily(basis), "but ndarray is none"),
+        (lambda: rsa.model.ModelFixed(basis[0]), "a name and then an RDM"),
+        (lambda: rsa.model.ModelSelect("s", basis).predict([0, 1]), "the position of one RDM"),
+        (lambda: rsa.util.inference_util.t_test_nc([0.3], [0.1], 0.5), "draws × models"),
     ]:
         with pytest.raises(ValueError, match=cause):
             call()

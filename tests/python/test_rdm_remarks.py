@@ -39,7 +39,7 @@ def test_a_draw_of_one_subject_has_a_score_but_no_ceiling(evaluate, sessions):
     assert np.isnan(result.noise_ceiling).tolist() == [[False, True, False, False]] * 2
     assert np.isfinite(result.evaluations).all()
     assert np.isfinite(result.test_noise()).all()
-    assert "1 draws have no noise ceiling" in reasons(result.cautions)
+    assert "1 of 4 draws have no noise ceiling" in reasons(result.cautions)
 
 
 def test_one_subject_has_no_lower_ceiling():

@@ -7,6 +7,7 @@ import numpy as np
 
 from similis import _core
 from similis.results.remarks import Remark
+from similis.rsa.inference._docstrings import inference_doc
 from similis.rsa.inference._evaluate import with_fitters
 from similis.rsa.inference._remarks import Plan, add_remarks
 from similis.rsa.inference._result import Result
@@ -19,6 +20,7 @@ from similis.rsa.rdm._conditions import as_sigma, conditions_of
 from similis.rsa.rdm._rdms import altered, as_rdms
 
 
+@inference_doc
 def crossval(
     models: Any,
     rdms: Any,
@@ -33,32 +35,41 @@ def crossval(
     sigma_k: Any = None,
     labels: str | bool | None = None,
 ) -> Result:
-    """Fit the models on each training set, and score them on its test set.
+    """Fit the models on each of some training sets, and score them on its test set.
 
-    Folds are not independent, so there is no variance and no test. `eval_dual_bootstrap` has both.
+    Use it for the score of each fold, or for folds of your own. Folds are not independent, so there
+    is no variance and no test. `eval_dual_bootstrap` has both.
 
     Args:
-        models, fitter: As in `eval_dual_bootstrap`.
-        rdms: All the data.
-        train_set, test_set, ceil_set: What one of the `sets_*` functions returns.
-        method, sigma_k, labels: As in `rdm.compare`.
-        pattern_descriptor: The one that made the sets.
-        calc_noise_ceil: Whether to compute `cv_noise_ceiling`.
+        {models}
+        rdms: All the data, from which the sets were made.
+        train_set, test_set, ceil_set: The three results of a function such as `sets_k_fold`.
+        {method, fitter}
+        pattern_descriptor: The descriptor of the conditions by which the sets were made.
+        calc_noise_ceil: Whether to compute the noise ceiling, with `cv_noise_ceiling`.
+        {sigma_k, labels}
 
     Returns:
-        A result whose `evaluations` are (1, models, folds). A fold with fewer than 3 conditions to
-        test on is NaN.
+        A `Result` whose `evaluations` are (1, models, folds). A fold with fewer than 3 conditions
+        to test on is NaN.
 
     Raises:
-        ValueError: The sets differ in number, or do not come from `rdms` by that descriptor.
+        ValueError: The sets differ in number, or do not come from `rdms` by that descriptor. The
+            conditions of a model are not the data's, or the method is unknown.
+
+    Warns:
+        ScoreWarning: The sets hold out neither subjects nor conditions, and a model is fitted.
+        UndefinedWarning: A model has no score.
 
     Examples:
         >>> import numpy as np
         >>> from similis import rsa
-        >>> rdms = rsa.rdm.RDMs(np.random.default_rng(0).random((8, 45)))
-        >>> sets = rsa.inference.sets_k_fold(rdms[2:], k_rdm=3, k_pattern=2, seed=0)
-        >>> model = rsa.model.ModelWeighted("two", rdms[:2])
-        >>> rsa.inference.crossval(model, rdms[2:], *sets).evaluations.shape
+        >>> rng = np.random.default_rng(0)
+        >>> size, hue = rng.random((2, 190))  # two RDMs of 20 conditions
+        >>> data = size + rng.normal(0, 0.5, (8, 190))  # 8 subjects
+        >>> model = rsa.model.ModelWeighted("both", [size, hue])
+        >>> sets = rsa.inference.sets_k_fold(data, k_rdm=3, k_pattern=2, seed=0)
+        >>> rsa.inference.crossval(model, data, *sets).evaluations.shape
         (1, 1, 6)
     """
     data, fitted = as_rdms(rdms), with_fitters(models, fitter)

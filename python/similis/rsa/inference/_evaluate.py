@@ -1,6 +1,6 @@
 """What every evaluation shares: its models, its keywords and its call of the core."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence, Sized
 from typing import Any, NamedTuple, TypedDict, TypeVar, Unpack
 
 import numpy as np
@@ -9,11 +9,12 @@ from numpy.typing import NDArray
 from similis import _core
 from similis.inputs.matching import Side
 from similis.rsa._descriptors import numbers_of
+from similis.rsa.inference._docstrings import inference_doc
 from similis.rsa.inference._remarks import Plan, add_remarks, fitted_to
 from similis.rsa.inference._result import Result
 from similis.rsa.inference._subjects import subject_numbers, unused_grouping
 from similis.rsa.inference._training import Trainee
-from similis.rsa.model._fit import CoreModel
+from similis.rsa.model._fit import CoreModel, built_in_kind, check_model
 from similis.rsa.model.fitter import fitted_in_core, fitter_for, fixed_at
 from similis.rsa.model.model import ModelFixed
 from similis.rsa.rdm._conditions import ALL_CONDITIONS, Stack, as_sigma, conditions_of, in_order
@@ -22,16 +23,16 @@ from similis.run.options import Progress, check_count, make_options, reporter
 
 _Found = TypeVar("_Found")
 
+# Arguments that some evaluations have and others lack.
+_ELSEWHERE = {
+    "theta": ", since it fits the parameters; eval_fixed and eval_bootstrap take given ones",
+    "N": ", since it draws nothing; eval_dual_bootstrap does",
+    "fitter": ", since it fits nothing; eval_dual_bootstrap does",
+}
+
 
 class Extras(TypedDict, total=False):
-    """What every evaluation takes beside rsatoolbox's arguments.
-
-    Attributes:
-        seed: Of the draws and folds; 0 by default.
-        sigma_k, labels, drop_missing, threads: As in `rdm.compare`. Models take the data's order.
-        subject_draws, condition_draws: A row of positions for each draw, in place of random ones.
-        verbose: rsatoolbox's name for `progress`; a bar is drawn if it is above 0.
-    """
+    """The keywords that every evaluation takes beside rsatoolbox's arguments."""
 
     seed: int
     sigma_k: Any
@@ -79,7 +80,16 @@ def as_models(models: Any) -> list[Any]:
     """One model or several. `RDMs`, or an array, give a fixed model each."""
     if hasattr(models, "predict"):
         return [models]
-    if isinstance(models, Sequence) and all(hasattr(model, "predict") for model in models):
+    if isinstance(models, Mapping):
+        raise ValueError(
+            "models must be a list and not a dict; make one with "
+            "[ModelFixed(name, rdm) for name, rdm in models.items()]"
+        )
+    if isinstance(models, Sequence) and (
+        not models or any(hasattr(model, "predict") for model in models)
+    ):
+        for model in models:
+            check_model(model)
         return list(models)
     rdms = as_rdms(models)
     return list(map(ModelFixed, display_names(rdms.rdm_descriptors), rdms))
@@ -90,14 +100,28 @@ def _each(given: Any, models: list[Any], name: str) -> list[Any]:
         return [given] * len(models)
     if len(models) == 1 and not (isinstance(given, list) and len(given) == 1):
         return [given]
-    if len(given) != len(models):
-        raise ValueError(f"{name} has {len(given)} entries for {len(models)} models")
+    is_list = isinstance(given, Sized) and not isinstance(given, str)
+    if not is_list or len(given) != len(models):
+        raise ValueError(
+            f"{name} must be a list with an entry for each of the {len(models)} models, but "
+            + (f"has {len(given)}" if is_list else f"is {given!r}")
+        )
     return list(given)
+
+
+def _thetas(theta: Any, models: list[Any]) -> list[Any]:
+    # It comes before `method` in every signature, and a fixed model would ignore it.
+    if isinstance(theta, str) and any(map(built_in_kind, models)):
+        raise ValueError(
+            f"theta takes the models' parameters, not {theta!r}; "
+            f"to choose a comparison, write method={theta!r}"
+        )
+    return _each(theta, models, "theta")
 
 
 def with_parameters(models: Any, theta: Any) -> Models:
     listed = as_models(models)
-    thetas = _each(theta, listed, "theta")
+    thetas = _thetas(theta, listed)
     return Models(listed, list(map(fixed_at, listed, thetas)), thetas, [None] * len(listed))
 
 
@@ -106,7 +130,7 @@ def own_data_fits(models: Any, theta: Any, data: NDArray[Any]) -> list[str]:
     if theta is None:
         return []
     listed = as_models(models)
-    return fitted_to(data, listed, _each(theta, listed, "theta"))
+    return fitted_to(data, listed, _thetas(theta, listed))
 
 
 def _stack(model: Any, basis: NDArray[Any], by: str | bool | None) -> Stack:
@@ -118,7 +142,7 @@ def _stack(model: Any, basis: NDArray[Any], by: str | bool | None) -> Stack:
 def predicted_stacks(models: Any, theta: Any, by: str | bool | None = None) -> list[Stack]:
     """One for each model."""
     listed = as_models(models)
-    thetas = _each(theta, listed, "theta")
+    thetas = _thetas(theta, listed)
     return [
         _stack(model, fixed_at(model, own).basis, by)
         for model, own in zip(listed, thetas, strict=True)
@@ -171,7 +195,10 @@ def call_core(
 ) -> tuple[_Found, int]:
     """What the function returns, and the number of subjects."""
     if unknown := extras.keys() - Extras.__annotations__.keys():
-        raise TypeError(f"an evaluation has no argument {min(unknown)!r}")
+        name = min(unknown)
+        raise TypeError(f"this evaluation has no argument {name!r}{_ELSEWHERE.get(name, '')}")
+    if not isinstance(method, str):
+        raise TypeError(f"method must name a comparison, such as 'corr', but is {method!r}")
     subjects = subject_numbers(rdms.rdm_descriptors, scheme.by[0])
     settings = _core_settings(rdms, subjects, scheme, extras)
     labels, drop_missing = extras.get("labels"), extras.get("drop_missing", False)
@@ -199,7 +226,7 @@ def evaluate(
 ) -> Result:
     rdms, by = as_rdms(data), scheme.by[0]
     found, subjects = call_core(_core.evaluate, models, rdms, method, scheme, extras)
-    result = Result(found, models.listed, _core.describe_method(method).name, cv_method)
+    result = Result._of(found, models.listed, _core.describe_method(method).name, cv_method)
     result.n_rdm, result.n_pattern = subjects, rdms.n_cond
     # Holding out a number of groups splits the data as two folds do.
     k_rdm, k_pattern = (2 if n else k for k, n in zip(scheme.folds, scheme.tested, strict=True))
@@ -213,6 +240,7 @@ def evaluate(
     return result
 
 
+@inference_doc
 def eval_fixed(
     models: Any,
     data: Any,
@@ -221,15 +249,34 @@ def eval_fixed(
     rdm_descriptor: Any = "index",
     **extras: Unpack[Extras],
 ) -> Result:
-    """Score each model on each subject. The tests generalise to new subjects only.
+    """Score each model on each subject, and test the scores across subjects.
+
+    A model's score is the mean of its comparisons with the subjects' RDMs. If a subject has several
+    RDMs, their scores are averaged first. The tests tell whether a result would hold for new
+    subjects who see these same conditions. For new conditions too, use `eval_dual_bootstrap`.
 
     Args:
-        models: One model or a list; or `RDMs`, each of which is a fixed model.
-        data: An RDM for each subject.
-        theta: The parameters of each model, which must not have been fitted to this data.
-        rdm_descriptor: The subject of each RDM: a descriptor, a field of its values ("name:2" is
-            BE in "hIT | BE | Session: 1"), or a list of labels. A subject's scores are averaged.
-        extras: `seed`, `sigma_k`, `labels`, `drop_missing`, `threads` and `progress`.
+        {models, data, theta, method, rdm_descriptor, extras}
+
+    Returns:
+        A `Result`, with the score of each model on each subject, the noise ceiling and tests.
+
+    Raises:
+        {invalid}
+
+    Warns:
+        {warns}
+
+    Examples:
+        >>> import numpy as np
+        >>> from similis import rsa
+        >>> rng = np.random.default_rng(0)
+        >>> size = rng.random(190)  # an RDM of 20 conditions
+        >>> data = size + rng.normal(0, 0.5, (8, 190))  # 8 subjects
+        >>> model = rsa.model.ModelFixed("size", size)
+        >>> result = rsa.inference.eval_fixed(model, data, method="corr")
+        >>> result.get_means().round(2).tolist(), bool(result.test_zero()[0] < 0.001)
+        ([0.5], True)
     """
     scheme = Scheme(_core.Over.nothing, by=(rdm_descriptor, "index"))
     return evaluate("fixed", with_parameters(models, theta), data, method, scheme, extras)

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from similis import _core
 from similis.inputs.groups import in_order_of, number_labels
 from similis.results.warnings import ScoreWarning, warn
+from similis.rsa.inference._docstrings import inference_doc
 from similis.rsa.inference._evaluate import own_data_fits, predictions_of
 from similis.rsa.inference._remarks import own_data_reason
 from similis.rsa.rdm._conditions import as_sigma, as_stack
@@ -15,7 +16,21 @@ from similis.run.options import RunOptions, check_count
 
 
 class ConditionTest(NamedTuple):
-    """Each model's score and p-value, and the null as (permutations, models)."""
+    """What `similis.rsa.inference.permutation_test` returns.
+
+    Attributes:
+        observed: The score of each model.
+        null: The scores with the conditions shuffled, as permutations × models.
+        p_values: For each model, (1 + the shuffles that score as well) / (1 + the shuffles). They
+            are not corrected for the number of models.
+        exact: Whether every permutation that exists was taken. Each p is then their plain share.
+
+    Examples:
+        >>> from similis.rsa.inference import permutation_test
+        >>> test = permutation_test([1, 2, 3, 4, 5, 6], [1, 2, 3, 4, 5, 7])
+        >>> test.exact, test.null.shape  # 4 conditions have 24 orders
+        (True, (24, 1))
+    """
 
     observed: NDArray[np.float64]
     null: NDArray[np.float64]
@@ -23,6 +38,7 @@ class ConditionTest(NamedTuple):
     exact: bool
 
 
+@inference_doc
 def permutation_test(
     models: Any,
     data: Any,
@@ -36,13 +52,39 @@ def permutation_test(
     labels: str | bool | None = None,
     threads: int | None = None,
 ) -> ConditionTest:
-    """Test each model against itself with its conditions shuffled.
+    """Test whether each model scores better than it does with its conditions shuffled.
+
+    Rows and columns of the model's RDM are shuffled together. The test shows that a model and these
+    data are related. It says nothing of new subjects, and needs only one.
 
     Args:
-        permutations: How many, or a row of positions for each. If no more exist, all are taken,
-            `exact` is set, and p is their plain share.
-        groups: A label for each condition. Conditions are shuffled only within their group.
-        labels: As in `rdm.compare`. `groups` and `sigma_k` have the data's order.
+        {models, data, theta, method}
+        permutations: How many shuffles to draw. If no more exist, all are taken. It may also be
+            the shuffles themselves, with a row of positions for each.
+        seed: Of the shuffles.
+        groups: A label for each condition of the data. Conditions move only within their group.
+        {sigma_k, labels}
+        threads: How many to use. By default, all usable cores.
+
+    Returns:
+        Each model's score, its scores after the shuffles, and its p-value.
+
+    Raises:
+        ValueError: The conditions of a model are not the data's, a model has missing entries,
+            `groups` has another length, a given row is no permutation, or the method is unknown.
+
+    Warns:
+        ScoreWarning: `theta` was fitted to these data.
+
+    Examples:
+        >>> import numpy as np
+        >>> from similis import rsa
+        >>> rng = np.random.default_rng(0)
+        >>> size = rng.random(190)  # an RDM of 20 conditions
+        >>> data = size + rng.normal(0, 0.5, (8, 190))  # 8 subjects
+        >>> model = rsa.model.ModelFixed("size", size)
+        >>> rsa.inference.permutation_test(model, data, permutations=999).p_values.tolist()
+        [0.001]
     """
     orders = np.asarray(permutations).tolist() if np.ndim(permutations) == 2 else []
     count = len(orders) or check_count(permutations, "permutations", 1)

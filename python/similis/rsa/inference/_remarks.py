@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from similis import _core
 from similis.results.phrases import quote_some
-from similis.results.scores import Remark
+from similis.results.remarks import Remark
 from similis.results.warnings import ScoreWarning, UndefinedWarning, warn
 from similis.rsa._estimated import fit_key, is_noted
 from similis.rsa.inference._result import Result
@@ -86,14 +86,17 @@ def _undefined(result: Result, plan: Plan) -> Iterator[str]:
 
 def _lost_draws(result: Result, plan: Plan) -> Iterator[str]:
     if result.dropped:
-        yield f"{result.dropped} degenerate draws were dropped"
+        yield (
+            f"{result.dropped} of {result.n_bootstraps} draws were dropped, since they have no "
+            "score, as when they hold too few different conditions or subjects"
+        )
     if plan.draws_subjects and result.noise_ceiling.ndim == 2:
         is_scored = ~np.isnan(result.evaluations).all(axis=1)
         lacking = np.isnan(result.noise_ceiling[0, is_scored])
         if lacking.any() and not lacking.all():
             yield (
-                f"{lacking.sum()} draws have no noise ceiling, as when they hold one subject "
-                "alone, and are left out of the tests against it"
+                f"{lacking.sum()} of {len(lacking)} draws have no noise ceiling, as when they hold "
+                "one subject alone, and are left out of the tests against it"
             )
 
 

@@ -14,6 +14,7 @@ from similis import _core
 from similis.results.remarks import Remark, summary_lines
 from similis.rsa._descriptors import as_float64
 from similis.rsa._stored import Saved
+from similis.rsa.inference._docstrings import inference_doc
 from similis.rsa.inference._statistics import extract_variances, score_table, tests_of
 
 if TYPE_CHECKING:
@@ -31,30 +32,79 @@ _TESTS = ("pairwise", "zero", "noise")
 
 
 class Result(Saved):
-    """Models' scores with their uncertainty. No test is corrected for the number of tests.
+    """The scores of some models, with their uncertainty, the noise ceiling and tests.
 
-    The evaluations return one. For scores that were computed elsewhere, call
-    `Result(models, evaluations, method, cv_method, noise_ceiling, variances=None, dof=1,
-    fitter=None, n_rdm=None, n_pattern=None)`; `extract_variances` has the layout of `variances`.
+    Every evaluation, such as `eval_fixed`, returns one. Print it for a table, or call `plot`. No
+    p-value is corrected for the number of tests. Call the class yourself only to test scores that
+    were computed elsewhere.
+
+    Args:
+        models: One model or a list of them.
+        evaluations: Their scores, in the layout of the attribute. Further axes are averaged.
+        method: The name of the comparison that gave the scores.
+        cv_method: The name of the evaluation, such as "fixed" or "bootstrap". Under
+            "crossvalidation", the last axis holds folds and not subjects.
+        noise_ceiling: Its lower and upper bound.
+        variances: The covariance of the mean scores, as `extract_variances` takes it. Without it,
+            the t-tests are NaN.
+        dof: The degrees of freedom of the t-tests.
+        fitter: Only stored.
+        n_rdm, n_pattern: How many subjects and conditions were resampled, to correct `variances`.
 
     Attributes:
-        evaluations: (draws, models) after a bootstrap, and otherwise (1, models, subjects), or
-            (1, models, folds) after `crossval`.
-        noise_ceiling: The lower and the upper; (2, draws) if they were resampled.
-        model_var, diff_var: The variance of each mean, and of each difference of two.
-        noise_ceil_var: Of each mean's difference from the lower and the upper ceiling.
+        models, method, cv_method, dof: As above.
+        evaluations: The scores. They are (draws, models) after a bootstrap, (1, models, subjects)
+            after `eval_fixed`, (1, models, folds) after `crossval`, and (1, models, 1) after
+            `eval_crossval`.
+        noise_ceiling: The lower and the upper bound; (2, draws) if each draw has its own.
+        model_var, diff_var: The variance of each model's mean, and of each difference of two.
+        noise_ceil_var: The variance of each mean's difference from the two bounds, as (models, 2).
         n_rdm, n_pattern: The numbers of subjects and of conditions, if they are known.
-        dropped: The draws without a value, as when they hold fewer than 3 distinct conditions.
-        undefined, cautions: Why a figure is NaN, and where one misleads; a remark for each cause.
-            Its `row` names the models that it concerns, and is empty if it concerns all.
+        dropped: The number of draws without a score, as when they hold fewer than 3 conditions.
+        undefined, cautions: Lists of `similis.Remark`, which say why a figure is NaN and where one
+            misleads. A remark's `row` names its models, and is empty if it concerns all.
+
+    Raises:
+        ValueError: The shapes of the arguments disagree.
 
     Examples:
+        >>> import numpy as np
         >>> from similis import rsa
-        >>> model = rsa.model.ModelFixed("size", [1, 2, 3])
-        >>> scores = [[[0.4, 0.6]]]
-        >>> result = rsa.inference.Result(model, scores, "corr", "fixed", [0.7, 0.8], [0.01])
-        >>> result.get_means().tolist(), result.get_errorbars()[0].tolist()
-        ([0.5], [0.1])
+        >>> rng = np.random.default_rng(0)
+        >>> size, hue = rng.random((2, 190))  # two RDMs of 20 conditions
+        >>> data = 2 * size + hue + rng.normal(size=(8, 190))  # 8 subjects
+        >>> models = [rsa.model.ModelFixed("size", size), rsa.model.ModelFixed("hue", hue)]
+        >>> result = rsa.inference.eval_fixed(models, data, method="corr")
+        >>> print(result.summary())
+        corr (higher is closer), fixed, dof = 7
+        model     score       SEM    p zero  p ceiling
+        size     0.5163    0.0279   1.7e-07       0.27
+        hue      0.2473    0.0223   5.4e-06    1.5e-05
+        noise ceiling: 0.4826 to 0.6274
+
+        The same numbers, and more, as arrays:
+
+        >>> result.get_means().round(2).tolist(), result.get_sem().round(2).tolist()
+        ([0.52, 0.25], [0.03, 0.02])
+        >>> result.get_model_var().round(4).tolist()
+        [0.0008, 0.0005]
+        >>> result.get_ci(0.95).round(2).tolist()
+        [[0.45, 0.19], [0.58, 0.3]]
+        >>> result.get_errorbars("ci")[0].round(2).tolist()
+        [0.07, 0.05]
+        >>> result.get_mean_ceiling().round(2).tolist(), result.get_noise_ceil().shape
+        ([0.48, 0.63], (2,))
+        >>> (result.test_zero() < 0.05).tolist(), (result.test_noise() < 0.05).tolist()
+        ([True, True], [False, True])
+        >>> bool(result.test_pairwise()[0, 1] < 0.05)
+        True
+        >>> pairwise, zero, noise = result.test_all("ranksum")
+
+        To keep it:
+
+        >>> result.save("result.hdf5")
+        >>> result.to_dict()["method"]
+        'corr'
     """
 
     evaluations: Array
@@ -67,14 +117,7 @@ class Result(Saved):
     n_rdm: int | None = None
     n_pattern: int | None = None
 
-    def __init__(self, *arguments: Any, **named: Any) -> None:
-        first = next(iter(arguments), named.get("found"))
-        fill: Any = (
-            self._take_evaluation if isinstance(first, _core.Evaluation) else self._take_scores
-        )
-        fill(*arguments, **named)
-
-    def _take_scores(
+    def __init__(
         self,
         models: Any,
         evaluations: Any,
@@ -106,13 +149,19 @@ class Result(Saved):
         self.evaluations, self.noise_ceiling = scores, ceilings
         self.fitter, self.n_rdm, self.n_pattern = fitter, n_rdm, n_pattern
 
+    @classmethod
+    def _of(cls, found: _core.Evaluation, models: list[Any], method: str, cv_method: str) -> Result:
+        result = cls.__new__(cls)
+        result._take_evaluation(found, models, method, cv_method, "bootstrap" in cv_method)
+        return result
+
     def _take_evaluation(
         self,
         found: _core.Evaluation,
         models: list[Any],
         method: str,
         cv_method: str,
-        is_bootstrap: bool | None = None,
+        is_bootstrap: bool,
     ) -> None:
         self.models, self.n_model, self.method, self.cv_method = (
             models,
@@ -120,7 +169,7 @@ class Result(Saved):
             method,
             cv_method,
         )
-        self.is_bootstrap = "bootstrap" in cv_method if is_bootstrap is None else is_bootstrap
+        self.is_bootstrap = is_bootstrap
         self.evaluations = found.scores() if self.is_bootstrap else found.scores().T[None]
         ceilings = found.ceilings()
         self.noise_ceiling = ceilings[0] if len(ceilings) == 1 else ceilings.T
@@ -143,12 +192,16 @@ class Result(Saved):
 
     @property
     def n_bootstraps(self) -> int:
+        """The number of draws, or 1 if there was no bootstrap."""
         return len(self.evaluations)
 
     @property
     def variances(self) -> Array | None:
-        """A covariance of the models' means and then the two ceilings, which gives `model_var`,
-        `diff_var` and `noise_ceil_var` as it is. None if there is no variance."""
+        """The covariance of the models' means and then the two bounds of the noise ceiling.
+
+        It is made so that `model_var`, `diff_var` and `noise_ceil_var` follow from it with no
+        further correction. It is None if the result has no variance.
+        """
         if np.isnan(self.model_var).all():
             return None
         count = self.n_model
@@ -159,28 +212,62 @@ class Result(Saved):
         return np.asarray((own[:, None] + own - apart - apart.T) / 2)
 
     def get_model_var(self) -> Array:
-        """The variance of each model's mean."""
+        """Give the variance of each model's mean score.
+
+        Returns:
+            The squares of `get_sem`.
+        """
         return self.model_var
 
     def get_means(self) -> Array:
+        """Give the score of each model.
+
+        Returns:
+            Its mean over the subjects, the folds or the draws.
+        """
         return self._means
 
     def get_sem(self) -> Array:
-        """NaN if there is one subject, or folds without a bootstrap."""
+        """Give the standard error of each model's score.
+
+        Returns:
+            One for each model. It is NaN for one subject, or for folds, without a bootstrap.
+        """
         return np.sqrt(self.model_var)
 
     def get_noise_ceil(self) -> Array:
+        """Give the noise ceiling as it is stored.
+
+        Returns:
+            The lower and the upper bound; (2, draws) if each draw has its own.
+        """
         return self.noise_ceiling
 
     def get_mean_ceiling(self) -> Array:
-        """The lower and the upper, as means over any draws."""
+        """Give the noise ceiling as two numbers.
+
+        Returns:
+            The lower and the upper bound, as means over any draws.
+        """
         if self.noise_ceiling.ndim == 1:
             return self.noise_ceiling[:2].copy()
         draws = np.ma.masked_invalid(self.noise_ceiling[:2].reshape(2, -1))
         return np.asarray(draws.mean(axis=1).filled(np.nan))
 
     def get_ci(self, ci_percent: float = 0.95, test_type: str = "t-test") -> Array:
-        """The lower and upper ends, (2, models), at a level between 0 and 1."""
+        """Give a confidence interval for each model's score.
+
+        Args:
+            ci_percent: The level of confidence. Despite its name, it lies between 0 and 1.
+            test_type: "t-test" for the mean plus or minus a multiple of its standard error, or
+                "bootstrap" for the percentiles of the draws.
+
+        Returns:
+            The lower ends and the upper ends, as (2, models).
+
+        Raises:
+            ValueError: The level is not between 0 and 1, or the result has no such test.
+        """
         self._check(test_type)
         reach = _core.interval_reach(ci_percent, self.dof) * self.get_sem()
         if test_type == "bootstrap":
@@ -190,9 +277,18 @@ class Result(Saved):
         return np.array([self._means - reach, self._means + reach])
 
     def get_errorbars(self, eb_type: str = "sem", test_type: str = "t-test") -> tuple[Array, Array]:
-        """How far each bar reaches below and above its mean.
+        """Give the lengths of error bars, as matplotlib's `yerr` takes them.
 
-        `eb_type` is "sem", "ci" for 95%, or an interval of another level, such as "ci99".
+        Args:
+            eb_type: "sem" for the standard error, "ci" for the 95% confidence interval, or such as
+                "ci99" for another level.
+            test_type: How an interval is found: "t-test" or "bootstrap", as in `get_ci`.
+
+        Returns:
+            How far each bar reaches below its mean, and how far above.
+
+        Raises:
+            ValueError: `eb_type` is none of these, or the result has no such test.
         """
         kind = eb_type.lower()
         if kind == "sem":
@@ -205,26 +301,93 @@ class Result(Saved):
     def _check(self, test_type: str) -> None:
         if test_type not in self._tests:
             known = " or ".join(map(repr, self._tests))
-            raise ValueError(f"after {self.cv_method}, test_type is {known}, not {test_type!r}")
+            kind = "of" if self.is_bootstrap else "without"
+            raise ValueError(
+                f"for a result {kind} a bootstrap, test_type must be {known}, not {test_type!r}"
+            )
 
+    @inference_doc
     def test_all(self, test_type: str = "t-test") -> tuple[Array, Array, Array]:
-        """The p-values of the three tests below. "ranksum" is Wilcoxon's signed-rank test."""
+        """Give the p-values of all three tests.
+
+        Args:
+            {test_type}
+
+        Returns:
+            What `test_pairwise`, `test_zero` and `test_noise` return.
+
+        Raises:
+            ValueError: The result has no such test.
+        """
         self._check(test_type)
         return self._tests[test_type]
 
+    @inference_doc
     def test_pairwise(self, test_type: str = "t-test") -> Array:
-        """Between each two models; two-sided."""
+        """Test whether the scores of each two models differ. The test is two-sided.
+
+        Args:
+            {test_type}
+
+        Returns:
+            The p-values, as models × models.
+
+        Raises:
+            ValueError: The result has no such test.
+        """
         return self.test_all(test_type)[0]
 
+    @inference_doc
     def test_zero(self, test_type: str = "t-test") -> Array:
-        """Whether each model scores above 0; one-sided, except under "ranksum"."""
+        """Test whether each model scores above 0.
+
+        The test is one-sided, except under "ranksum". It means nothing for a distance, such as
+        euclidean, which is always above 0.
+
+        Args:
+            {test_type}
+
+        Returns:
+            A p-value for each model.
+
+        Raises:
+            ValueError: The result has no such test.
+        """
         return self.test_all(test_type)[1]
 
+    @inference_doc
     def test_noise(self, test_type: str = "t-test") -> Array:
-        """Against the lower ceiling; two-sided, except under "bootstrap"."""
+        """Test whether each model's score differs from the lower bound of the noise ceiling.
+
+        The test is two-sided, so a small p shows a poor fit only if the model is below that bound.
+        Under "bootstrap" it is one-sided, and asks whether the model is below.
+
+        Args:
+            {test_type}
+
+        Returns:
+            A p-value for each model.
+
+        Raises:
+            ValueError: The result has no such test.
+        """
         return self.test_all(test_type)[2]
 
+    @inference_doc
     def summary(self, test_type: str = "t-test", *, remarks: bool = True) -> str:
+        """Write the result as a table, which is also what printing it shows.
+
+        Args:
+            {test_type}
+            remarks: Whether to add what is in `undefined` and `cautions`.
+
+        Returns:
+            A line for each model, with its score, its standard error and its p-values against 0
+            and against the lower noise ceiling.
+
+        Raises:
+            ValueError: The result has no such test.
+        """
         _, zero, noise = self.test_all(test_type)
         title = self.method
         with contextlib.suppress(ValueError):  # scores from elsewhere may have any method
@@ -249,7 +412,11 @@ class Result(Saved):
         return self.summary()
 
     def to_dict(self) -> dict[str, Any]:
-        """What `result_from_dict` takes, here and in rsatoolbox."""
+        """Give the result as a dictionary.
+
+        Returns:
+            What `result_from_dict` takes, here and in rsatoolbox.
+        """
         own = {field: getattr(self, field) for field in _OWN_FIELDS}
         own["means"] = self._means
         own["tests"] = {kind: dict(zip(_TESTS, p, strict=True)) for kind, p in self._tests.items()}
@@ -287,9 +454,26 @@ class Result(Saved):
         correction: str = "bonferroni",
         ax: Any = None,
     ) -> Figure:
-        """Bars with standard errors, the ceiling, and the tests that pass at the level `alpha`.
+        """Draw a bar for each model, with its standard error, the noise ceiling and the tests.
 
-        `correction` may also be "fdr" or "none". `vis.plot_model_comparison` has more choices.
+        `similis.rsa.vis.plot_model_comparison` draws the same figure with more choices.
+
+        Args:
+            path: A .png, .pdf, .svg or .jpg file to save the figure in.
+            alpha: The level at which a t-test is marked.
+            correction: For the number of tests: "bonferroni", "fdr" or "none".
+            ax: Your own matplotlib Axes to draw into.
+
+        Returns:
+            The figure.
+
+        Raises:
+            ValueError: The suffix or the correction is unknown, or `alpha` is not between 0 and 1.
+
+        Examples:
+            >>> from similis.rsa.inference import eval_fixed
+            >>> result = eval_fixed([1, 2, 3], [[1, 2, 4], [2, 2, 3], [1, 3, 3]])
+            >>> figure = result.plot("bars.png")
         """
         from similis.present.evaluation import plot_result
 

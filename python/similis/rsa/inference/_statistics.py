@@ -39,13 +39,15 @@ def score_table(
 def extract_variances(
     variance: Any, nc_included: bool = True, n_rdm: int | None = None, n_pattern: int | None = None
 ) -> tuple[Array, Array, Array]:
-    """The variances that the t-tests need, from the covariance of the models' scores.
+    """Turn the covariance of the models' scores into the variances that the t-tests need.
 
     Args:
-        variance: The covariance over draws, or its diagonal. For a dual bootstrap, three of them:
-            over draws of both, of subjects and of conditions.
-        nc_included: Whether its last two rows are the ceilings, which are otherwise constants.
-        n_rdm, n_pattern: How many were resampled, to correct for a small number; None for not.
+        variance: The covariance over the draws of a bootstrap, or its diagonal. A dual
+            bootstrap has three, over draws of both, of subjects and of conditions.
+        nc_included: Whether its last two rows are those of the lower and the upper noise ceiling.
+            Otherwise the ceilings count as constants.
+        n_rdm, n_pattern: How many subjects and conditions were resampled. A bootstrap of few
+            gives too small a variance, which is then corrected. None is no correction.
 
     Returns:
         The variance of each model, of each pair's difference, and of each model's differences

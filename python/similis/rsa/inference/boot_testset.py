@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from similis import _core
+from similis.rsa.inference._docstrings import inference_doc
 from similis.rsa.inference._evaluate import Extras, Scheme, call_core, with_fitters
 from similis.rsa.rdm._rdms import as_rdms
 
@@ -22,6 +23,7 @@ def _left_out(
     return table[:, :-2], table[:, -2].astype(np.int64), table[:, -1].astype(np.int64)
 
 
+@inference_doc
 def bootstrap_testset(
     models: Any,
     data: Any,
@@ -32,30 +34,37 @@ def bootstrap_testset(
     rdm_descriptor: Any = None,
     **extras: Unpack[Extras],
 ) -> tuple[Array, Array, Array]:
-    """Fit on a draw of subjects and conditions, and score on those that it lacks.
+    """Fit models on each bootstrap draw, and score them on what the draw left out.
+
+    A draw with replacement misses about a third of the subjects and of the conditions. Those are
+    its test set. This gives scores, but no tests.
 
     Args:
-        models, data, method, fitter, N, pattern_descriptor, rdm_descriptor, extras: As in
-            `eval_dual_bootstrap`.
+        {models, data, method, fitter, N, pattern_descriptor, rdm_descriptor, extras}
 
     Returns:
         The scores as draws × models, and for each draw how many subjects and how many conditions
         it left out. A score is NaN if that is no subject, or fewer than 3 conditions.
 
     Raises:
-        ValueError: There is one subject, or the method cannot resample conditions.
+        {invalid, one_subject, whole_rdms}
 
     Examples:
         >>> import numpy as np
-        >>> from similis.rsa.inference import bootstrap_testset
-        >>> rdms = np.random.default_rng(0).random((8, 190))
-        >>> [part.shape for part in bootstrap_testset(rdms[:2], rdms[2:], N=30)]
-        [(30, 2), (30,), (30,)]
+        >>> from similis import rsa
+        >>> rng = np.random.default_rng(0)
+        >>> size, hue = rng.random((2, 190))  # two RDMs of 20 conditions
+        >>> data = size + rng.normal(0, 0.5, (8, 190))  # 8 subjects
+        >>> model = rsa.model.ModelWeighted("both", [size, hue])
+        >>> scores, subjects, conditions = rsa.inference.bootstrap_testset(model, data, N=30)
+        >>> scores.shape, subjects.shape, conditions.shape
+        ((30, 1), (30,), (30,))
     """
     scheme = Scheme(_core.Over.both, N, (rdm_descriptor, pattern_descriptor))
     return _left_out(models, data, method, fitter, scheme, extras)
 
 
+@inference_doc
 def bootstrap_testset_pattern(
     models: Any,
     data: Any,
@@ -65,18 +74,37 @@ def bootstrap_testset_pattern(
     pattern_descriptor: str | None = None,
     **extras: Unpack[Extras],
 ) -> tuple[Array, Array]:
-    """`bootstrap_testset` of the conditions only: the scores, and how many were left out.
+    """Fit models on each bootstrap draw of conditions, and score them on the other conditions.
+
+    All subjects are used both to fit and to score.
+
+    Args:
+        {models, data, method, fitter, N, pattern_descriptor, extras}
+
+    Returns:
+        The scores as draws × models, and for each draw how many conditions it left out. A score is
+        NaN if they are fewer than 3.
+
+    Raises:
+        {invalid, whole_rdms}
 
     Examples:
-        >>> from similis.rsa.inference import bootstrap_testset_pattern
-        >>> bootstrap_testset_pattern(range(190), range(190), N=30)[0].shape
-        (30, 1)
+        >>> import numpy as np
+        >>> from similis import rsa
+        >>> rng = np.random.default_rng(0)
+        >>> size, hue = rng.random((2, 190))  # two RDMs of 20 conditions
+        >>> data = size + rng.normal(0, 0.5, (8, 190))  # 8 subjects
+        >>> model = rsa.model.ModelWeighted("both", [size, hue])
+        >>> scores, left_out = rsa.inference.bootstrap_testset_pattern(model, data, "corr", N=100)
+        >>> scores.shape, round(left_out.mean())
+        ((100, 1), 7)
     """
     scheme = Scheme(_core.Over.conditions, N, (None, pattern_descriptor))
     scores, _, conditions = _left_out(models, data, method, fitter, scheme, extras)
     return scores, conditions
 
 
+@inference_doc
 def bootstrap_testset_rdm(
     models: Any,
     data: Any,
@@ -86,12 +114,30 @@ def bootstrap_testset_rdm(
     rdm_descriptor: Any = None,
     **extras: Unpack[Extras],
 ) -> tuple[Array, Array]:
-    """`bootstrap_testset` of the subjects only: the scores, and how many were left out.
+    """Fit models on each bootstrap draw of subjects, and score them on the other subjects.
+
+    All conditions are used both to fit and to score.
+
+    Args:
+        {models, data, method, fitter, N, rdm_descriptor, extras}
+
+    Returns:
+        The scores as draws × models, and for each draw how many subjects it left out. A score is
+        NaN if it left out none.
+
+    Raises:
+        {invalid, one_subject}
 
     Examples:
-        >>> from similis.rsa.inference import bootstrap_testset_rdm
-        >>> bootstrap_testset_rdm([1, 2, 3], [[1, 2, 4]] * 5, N=30)[0].shape
-        (30, 1)
+        >>> import numpy as np
+        >>> from similis import rsa
+        >>> rng = np.random.default_rng(0)
+        >>> size, hue = rng.random((2, 190))  # two RDMs of 20 conditions
+        >>> data = size + rng.normal(0, 0.5, (8, 190))  # 8 subjects
+        >>> model = rsa.model.ModelWeighted("both", [size, hue])
+        >>> scores, left_out = rsa.inference.bootstrap_testset_rdm(model, data, "corr", N=100)
+        >>> scores.shape, round(left_out.mean())
+        ((100, 1), 3)
     """
     scheme = Scheme(_core.Over.subjects, N, (rdm_descriptor, None))
     return _left_out(models, data, method, fitter, scheme, extras)[:2]

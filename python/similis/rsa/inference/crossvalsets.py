@@ -1,11 +1,4 @@
-"""Splitting RDMs into sets for `crossval`.
-
-Each function returns three lists, with an entry for each fold: the training sets, the test sets,
-and the sets for the lower noise ceiling, which have the training subjects on the test conditions.
-An entry is (RDMs, the values of the pattern descriptor that they have). RDMs or conditions with
-one value of their descriptor stay together. A random split follows `seed`, or else NumPy's global
-state. An unknown descriptor, or more folds than values, is a ValueError.
-"""
+"""Splitting RDMs into training and test sets for `crossval`."""
 
 import bisect
 from typing import Any
@@ -14,6 +7,7 @@ import numpy as np
 
 from similis.rsa._descriptors import Descriptors, labels_of, sorted_groups
 from similis.rsa._seeds import generator
+from similis.rsa.inference._docstrings import inference_doc
 from similis.rsa.rdm._rdms import RDMs, as_rdms
 from similis.run.options import check_count
 
@@ -33,23 +27,35 @@ _Fold = tuple[list[Any], list[Any]]  # the values to train on, and those to test
 
 
 def default_k_rdm(n_rdm: float) -> int:
-    """The usual number of folds for this many subjects: 2, and one more from 6, 12 and 20.
+    """Choose the usual number of folds for a cross-validation over subjects.
+
+    Args:
+        n_rdm: The number of subjects.
+
+    Returns:
+        2, and one more from each of 6, 12 and 20 subjects.
 
     Examples:
         >>> from similis.rsa.util.inference_util import default_k_rdm
-        >>> default_k_rdm(12)
-        4
+        >>> default_k_rdm(5), default_k_rdm(12)
+        (2, 4)
     """
     return 2 + bisect.bisect([6, 12, 20], n_rdm)
 
 
 def default_k_pattern(n_pattern: float) -> int:
-    """The usual number of folds for this many conditions: 2, and one more from 12, 24 and 40.
+    """Choose the usual number of folds for a cross-validation over conditions.
+
+    Args:
+        n_pattern: The number of conditions.
+
+    Returns:
+        2, and one more from each of 12, 24 and 40 conditions.
 
     Examples:
         >>> from similis.rsa.util.inference_util import default_k_pattern
-        >>> default_k_pattern(92)
-        5
+        >>> default_k_pattern(20), default_k_pattern(92)
+        (3, 5)
     """
     return 2 + bisect.bisect([12, 24, 40], n_pattern)
 
@@ -93,6 +99,7 @@ def _sets(
     )
 
 
+@inference_doc
 def sets_k_fold(
     rdms: Any,
     k_rdm: int | None = None,
@@ -103,18 +110,19 @@ def sets_k_fold(
     *,
     seed: int | None = None,
 ) -> tuple[Sets, Sets, Sets]:
-    """Folds of the subjects, each with folds of the conditions.
+    """Split both subjects and conditions into folds, for `crossval`.
+
+    Each fold of the subjects is combined with each fold of the conditions. A test set shares
+    neither subjects nor conditions with its training set, where both are split.
 
     Args:
-        rdms: The data.
-        k_rdm, k_pattern: The numbers of folds; 1 is no split, and None gives 2 to 5.
-        random: Whether to shuffle, or to split the descriptors' sorted values in order.
-        pattern_descriptor, rdm_descriptor: Those with one value stay together.
-        seed: Of the shuffles. By default it comes from NumPy's global state.
+        {rdms}
+        k_rdm, k_pattern: The numbers of folds of subjects and of conditions; 1 is no split. None
+            gives 2 to 5, the more the larger the data.
+        {random, pattern_descriptor, plain_rdm_descriptor, seed}
 
     Returns:
-        The training sets, the test sets and the ceiling's sets, with `k_rdm * k_pattern` entries
-        of (RDMs, values of the pattern descriptor) each.
+        {sets}
 
     Raises:
         ValueError: There is no such descriptor, or it has fewer values than folds.
@@ -141,6 +149,7 @@ def sets_k_fold(
     return _sets(data, folds, (rdm_descriptor, pattern_descriptor))
 
 
+@inference_doc
 def sets_k_fold_rdm(
     rdms: Any,
     k_rdm: int | None = None,
@@ -149,7 +158,18 @@ def sets_k_fold_rdm(
     *,
     seed: int | None = None,
 ) -> tuple[Sets, Sets, Sets]:
-    """`sets_k_fold` of the subjects only.
+    """Split the subjects into folds, for `crossval`. Every set has all conditions.
+
+    Args:
+        {rdms}
+        k_rdm: The number of folds. None gives 2 to 5, the more the more subjects there are.
+        {random, plain_rdm_descriptor, seed}
+
+    Returns:
+        {sets}
+
+    Raises:
+        ValueError: There is no such descriptor, or it has fewer values than folds.
 
     Examples:
         >>> from similis.rsa.inference import sets_k_fold_rdm
@@ -159,6 +179,7 @@ def sets_k_fold_rdm(
     return sets_k_fold(rdms, k_rdm, 1, random, "index", rdm_descriptor, seed=seed)
 
 
+@inference_doc
 def sets_k_fold_pattern(
     rdms: Any,
     pattern_descriptor: str | None = "index",
@@ -167,7 +188,18 @@ def sets_k_fold_pattern(
     *,
     seed: int | None = None,
 ) -> tuple[Sets, Sets, None]:
-    """`sets_k_fold` of the conditions only. No subject is held out, so the third result is None.
+    """Split the conditions into folds, for `crossval`. Every set has all subjects.
+
+    Args:
+        {rdms, pattern_descriptor}
+        k: The number of folds. None gives 2 to 5, the more the more conditions there are.
+        {random, seed}
+
+    Returns:
+        {pattern_sets}
+
+    Raises:
+        ValueError: There is no such descriptor, or it has fewer values than folds.
 
     Examples:
         >>> from similis.rsa.inference import sets_k_fold_pattern
@@ -181,10 +213,14 @@ def sets_k_fold_pattern(
 def _count_folds(descriptors: Descriptors, by: str | None, size: int) -> int:
     count = len(set(labels_of(descriptors, by)))
     if 2 * check_count(size, "k", 1) > count:
-        raise ValueError(f"{count} groups are too few for two folds of {size}")
+        raise ValueError(
+            f"k={size} needs {2 * size} values of {by or 'index'!r}, for two folds, but there are "
+            f"{count}; lower k"
+        )
     return count // size
 
 
+@inference_doc
 def sets_of_k_rdm(
     rdms: Any,
     rdm_descriptor: str | None = "index",
@@ -193,7 +229,18 @@ def sets_of_k_rdm(
     *,
     seed: int | None = None,
 ) -> tuple[Sets, Sets, Sets]:
-    """`sets_k_fold_rdm`, with as many folds as can have `k` subjects each.
+    """Split the subjects into folds of a given size, for `crossval`.
+
+    Args:
+        {rdms, plain_rdm_descriptor}
+        k: The number of subjects in a fold. Any that are left over are spread over the folds.
+        {random, seed}
+
+    Returns:
+        {sets}
+
+    Raises:
+        ValueError: There is no such descriptor, or it has too few values for two folds.
 
     Examples:
         >>> from similis.rsa.inference import sets_of_k_rdm
@@ -204,6 +251,7 @@ def sets_of_k_rdm(
     return sets_k_fold_rdm(rdms, folds, random, rdm_descriptor, seed=seed)
 
 
+@inference_doc
 def sets_of_k_pattern(
     rdms: Any,
     pattern_descriptor: str | None = None,
@@ -212,7 +260,18 @@ def sets_of_k_pattern(
     *,
     seed: int | None = None,
 ) -> tuple[Sets, Sets, None]:
-    """`sets_k_fold_pattern`, with as many folds as can have `k` conditions each.
+    """Split the conditions into folds of a given size, for `crossval`.
+
+    Args:
+        {rdms, pattern_descriptor}
+        k: The number of conditions in a fold. Any that are left over are spread over the folds.
+        {random, seed}
+
+    Returns:
+        {pattern_sets}
+
+    Raises:
+        ValueError: There is no such descriptor, or it has too few values for two folds.
 
     Examples:
         >>> from similis.rsa.inference import sets_of_k_pattern
@@ -223,10 +282,20 @@ def sets_of_k_pattern(
     return sets_k_fold_pattern(rdms, pattern_descriptor, folds, random, seed=seed)
 
 
+@inference_doc
 def sets_leave_one_out_rdm(
     rdms: Any, rdm_descriptor: str | None = "index"
 ) -> tuple[Sets, Sets, Sets]:
-    """`sets_k_fold_rdm`, with a fold for each value of the descriptor.
+    """Make a fold of each subject, for `crossval`. The other subjects are its training set.
+
+    Args:
+        {rdms, plain_rdm_descriptor}
+
+    Returns:
+        {sets}
+
+    Raises:
+        ValueError: There is no such descriptor.
 
     Examples:
         >>> from similis.rsa.inference import sets_leave_one_out_rdm
@@ -237,10 +306,23 @@ def sets_leave_one_out_rdm(
     return sets_k_fold_rdm(rdms, folds, False, rdm_descriptor)
 
 
+@inference_doc
 def sets_leave_one_out_pattern(
     rdms: Any, pattern_descriptor: str | None
 ) -> tuple[Sets, Sets, Sets]:
-    """`sets_k_fold` with a fold for each value of the descriptor, which needs 3 conditions each.
+    """Make a fold of each group of conditions, for `crossval`.
+
+    A fold is scored on the pairs within it, so it has a score only if it has 3 or more conditions.
+
+    Args:
+        {rdms}
+        pattern_descriptor: The name of the descriptor whose values are the groups.
+
+    Returns:
+        {sets}
+
+    Raises:
+        ValueError: There is no such descriptor.
 
     Examples:
         >>> from similis import rsa
@@ -252,6 +334,7 @@ def sets_leave_one_out_pattern(
     return sets_k_fold(rdms, 1, folds, False, pattern_descriptor)
 
 
+@inference_doc
 def sets_random(
     rdms: Any,
     n_rdm: int | None = None,
@@ -262,19 +345,20 @@ def sets_random(
     *,
     seed: int | None = None,
 ) -> tuple[Sets, Sets, Sets]:
-    """Random test sets, each with the rest of the data to train on.
+    """Draw random test sets for `crossval`, each with the rest of the data to train on.
 
     Args:
+        {rdms}
         n_rdm, n_pattern: How many subjects and conditions a test set has. 0 holds none out, and
             None as many as one of the usual folds.
         n_cv: The number of test sets.
-        rdms, pattern_descriptor, rdm_descriptor, seed: As in `sets_k_fold`.
+        {pattern_descriptor, plain_rdm_descriptor, seed}
 
     Returns:
-        As `sets_k_fold`.
+        {sets}
 
     Raises:
-        ValueError: A test set would leave nothing to train on.
+        ValueError: There is no such descriptor, or a test set would leave nothing to train on.
 
     Examples:
         >>> import numpy as np
@@ -289,7 +373,7 @@ def sets_random(
     def fold(values: list[Any], size: int | None, usual_folds: int, name: str) -> _Fold:
         count = len(values) // usual_folds if size is None else check_count(size, name)
         if count >= len(values):
-            raise ValueError(f"{name}={count} of {len(values)} leaves none to train on")
+            raise ValueError(f"{name}={count} of {len(values)} leaves none to train on; lower it")
         return _holding_out(values, _shuffled(values, rng)[:count])
 
     folds = [

@@ -6,6 +6,7 @@ from typing import Any, Literal, Unpack
 from similis import _core
 from similis.rsa._descriptors import groups_of
 from similis.rsa.inference._crossval import crossval
+from similis.rsa.inference._docstrings import inference_doc
 from similis.rsa.inference._evaluate import (
     Extras,
     Scheme,
@@ -57,6 +58,7 @@ def _default_folds(subjects: int, conditions: int) -> tuple[int, int]:
     return k_rdm, default_k_pattern(_SHARE_DRAWN * conditions)
 
 
+@inference_doc
 def eval_bootstrap(
     models: Any,
     data: Any,
@@ -68,13 +70,34 @@ def eval_bootstrap(
     boot_noise_ceil: bool = True,
     **extras: Unpack[Extras],
 ) -> Result:
-    """Resample subjects and conditions. Its variance is too large; see `eval_dual_bootstrap`.
+    """Test models with a bootstrap that resamples both subjects and conditions.
+
+    Its variance is too large, because it counts the noise of the measurements more than once. So
+    its tests can miss an effect. `eval_dual_bootstrap` corrects that.
 
     Args:
-        N: The number of draws.
-        pattern_descriptor, rdm_descriptor: Those with one value are drawn together. The second
-            is as in `eval_fixed`.
-        boot_noise_ceil: Whether each draw has its own noise ceiling.
+        {models, data, theta, method, N}
+        {pattern_descriptor, rdm_descriptor, boot_noise_ceil, extras}
+
+    Returns:
+        {result}
+
+    Raises:
+        {invalid, one_subject, whole_rdms}
+
+    Warns:
+        {warns}
+
+    Examples:
+        >>> import numpy as np
+        >>> from similis import rsa
+        >>> rng = np.random.default_rng(0)
+        >>> size = rng.random(190)  # an RDM of 20 conditions
+        >>> data = size + rng.normal(0, 0.5, (8, 190))  # 8 subjects
+        >>> model = rsa.model.ModelFixed("size", size)
+        >>> result = rsa.inference.eval_bootstrap(model, data, method="corr", N=100)
+        >>> result.evaluations.shape, bool(result.test_zero()[0] < 0.001)
+        ((100, 1), True)
     """
     scheme = Scheme(
         _core.Over.both, N, (rdm_descriptor, pattern_descriptor), boot_noise_ceil=boot_noise_ceil
@@ -82,6 +105,7 @@ def eval_bootstrap(
     return evaluate("bootstrap", with_parameters(models, theta), data, method, scheme, extras)
 
 
+@inference_doc
 def eval_bootstrap_pattern(
     models: Any,
     data: Any,
@@ -93,7 +117,35 @@ def eval_bootstrap_pattern(
     boot_noise_ceil: bool = True,
     **extras: Unpack[Extras],
 ) -> Result:
-    """As `eval_bootstrap`, resampling the conditions only."""
+    """Test models with a bootstrap that resamples the conditions.
+
+    The tests tell whether a result would hold for new conditions, seen by these same subjects. They
+    work with a single subject too.
+
+    Args:
+        {models, data, theta, method, N}
+        {pattern_descriptor, rdm_descriptor, boot_noise_ceil, extras}
+
+    Returns:
+        {result}
+
+    Raises:
+        {invalid, whole_rdms}
+
+    Warns:
+        {warns}
+
+    Examples:
+        >>> import numpy as np
+        >>> from similis import rsa
+        >>> rng = np.random.default_rng(0)
+        >>> size = rng.random(190)  # an RDM of 20 conditions
+        >>> data = size + rng.normal(0, 0.5, (8, 190))  # 8 subjects
+        >>> model = rsa.model.ModelFixed("size", size)
+        >>> result = rsa.inference.eval_bootstrap_pattern(model, data, method="corr", N=100)
+        >>> result.evaluations.shape, bool(result.test_zero()[0] < 0.001)
+        ((100, 1), True)
+    """
     scheme = Scheme(
         _core.Over.conditions,
         N,
@@ -105,6 +157,7 @@ def eval_bootstrap_pattern(
     )
 
 
+@inference_doc
 def eval_bootstrap_rdm(
     models: Any,
     data: Any,
@@ -115,13 +168,41 @@ def eval_bootstrap_rdm(
     boot_noise_ceil: bool = True,
     **extras: Unpack[Extras],
 ) -> Result:
-    """As `eval_bootstrap`, resampling the subjects only."""
+    """Test models with a bootstrap that resamples the subjects.
+
+    The tests tell whether a result would hold for new subjects who see these same conditions.
+    `eval_fixed` answers that question without drawing.
+
+    Args:
+        {models, data, theta, method, N, rdm_descriptor, boot_noise_ceil, extras}
+
+    Returns:
+        {result}
+
+    Raises:
+        {invalid, one_subject}
+
+    Warns:
+        {warns}
+
+    Examples:
+        >>> import numpy as np
+        >>> from similis import rsa
+        >>> rng = np.random.default_rng(0)
+        >>> size = rng.random(190)  # an RDM of 20 conditions
+        >>> data = size + rng.normal(0, 0.5, (8, 190))  # 8 subjects
+        >>> model = rsa.model.ModelFixed("size", size)
+        >>> result = rsa.inference.eval_bootstrap_rdm(model, data, method="corr", N=100)
+        >>> result.evaluations.shape, bool(result.test_zero()[0] < 0.001)
+        ((100, 1), True)
+    """
     scheme = Scheme(
         _core.Over.subjects, N, (rdm_descriptor, "index"), boot_noise_ceil=boot_noise_ceil
     )
     return evaluate("bootstrap_rdm", with_parameters(models, theta), data, method, scheme, extras)
 
 
+@inference_doc
 def eval_dual_bootstrap(
     models: Any,
     data: Any,
@@ -136,21 +217,46 @@ def eval_dual_bootstrap(
     use_correction: bool = True,
     **extras: Unpack[Extras],
 ) -> Result:
-    """Resample subjects and conditions, with the variance corrected (Schütt et al., 2023).
+    """Test whether models' scores would hold for new subjects and new conditions.
+
+    Each draw resamples the subjects, the conditions, and both. The three variances combine into one
+    that counts the noise only once (Schütt et al., 2023).
+
+    Models with parameters are fitted in each draw. Give them `k_pattern=2` and `k_rdm=2`, so that
+    they are scored on data that the fit has not seen. Fixed models need no folds.
 
     Args:
-        fitter: One for all models, or a list with one for each; by default each model's own. Those
-            of `similis.rsa.model` run in the core, and any other function is called for each fold.
-        k_pattern, k_rdm: Folds of conditions and of subjects. Models are fitted on the others.
-            Without folds, a model that has parameters is scored on its own data, with a warning.
-        n_cv: How often each draw is split into folds.
-        use_correction: Take out the variance that those random splits add.
+        {models, data, method, fitter, folds, N, n_cv}
+        {pattern_descriptor, rdm_descriptor, use_correction, extras}
+
+    Returns:
+        {result}
+
+    Raises:
+        {invalid, one_subject, whole_rdms, small_folds}
+
+    Warns:
+        {warns}
+
+    Examples:
+        >>> import numpy as np
+        >>> from similis import rsa
+        >>> rng = np.random.default_rng(0)
+        >>> size, hue = rng.random((2, 190))  # two RDMs of 20 conditions
+        >>> data = size + rng.normal(0, 0.5, (8, 190))  # 8 subjects
+        >>> model = rsa.model.ModelWeighted("both", [size, hue])
+        >>> result = rsa.inference.eval_dual_bootstrap(
+        ...     model, data, "corr", k_pattern=2, k_rdm=2, N=200
+        ... )
+        >>> bool(result.test_zero()[0] < 0.01)
+        True
     """
     by, folds = (rdm_descriptor, pattern_descriptor), (k_rdm, k_pattern)
     scheme = Scheme(_core.Over.dual, N, by, folds, splits=n_cv, use_correction=use_correction)
     return evaluate("dual_bootstrap", with_fitters(models, fitter), data, method, scheme, extras)
 
 
+@inference_doc
 def bootstrap_crossval(
     models: Any,
     data: Any,
@@ -166,9 +272,37 @@ def bootstrap_crossval(
     use_correction: bool = True,
     **extras: Unpack[Extras],
 ) -> Result:
-    """As `eval_dual_bootstrap`, with one of the three plain bootstraps.
+    """Test models with parameters, by a cross-validation within each draw of a bootstrap.
 
-    None for `k_pattern` or `k_rdm` gives 2 to 5 folds, by their number. One subject is not split.
+    Unlike `eval_dual_bootstrap`, it can resample the subjects alone or the conditions alone. If it
+    resamples both, its variance is too large, as that of `eval_bootstrap` is.
+
+    None for `k_pattern` or `k_rdm` gives 2 to 5 folds, the more the larger the data. A single
+    subject is not split.
+
+    Args:
+        {models, data, method, fitter, folds, N, n_cv}
+        {pattern_descriptor, rdm_descriptor, boot_type, use_correction, extras}
+
+    Returns:
+        {result}
+
+    Raises:
+        {invalid, one_subject, whole_rdms, small_folds}
+
+    Warns:
+        {warns}
+
+    Examples:
+        >>> import numpy as np
+        >>> from similis import rsa
+        >>> rng = np.random.default_rng(0)
+        >>> size, hue = rng.random((2, 190))  # two RDMs of 20 conditions
+        >>> data = size + rng.normal(0, 0.5, (8, 190))  # 8 subjects
+        >>> model = rsa.model.ModelWeighted("both", [size, hue])
+        >>> result = rsa.inference.bootstrap_crossval(model, data, "corr", N=100, boot_type="rdm")
+        >>> bool(result.test_zero()[0] < 0.01)
+        True
     """
     by = (rdm_descriptor, pattern_descriptor)
     subjects, conditions = _count_groups(data, by)
@@ -183,6 +317,7 @@ def bootstrap_crossval(
     )
 
 
+@inference_doc
 def eval_dual_bootstrap_random(
     models: Any,
     data: Any,
@@ -198,28 +333,35 @@ def eval_dual_bootstrap_random(
     use_correction: bool = True,
     **extras: Unpack[Extras],
 ) -> Result:
-    """As `bootstrap_crossval`, but quicker: each split has one random test set, and not all folds.
+    """Test models with parameters, on random test sets within each draw of a bootstrap.
 
-    Despite its name, its variance is that of a plain bootstrap.
+    This is `bootstrap_crossval` with one test set for each split in place of all its folds, so it
+    is quicker. Despite its name, its variance is that of a plain bootstrap.
 
     Args:
+        {models, data, method, fitter}
         n_pattern, n_rdm: How many conditions and subjects a test set has; 0 holds none out. By
             default, as many as one of the usual folds of a draw.
-        models, data, method, fitter, N, n_cv, pattern_descriptor, rdm_descriptor, boot_type,
-            use_correction, extras: As in `bootstrap_crossval`.
+        {N, n_cv, pattern_descriptor, rdm_descriptor, boot_type, use_correction, extras}
 
     Returns:
-        The scores of the draws, with their tests.
+        {result}
 
     Raises:
+        {invalid, one_subject, whole_rdms}
         ValueError: A test set has fewer than 3 conditions, or leaves nothing to fit on.
+
+    Warns:
+        {warns}
 
     Examples:
         >>> import numpy as np
         >>> from similis import rsa
-        >>> rdms = np.random.default_rng(0).random((10, 190))
-        >>> model = rsa.model.ModelWeighted("two", rdms[:2])
-        >>> rsa.inference.eval_dual_bootstrap_random(model, rdms[2:], N=50).evaluations.shape
+        >>> rng = np.random.default_rng(0)
+        >>> size, hue = rng.random((2, 190))  # two RDMs of 20 conditions
+        >>> data = size + rng.normal(0, 0.5, (8, 190))  # 8 subjects
+        >>> model = rsa.model.ModelWeighted("both", [size, hue])
+        >>> rsa.inference.eval_dual_bootstrap_random(model, data, N=50).evaluations.shape
         (50, 1)
     """
     by = (rdm_descriptor, pattern_descriptor)
@@ -237,6 +379,7 @@ def eval_dual_bootstrap_random(
     )
 
 
+@inference_doc
 def eval_crossval(
     models: Any,
     data: Any,
@@ -249,7 +392,34 @@ def eval_crossval(
     rdm_descriptor: Any = "index",
     **extras: Unpack[Extras],
 ) -> Result:
-    """Cross-validated scores alone. Folds are not independent, so there is no variance."""
+    """Score models with parameters by cross-validation, without any test.
+
+    Folds share their training data, so their scores are not independent and give no variance. For
+    tests, use `eval_dual_bootstrap` with folds.
+
+    Args:
+        {models, data, method, fitter, folds, n_cv, pattern_descriptor, rdm_descriptor, extras}
+
+    Returns:
+        A `Result`, with each model's mean score over the folds, and the noise ceiling.
+
+    Raises:
+        {invalid, small_folds}
+
+    Warns:
+        {warns}
+
+    Examples:
+        >>> import numpy as np
+        >>> from similis import rsa
+        >>> rng = np.random.default_rng(0)
+        >>> size, hue = rng.random((2, 190))  # two RDMs of 20 conditions
+        >>> data = size + rng.normal(0, 0.5, (8, 190))  # 8 subjects
+        >>> model = rsa.model.ModelWeighted("both", [size, hue])
+        >>> result = rsa.inference.eval_crossval(model, data, "corr")
+        >>> result.get_means().round(1).tolist(), result.get_sem().tolist()
+        ([0.5], [nan])
+    """
     by = (rdm_descriptor, pattern_descriptor)
     scheme = Scheme(_core.Over.nothing, by=by, folds=(k_rdm, k_pattern), splits=n_cv)
     return evaluate("crossvalidation", with_fitters(models, fitter), data, method, scheme, extras)

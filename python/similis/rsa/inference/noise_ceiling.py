@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from similis.rsa.inference._ceiling import boot_noise_ceiling, pool_rdm
+from similis.rsa.inference._docstrings import inference_doc
 from similis.rsa.inference._sets import LEAST_CONDITIONS, Part, locate_sets
 from similis.rsa.inference._training import cut_sigma, over_conditions
 from similis.rsa.rdm._compare import compare
@@ -15,6 +16,7 @@ from similis.rsa.rdm._rdms import as_rdms
 __all__ = ["boot_noise_ceiling", "cv_noise_ceiling"]
 
 
+@inference_doc
 def cv_noise_ceiling(
     rdms: Any,
     ceil_set: Sequence[Any] | None,
@@ -24,20 +26,22 @@ def cv_noise_ceiling(
     *,
     sigma_k: Any = None,
 ) -> tuple[float, float]:
-    """The range in which the true model would score on these test sets.
+    """Estimate the score that the true model would reach on the test sets of some folds.
 
-    The upper ceiling scores the pool of all subjects on each test set, and the lower the pool of
-    the training subjects. If those are tested too, both are the test set's `boot_noise_ceiling`.
+    The upper bound scores the pool of all subjects on each test set, and the lower bound the pool
+    of the training subjects. If no subject is held out, both are the test set's
+    `boot_noise_ceiling`.
 
     Args:
-        rdms: All the data.
-        ceil_set, test_set: The third and second result of a `sets_*` function.
-        method, sigma_k: As in `rdm.compare`.
-        pattern_descriptor: The one that made the sets.
+        rdms: All the data, from which the sets were made.
+        ceil_set, test_set: The third and the second result of a function such as `sets_k_fold`.
+        {method}
+        pattern_descriptor: The descriptor of the conditions by which the sets were made.
+        {sigma_k}
 
     Returns:
-        The lower and the upper, as means over the folds that test on 3 or more conditions. Both
-        are NaN for a method that has no pool.
+        The lower and the upper bound, as means over the folds that test on 3 or more conditions.
+        Both are NaN for a method that has no noise ceiling.
 
     Raises:
         ValueError: The sets differ in number, or do not come from `rdms` by that descriptor.

@@ -11,13 +11,17 @@ __all__ = ["Result", "load_results", "result_from_dict"]
 
 
 def result_from_dict(result_dict: Mapping[str, Any]) -> Result:
-    """The inverse of `Result.to_dict`.
+    """Make a `Result` of the dictionary that its `to_dict` gave.
 
     Args:
-        result_dict: From this library or from rsatoolbox.
+        result_dict: That dictionary, from this library or from rsatoolbox.
 
     Returns:
-        The result.
+        The result, with its models and tests.
+
+    Raises:
+        KeyError: An entry is missing.
+        ValueError: The shapes of the entries disagree.
 
     Examples:
         >>> from similis.rsa.inference import eval_fixed, result_from_dict
@@ -49,9 +53,10 @@ def load_results(filename: PathOrFile, file_type: str | None = None) -> Result:
         file_type: Only "hdf5", since pickles can run code.
 
     Returns:
-        The result.
+        The result, with its models and tests.
 
     Raises:
+        OSError: The file cannot be opened.
         ValueError: The file is damaged, holds no result, or has a newer format.
 
     Examples:

@@ -38,6 +38,14 @@ def built_in_kind(model: Any) -> str | None:
     return vector if vector in _LINEAR and whole in (vector, "Model") else None
 
 
+def check_model(model: Any) -> None:
+    if not hasattr(model, "predict"):
+        raise ValueError(
+            f"a model is needed, but {type(model).__name__} is none; "
+            "ModelFixed(name, rdm) makes one of an RDM, and ModelWeighted(name, rdms) of several"
+        )
+
+
 def prediction(model: Any, theta: Any = None) -> Vector:
     rdm = model.predict() if theta is None else model.predict(theta)
     return np.ascontiguousarray(as_float64(rdm, f"the prediction of {model.name!r}").ravel())
@@ -66,6 +74,8 @@ class FitTask:
     def __init__(
         self, model: Any, data: Any, method: str, pattern_idx: Any, by: str | None, sigma_k: Any
     ) -> None:
+        if not hasattr(model, "rdm_obj"):
+            check_model(model)
         self.model, self.method = model, method
         self.vectors, conditions = as_stack(data, "data")
         count = _core.count_conditions(self.vectors.shape[1])

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from similis import _core
+from similis.rsa.model._docstrings import fitter_doc
 from similis.rsa.model._fit import CoreModel, FitTask, Vector, built_in_kind, prediction
 
 __all__ = [
@@ -28,9 +29,12 @@ __all__ = [
 class Fitter:
     """A fitter with some of its keywords set.
 
+    An evaluation calls its `fitter` with the model and the data alone. Wrap the fitter in this to
+    give it more, such as a ridge penalty. The result is called like the fitter itself.
+
     Args:
-        fit_fun: A fitter.
-        kwargs: What it gets in every call.
+        fit_fun: A fitter, such as `fit_regress`.
+        kwargs: The keywords that it gets in every call.
 
     Examples:
         >>> from similis.rsa.model import Fitter, ModelWeighted, fit_regress
@@ -46,6 +50,7 @@ class Fitter:
         return self.fit_fun(model, data, *args, **self.kwargs | more_args)
 
 
+@fitter_doc
 def fit_regress(
     model: Any,
     data: Any,
@@ -56,21 +61,34 @@ def fit_regress(
     sigma_k: Any = None,
     normalize: bool = True,
 ) -> Vector:
-    """The weights of a model's basis that have the best score.
+    """Find the weights at which a weighted sum of RDMs scores best on the data.
 
-    They are exact for cosine, corr, cosine_cov and corr_cov, which refuse a linearly dependent
-    basis. For other methods, a search from least squares finds a local optimum.
+    The weights are exact for cosine, corr, cosine_cov and corr_cov. For the other methods, a search
+    starts from least squares. It takes far longer, and finds a local optimum.
 
     Args:
-        pattern_idx, pattern_descriptor: Fit only on the conditions with these values.
-        ridge_weight: The penalty on the squared weights.
-        normalize: Scale the weights to unit length, unless the method is a distance, which
-            depends on their scale.
+        model: A model with a basis of RDMs, such as a `ModelWeighted`.
+        {data, method, patterns, ridge_weight, sigma_k, normalize}
+
+    Returns:
+        A weight for each RDM of the basis. Some may be negative.
+
+    Raises:
+        {invalid}
+        ValueError: Under the four exact methods, one RDM of the basis is a weighted sum of the
+            others. Give a `ridge_weight`, or use `fit_optimize`.
+
+    Examples:
+        >>> from similis.rsa.model import ModelWeighted, fit_regress
+        >>> model = ModelWeighted("two", [[1, 0, 0], [0, 1, 0]])
+        >>> fit_regress(model, [3, -4, 0]).round(3).tolist()
+        [0.6, -0.8]
     """
     task = FitTask(model, data, method, pattern_idx, pattern_descriptor, sigma_k)
     return task.noted(task.weights(_core.Fit.weights, ridge_weight, normalize))
 
 
+@fitter_doc
 def fit_regress_nn(
     model: Any,
     data: Any,
@@ -81,7 +99,28 @@ def fit_regress_nn(
     sigma_k: Any = None,
     normalize: bool = True,
 ) -> Vector:
-    """As `fit_regress`, with no negative weight."""
+    """Find the best weights of a sum of RDMs, with no weight below 0.
+
+    This is `fit_regress` for a model in which each RDM can only add to the distances.
+
+    Args:
+        model: A model with a basis of RDMs, such as a `ModelWeighted`.
+        {data, method, patterns, ridge_weight, sigma_k, normalize}
+
+    Returns:
+        A weight for each RDM of the basis.
+
+    Raises:
+        {invalid}
+        ValueError: The RDMs of the basis are linearly dependent, and the weights cannot be told
+            apart. Give a `ridge_weight`, or use `fit_optimize_positive`.
+
+    Examples:
+        >>> from similis.rsa.model import ModelWeighted, fit_regress_nn
+        >>> model = ModelWeighted("two", [[1, 0, 0], [0, 1, 0]])
+        >>> fit_regress_nn(model, [3, -4, 0]).round(3).tolist()
+        [1.0, 0.0]
+    """
     task = FitTask(model, data, method, pattern_idx, pattern_descriptor, sigma_k)
     return task.noted(task.weights(_core.Fit.nonnegative, ridge_weight, normalize))
 
@@ -92,6 +131,7 @@ def _optimize(task: FitTask, fit: _core.Fit, ridge: float, normalize: bool) -> V
     return task.noted(task.parameters(ridge, positive=fit == _core.Fit.nonnegative))
 
 
+@fitter_doc
 def fit_optimize(
     model: Any,
     data: Any,
@@ -102,21 +142,22 @@ def fit_optimize(
     ridge_weight: float = 0,
     normalize: bool = True,
 ) -> Vector:
-    """The parameters of any model that have the best score.
+    """Find the parameters at which any model scores best on the data.
 
-    For a weighted model it is `fit_regress`, but takes a linearly dependent basis too. For a model
-    with a `predict` of its own it searches the `n_param` parameters from five fixed starts, and
-    never normalises them.
+    For a weighted model this is `fit_regress`, but it also takes a basis in which one RDM is a
+    weighted sum of the others. For a model with a `predict` of its own, it searches the `n_param`
+    parameters from five fixed starts, and never normalises them.
 
     Args:
-        model, data, method, pattern_idx, pattern_descriptor, sigma_k, ridge_weight, normalize: As
-            in `fit_regress`.
+        model: A `ModelWeighted`, or your own subclass of `Model`.
+        {data, method, patterns, sigma_k, ridge_weight, normalize}
 
     Returns:
-        The parameters.
+        The parameters, as the model's `predict` takes them.
 
     Raises:
-        ValueError: The model has no parameters, or its conditions are not the data's.
+        {invalid}
+        ValueError: Your own model has no parameters, or no score at any that were tried.
 
     Examples:
         >>> from similis.rsa.model import ModelWeighted, fit_optimize
@@ -128,6 +169,7 @@ def fit_optimize(
     return _optimize(task, _core.Fit.weights, ridge_weight, normalize)
 
 
+@fitter_doc
 def fit_optimize_positive(
     model: Any,
     data: Any,
@@ -138,18 +180,32 @@ def fit_optimize_positive(
     ridge_weight: float = 0,
     normalize: bool = True,
 ) -> Vector:
-    """As `fit_optimize`, with no negative parameter.
+    """Find the best parameters of any model, with no parameter below 0.
+
+    In all else this is `fit_optimize`.
+
+    Args:
+        model: A `ModelWeighted`, or your own subclass of `Model`.
+        {data, method, patterns, sigma_k, ridge_weight, normalize}
+
+    Returns:
+        The parameters, as the model's `predict` takes them.
+
+    Raises:
+        {invalid}
+        ValueError: Your own model has no parameters, or no score at any that were tried.
 
     Examples:
         >>> from similis.rsa.model import ModelWeighted, fit_optimize_positive
         >>> model = ModelWeighted("two", [[1, 0, 0], [0, 1, 0]])
-        >>> fit_optimize_positive(model, [3, -4, 0]).tolist()
+        >>> fit_optimize_positive(model, [3, -4, 0]).round(3).tolist()
         [1.0, 0.0]
     """
     task = FitTask(model, data, method, pattern_idx, pattern_descriptor, sigma_k)
     return _optimize(task, _core.Fit.nonnegative, ridge_weight, normalize)
 
 
+@fitter_doc
 def fit_interpolate(
     model: Any,
     data: Any,
@@ -158,16 +214,17 @@ def fit_interpolate(
     pattern_descriptor: str | None = None,
     sigma_k: Any = None,
 ) -> Vector:
-    """The best mixture of two RDMs that are neighbours in the model's basis.
+    """Find the best mixture of two RDMs that are neighbours in the model's basis.
 
     Args:
-        model, data, method, pattern_idx, pattern_descriptor, sigma_k: As in `fit_regress`.
+        model: A model with a sequence of RDMs, such as a `ModelInterpolate`.
+        {data, method, patterns, sigma_k}
 
     Returns:
         A weight for each RDM. They sum to 1, and at most two are not 0.
 
     Raises:
-        ValueError: The model's conditions are not the data's.
+        {invalid}
 
     Examples:
         >>> from similis.rsa.model import ModelInterpolate, fit_interpolate
@@ -179,6 +236,7 @@ def fit_interpolate(
     return task.noted(task.weights(_core.Fit.interpolate))
 
 
+@fitter_doc
 def fit_select(
     model: Any,
     data: Any,
@@ -187,7 +245,24 @@ def fit_select(
     pattern_descriptor: str | None = None,
     sigma_k: Any = None,
 ) -> int:
-    """The position of the first RDM with the best score."""
+    """Find the one RDM of the model's basis that scores best on the data.
+
+    Args:
+        model: A model with several RDMs to choose from, such as a `ModelSelect`.
+        {data, method, patterns, sigma_k}
+
+    Returns:
+        The position of that RDM, counted from 0. Of several that tie, it is the first.
+
+    Raises:
+        {invalid}
+
+    Examples:
+        >>> from similis.rsa.model import ModelSelect, fit_select
+        >>> model = ModelSelect("layers", [[3, 2, 1], [1, 2, 3]])
+        >>> fit_select(model, [2, 4, 5], "corr")
+        1
+    """
     task = FitTask(model, data, method, pattern_idx, pattern_descriptor, sigma_k)
     return task.noted(int(task.weights(_core.Fit.select).argmax()))
 
@@ -195,7 +270,22 @@ def fit_select(
 def fit_mock(
     model: Any, data: Any, method: str = "cosine", *unused: Any, **settings: Any
 ) -> Vector:
-    """Fits nothing, and gives 0 for each parameter. A fixed model has none."""
+    """Fit nothing. This is the fitter of a model without parameters.
+
+    An evaluation that is given this fitter scores the model at the default of its `predict`.
+
+    Args:
+        model: Any model.
+        data, method, unused, settings: Ignored, so that it can be called like any fitter.
+
+    Returns:
+        A 0 for each parameter of the model. A fixed model has none.
+
+    Examples:
+        >>> from similis.rsa.model import ModelFixed, fit_mock
+        >>> fit_mock(ModelFixed("size", [1, 2, 3]), [2, 4, 5]).tolist()
+        []
+    """
     return np.zeros(getattr(model, "n_param", 0))
 
 

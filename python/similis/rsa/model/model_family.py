@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from similis.rsa.model._fit import prediction
+from similis import _core
+from similis.rsa.model._fit import check_model, prediction
 from similis.rsa.model.model import ModelWeighted
 from similis.rsa.rdm._conditions import PLAIN_CONDITIONS, Stack, conditions_of, in_order
 from similis.rsa.rdm._rdms import rdms_from_dict
@@ -17,24 +18,29 @@ _MOST_MODELS = 16
 
 
 class ModelFamily:
-    """The weighted models that can be made of some fixed ones: each alone, each two, and so on.
+    """Every combination of some fixed models: each alone, each two together, and so on.
+
+    Each member of the family is a `ModelWeighted` of its models. Evaluate them all to see which
+    models add something to the others.
 
     Args:
         models: From 1 to 16 models. Their conditions are matched by label.
 
     Attributes:
-        num_models, num_family_members: n, and 2ⁿ − 1.
+        num_models, num_family_members: The number n of models, and that of members, 2ⁿ − 1.
         family_list: For each member, the positions of its models.
         model_indices: The same as members × models, with 1 where a member has a model.
 
     Raises:
-        ValueError: There are too many models, or their conditions differ.
+        ValueError: There are no models or too many, one is no model, or their conditions differ.
 
     Examples:
         >>> from similis.rsa.model import ModelFamily, ModelFixed
         >>> family = ModelFamily([ModelFixed("size", [1, 2, 3]), ModelFixed("hue", [2, 0, 1])])
         >>> [member.name for member in family.get_all_family_members()]
         ['_size', '_hue', '_size_hue']
+        >>> family.get_family_member(2)
+        <ModelWeighted '_size_hue': 2 over 3 conditions>
     """
 
     def __init__(self, models: Iterable[Any]) -> None:
@@ -42,6 +48,8 @@ class ModelFamily:
         self.num_models = count = len(self.models)
         if not 1 <= count <= _MOST_MODELS:
             raise ValueError(f"a family takes 1 to {_MOST_MODELS} models, not {count}")
+        for model in self.models:
+            check_model(model)
         self.family_list = [
             chosen
             for size in range(count)
@@ -57,7 +65,10 @@ class ModelFamily:
             for model, basis in zip(self.models, bases, strict=True)
         ]
         if len({stack.vectors.shape for stack in stacks}) > 1:
-            raise ValueError("the models of a family must have the same number of conditions")
+            counts = [_core.count_conditions(stack.vectors.shape[1]) for stack in stacks]
+            raise ValueError(
+                f"the models of a family must have the same number of conditions, not {counts}"
+            )
         lead = next((k for k, stack in enumerate(stacks) if stack.conditions.labellings), 0)
         entries = in_order(stacks[lead].conditions, stacks, PLAIN_CONDITIONS)
         self._basis = rdms_from_dict(
@@ -71,12 +82,26 @@ class ModelFamily:
         )
 
     def get_family_member(self, family_index: int) -> ModelWeighted:
-        """The member at this position of `family_list`, named by its models."""
+        """Make one member of the family.
+
+        Args:
+            family_index: Its position in `family_list`.
+
+        Returns:
+            A weighted model, whose name joins those of its models.
+
+        Raises:
+            IndexError: The family has no member at that position.
+        """
         chosen = self.family_list[family_index]
         return ModelWeighted(
             "".join(f"_{self.models[k].name}" for k in chosen), self._basis[chosen]
         )
 
     def get_all_family_members(self) -> list[ModelWeighted]:
-        """All of them, in the order of `family_list`."""
+        """Make all members of the family.
+
+        Returns:
+            The weighted models, in the order of `family_list`.
+        """
         return [self.get_family_member(k) for k in range(self.num_family_members)]

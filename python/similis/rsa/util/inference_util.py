@@ -1,7 +1,6 @@
 """The tests of a `Result`, as functions of plain arrays.
 
-`evaluations` are laid out as a `Result`'s: draws × models, or 1 × models × subjects. Further axes
-are averaged. No p-value is corrected for the number of tests, and a wrong shape is a ValueError.
+No p-value is corrected for the number of tests.
 """
 
 from typing import Any
@@ -11,6 +10,7 @@ import numpy as np
 from similis import _core
 from similis.rsa._descriptors import as_float64
 from similis.rsa.inference._ceiling import pool_rdm
+from similis.rsa.inference._docstrings import inference_doc
 from similis.rsa.inference._statistics import Array, extract_variances, score_table, tests_of
 from similis.rsa.inference.crossvalsets import default_k_pattern, default_k_rdm
 
@@ -37,6 +37,7 @@ def _by_subject(evaluations: Any) -> Array:
     return np.asarray(np.ma.masked_invalid(scores).mean(axis=0, keepdims=True).filled(np.nan))
 
 
+@inference_doc
 def all_tests(
     evaluations: Any,
     noise_ceil: Any,
@@ -46,16 +47,20 @@ def all_tests(
     noise_ceil_var: Any = None,
     dof: float = 1,
 ) -> tuple[Array, Array, Array]:
-    """`Result.test_all` for scores that are not in a `Result`.
+    """Run the three tests of a `Result` on scores that are not in one.
 
     Args:
-        evaluations, noise_ceil: As a `Result`'s `evaluations` and `noise_ceiling`.
-        test_type: "t-test", "bootstrap" or "ranksum".
-        model_var, diff_var, noise_ceil_var, dof: For the t-tests, as a `Result`'s. A test whose
-            variances are None is NaN.
+        {evaluations}
+        noise_ceil: The lower and the upper noise ceiling; (2, draws) if each draw has its own.
+        test_type: "t-test"; "bootstrap", which counts draws; or "ranksum", which is Wilcoxon's
+            signed-rank test over subjects.
+        model_var, diff_var, noise_ceil_var: For the t-tests, the three results of
+            `extract_variances`. A test whose variances are None is NaN.
+        {dof}
 
     Returns:
-        The p-values between each two models, against 0, and against the lower ceiling.
+        The p-values between each two models, against 0, and against the lower ceiling. They are
+        not corrected for the number of tests.
 
     Raises:
         ValueError: The test is unknown, or the shapes do not suit it.
@@ -68,7 +73,7 @@ def all_tests(
     if test_type not in ("t-test", "bootstrap", "ranksum"):
         raise ValueError(f"test_type must be 't-test', 'bootstrap' or 'ranksum', not {test_type!r}")
     if test_type == "bootstrap" and len(evaluations) < 2:
-        raise ValueError("a bootstrap test needs several draws")
+        raise ValueError(f"a bootstrap test needs 2 or more draws, not {len(evaluations)}")
     table = score_table(
         _by_subject(evaluations) if test_type == "ranksum" else evaluations, noise_ceil
     )
@@ -80,8 +85,20 @@ def all_tests(
     return tests.pairwise(), tests.zero(), tests.noise()
 
 
+@inference_doc
 def t_tests(evaluations: Any, variances: Any, dof: float = 1) -> Array:
-    """Two-sided t-tests between each two models, given the variances of their differences.
+    """Test whether the scores of each two models differ, by two-sided t-tests.
+
+    Args:
+        {evaluations}
+        variances: The variance of each difference, in the order (0, 1), (0, 2), …, (1, 2), ….
+        {dof}
+
+    Returns:
+        The p-values, as models × models.
+
+    Raises:
+        ValueError: The shapes of the scores and the variances do not fit.
 
     Examples:
         >>> from similis.rsa.util.inference_util import t_tests
@@ -91,8 +108,20 @@ def t_tests(evaluations: Any, variances: Any, dof: float = 1) -> Array:
     return all_tests(evaluations, [0, 0], diff_var=variances, dof=dof)[0]
 
 
+@inference_doc
 def t_test_0(evaluations: Any, variances: Any, dof: float = 1) -> Array:
-    """One-sided t-tests of whether each model scores above 0, given the variances of their means.
+    """Test whether each model scores above 0, by one-sided t-tests.
+
+    Args:
+        {evaluations}
+        variances: The variance of each model's mean score.
+        {dof}
+
+    Returns:
+        A p-value for each model.
+
+    Raises:
+        ValueError: The shapes of the scores and the variances do not fit.
 
     Examples:
         >>> from similis.rsa.util.inference_util import t_test_0
@@ -102,20 +131,46 @@ def t_test_0(evaluations: Any, variances: Any, dof: float = 1) -> Array:
     return all_tests(evaluations, [0, 0], model_var=variances, dof=dof)[1]
 
 
+@inference_doc
 def t_test_nc(evaluations: Any, variances: Any, noise_ceil: float, dof: float = 1) -> Array:
-    """Two-sided t-tests of each model against a number, given the variances of those differences.
+    """Test whether each model's score differs from a noise ceiling, by two-sided t-tests.
+
+    Args:
+        {evaluations}
+        variances: The variance of each model's difference from the ceiling.
+        noise_ceil: The ceiling, as one number.
+        {dof}
+
+    Returns:
+        A p-value for each model.
+
+    Raises:
+        ValueError: The shapes of the scores and the variances do not fit.
 
     Examples:
         >>> from similis.rsa.util.inference_util import t_test_nc
         >>> t_test_nc([[0.1]], [0.01], 0.2).round(3).tolist()
         [0.5]
     """
-    own = np.ravel(variances)[: np.shape(evaluations)[1]]  # the ceiling's own may follow
+    models = score_table(evaluations).shape[1] - 2
+    own = np.ravel(variances)[:models]  # the ceiling's own may follow
     return all_tests(evaluations, [noise_ceil] * 2, noise_ceil_var=own.repeat(2), dof=dof)[2]
 
 
+@inference_doc
 def bootstrap_pair_tests(evaluations: Any) -> Array:
-    """Two-sided tests between each two models, from the share of draws that each wins.
+    """Test whether the scores of each two models differ, from the share of draws that each wins.
+
+    The test is two-sided, and its smallest p is 1 divided by the number of draws.
+
+    Args:
+        evaluations: The scores, as draws × models. Further axes are averaged.
+
+    Returns:
+        The p-values, as models × models.
+
+    Raises:
+        ValueError: There are fewer than 2 draws, or the scores have one axis only.
 
     Examples:
         >>> from similis.rsa.util.inference_util import bootstrap_pair_tests
@@ -125,8 +180,20 @@ def bootstrap_pair_tests(evaluations: Any) -> Array:
     return all_tests(evaluations, [0, 0], "bootstrap")[0]
 
 
+@inference_doc
 def ranksum_pair_test(evaluations: Any) -> Array:
-    """Wilcoxon's two-sided signed-rank tests between each two models, over subjects.
+    """Test whether the scores of each two models differ, by ranks over subjects.
+
+    Despite the name, this is Wilcoxon's two-sided signed-rank test.
+
+    Args:
+        {by_subject}
+
+    Returns:
+        The p-values, as models × models.
+
+    Raises:
+        ValueError: The scores do not have three axes.
 
     Examples:
         >>> from similis.rsa.util.inference_util import ranksum_pair_test
@@ -136,8 +203,21 @@ def ranksum_pair_test(evaluations: Any) -> Array:
     return all_tests(evaluations, [0, 0], "ranksum")[0]
 
 
+@inference_doc
 def ranksum_value_test(evaluations: Any, comp_value: float = 0) -> Array:
-    """Wilcoxon's two-sided signed-rank test of each model against a number, over subjects.
+    """Test whether each model's score differs from a number, by ranks over subjects.
+
+    Despite the name, this is Wilcoxon's two-sided signed-rank test.
+
+    Args:
+        {by_subject}
+        comp_value: The number.
+
+    Returns:
+        A p-value for each model.
+
+    Raises:
+        ValueError: The scores do not have three axes.
 
     Examples:
         >>> from similis.rsa.util.inference_util import ranksum_value_test
