@@ -15,7 +15,7 @@ Element element_of(nb::dlpack::dtype type) {
   if (code == Code::Float && type.bits == 16) return Element::float16;
   if (code == Code::Float && type.bits == 32) return Element::float32;
   if (code == Code::Float && type.bits == 64) return Element::float64;
-  throw nb::type_error("unsupported element type");
+  throw nb::type_error("an array must hold booleans, integers, or floats of 16, 32 or 64 bits");
 }
 
 }  // namespace

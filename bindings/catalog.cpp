@@ -4,6 +4,33 @@
 namespace similis::python {
 namespace {
 
+constexpr const char* kDeriveDoc = R"(Find the steps that lead from one measure to another.
+
+Many measures are related: one is the square root of another, or is the other applied to
+transformed inputs. This finds the shortest chain of such rules. It needs no data. To apply the
+chain to a value, use `convert`.
+
+Args:
+    source: The name or id of the measure that you have.
+    target: The name or id of the measure that you want.
+
+Returns:
+    A derivation with two fields. `source` is the canonical name at which the chain starts.
+    `steps` is a list, which is empty if both names mean the same measure. Each step has a `rule`,
+    which says in words what to do, and the `name` of the measure that this gives.
+
+Raises:
+    ValueError: If a name is wrong, if it is the id of a registered function that claims no name,
+        or if no chain joins the two. The message then says why there is none.
+
+Examples:
+    >>> import similis
+    >>> chain = similis.derive("distance_correlation", "cka-kernel=distance-distance=angular")
+    >>> for step in chain.steps:
+    ...     print(step.rule, "->", step.name)
+    square it -> cka-kernel=distance-hsic=gretton-score
+    take arccos s -> cka-kernel=distance-hsic=gretton-distance=angular)";
+
 void register_function(std::string id, nb::callable function,
                        std::optional<bool> higher_is_closer) {
   const std::shared_ptr<nb::callable> held(new nb::callable(std::move(function)),
@@ -52,12 +79,12 @@ void bind_catalog(nb::module_& module) {
       .def_ro("derived", &Entry::derived)
       .def_ro("registered", &Entry::registered);
   nb::class_<Step>(module, "Step", "One rule, and the name that it leads to.")
-      .def_ro("rule", &Step::rule)
-      .def_ro("name", &Step::name)
+      .def_ro("rule", &Step::rule, "What to do, in words.")
+      .def_ro("name", &Step::name, "The canonical name of the measure that this gives.")
       .def("__repr__", [](const Step& step) { return "<" + step.rule + " → " + step.name + ">"; });
   nb::class_<Derivation>(module, "Derivation", "A chain of rules.")
-      .def_ro("source", &Derivation::source)
-      .def_ro("steps", &Derivation::steps);
+      .def_ro("source", &Derivation::source, "The canonical name or id at which it starts.")
+      .def_ro("steps", &Derivation::steps, "The rules, in the order in which they apply.");
   nb::class_<Conversion>(module, "Conversion")
       .def_ro("value", &Conversion::value)
       .def_ro("derivation", &Conversion::derivation)
@@ -71,8 +98,7 @@ void bind_catalog(nb::module_& module) {
   module.def("register_measure", register_function, "id"_a, "function"_a,
              "higher_is_closer"_a.none());
   module.def("unregister_measure", unregister_measure, "id"_a);
-  module.def("derive", derive, "source"_a, "target"_a,
-             "The shortest chain of rules between two names; a ValueError says why there is none.");
+  module.def("derive", derive, "source"_a, "target"_a, kDeriveDoc);
   module.def("derivation_of", derivation_of, "id"_a);
   module.def("convert", convert_value, "value"_a, "source"_a, "target"_a, "inputs"_a.none());
   module.def("kernel_matrix", transformed<kernel_matrix>, "x"_a, "how"_a);

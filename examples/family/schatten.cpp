@@ -58,6 +58,9 @@ Family schatten_family() {
   return {
       {.form = {"schatten", "Cosine of two inputs under a Schatten norm", {order}},
        .formula = "‖X̄ᵀȲ‖ᵣ / √(‖X̄ᵀX̄‖ᵣ ‖ȲᵀȲ‖ᵣ), with ‖·‖ᵣ the r-norm of the singular values",
+       .equations = {{R"(\frac{N(X, Y)}{\sqrt{N(X, X) \cdot N(Y, Y)}})",
+                      R"($N(X, Y)$ is the $r$-norm of the )"
+                      R"(singular values of $\bar{X}^\top \bar{Y}$.)"}},
        .notes = "Undefined if all rows of an input are equal.",
        .source = "",
        .examples = {"schatten", "schatten-order=3"},

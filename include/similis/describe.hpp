@@ -37,6 +37,12 @@ struct TokenDescription {
   bool is_default = false;
 };
 
+/// One line of a family's definition, for typesetting.
+struct Equation {
+  std::string latex;
+  std::string explanation;  ///< of its symbols: Markdown, with LaTeX between dollar signs
+};
+
 struct FamilyDescription {
   std::string name;
   std::string summary;
@@ -47,6 +53,7 @@ struct FamilyDescription {
   std::vector<std::pair<std::string, std::string>> aliases;  ///< each with its canonical name
   std::vector<std::string> examples;                         ///< canonical names
   std::string needs = {};                                    ///< as in `Description`
+  std::vector<Equation> equations = {};                      ///< `formula`, in LaTeX
 };
 
 /// Throws std::invalid_argument for a wrong name, pointing at the token.

@@ -49,7 +49,10 @@ MeasurePtr mathematics_of(std::string_view name) {
   MeasurePtr named = resolve_measure(name);
   if (!named->is_function()) return named;
   const std::string claimed = find_entry(name).name;
-  if (claimed.empty()) refuse(name, " claims no name, so no rule applies to it");
+  if (claimed.empty())
+    refuse(name,
+           " claims no name, so no rule applies to it; register it as measure/PACKAGE/NAME to say "
+           "that it computes NAME");
   return find_measure(claimed);
 }
 

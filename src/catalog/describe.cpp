@@ -46,14 +46,15 @@ void describe_token(const Token& token, Descriptions& lines) {
 }
 
 FamilyDescription describe_family(const Declaration& declaration) {
-  FamilyDescription family{declaration.form.word,
-                           declaration.form.meaning,
-                           declaration.formula,
-                           declaration.notes,
-                           declaration.source,
-                           {},
-                           {},
-                           {}};
+  FamilyDescription family{.name = declaration.form.word,
+                           .summary = declaration.form.meaning,
+                           .formula = declaration.formula,
+                           .notes = declaration.notes,
+                           .source = declaration.source,
+                           .tokens = {},
+                           .aliases = {},
+                           .examples = {},
+                           .equations = declaration.equations};
   const std::vector<Token> common = tokens_of_every_family();
   for (const Token& token : declaration.form.tokens) {
     if (std::ranges::find(common, token.key, &Token::key) == common.end())

@@ -111,7 +111,9 @@ Accumulator::Accumulator(const std::vector<std::string>& measures, State state)
       summary.triangle.size() != width * width ||
       state_.waiting.columns != summary.x_columns + summary.y_columns ||
       state_.waiting.values.size() != state_.waiting.rows * state_.waiting.columns)
-    refuse("the parts of this state do not fit each other");
+    refuse(
+        "the parts of this state do not fit each other, so it cannot be restored; it may have been "
+        "damaged");
 }
 
 void Accumulator::update(const MatrixView& x, const MatrixView& y, const Options& options) {
@@ -130,7 +132,10 @@ void Accumulator::update(const MatrixView& x, const MatrixView& y, const Options
 }
 
 void Accumulator::merge(const Accumulator& other, const Options& options) {
-  if (other.measures_ != measures_) refuse("accumulators of different measures cannot be merged");
+  if (other.measures_ != measures_)
+    refuse(
+        "accumulators of different measures cannot be merged; make both with the same list of "
+        "measures");
   if (other.rows() == 0) return;
   Call call(options);
   const Context context(call);
@@ -143,7 +148,7 @@ void Accumulator::merge(const Accumulator& other, const Options& options) {
 
 Scores Accumulator::scores(const Options& options, const std::string& x_label,
                            const std::string& y_label) const {
-  if (rows() == 0) refuse("there is nothing to score: no rows have been added");
+  if (rows() == 0) refuse("there is nothing to score: no rows have been added; call update first");
   Call call(options);
   const Context context(call);
   const Measures measures = find_measures(measures_, {});

@@ -218,7 +218,7 @@ bool is_meant_for(const NamedMeasure& named, const std::vector<CachedMatrixPtr>&
 Measures find_measures(const std::vector<std::string>& names,
                        const std::vector<CachedMatrixPtr>& inputs,
                        std::span<const Layer> controls) {
-  if (names.empty()) refuse("no measure is given");
+  if (names.empty()) refuse("no measure is given; name at least one, such as cka");
   Measures measures;
   const auto add = [&](MeasurePtr measure) {
     if (std::ranges::find(measures, measure->name, &NamedMeasure::name) == measures.end())

@@ -17,7 +17,9 @@ void check_settings(const MatrixView& maps, const Settings& settings) {
   if (settings.flips == 0) refuse("a group test needs at least 1 flip");
   if (!std::isfinite(settings.chance)) refuse("chance must be finite, not ", settings.chance);
   if (settings.threshold && settings.correction != Correction::cluster)
-    refuse("a threshold forms clusters, so it goes only with the correction 'cluster'");
+    refuse(
+        "a threshold forms clusters, so it goes only with the correction 'cluster'; choose that, "
+        "or leave the threshold out");
   if (settings.threshold && !(*settings.threshold >= 0 && std::isfinite(*settings.threshold)))
     refuse("the threshold is a size of t, so it must be at least 0, not ", *settings.threshold);
   for (const double power : {settings.extent_power, settings.height_power}) {
@@ -30,7 +32,7 @@ void check_settings(const MatrixView& maps, const Settings& settings) {
   if (settings.correction != Correction::tfce &&
       (settings.step != usual.step || settings.extent_power != usual.extent_power ||
        settings.height_power != usual.height_power))
-    refuse("a step and powers go only with the correction 'tfce'");
+    refuse("a step and powers go only with the correction 'tfce'; choose that, or leave them out");
 }
 
 /// The edges between the columns that are tested.

@@ -16,6 +16,7 @@
 #include "inference/distributions.hpp"
 #include "inference/draws.hpp"
 #include "inference/shuffler.hpp"
+#include "representation/groups.hpp"
 #include "support/random.hpp"
 
 namespace similis {
@@ -84,7 +85,8 @@ class SubsetScores {
       if (!std::ranges::all_of(layout.inputs(), [&](const CachedMatrixPtr& input) {
             return input->design() == measure->measure->design();
           }))
-        refuse("an interval of ", measure->name, " draws whole trials, but a matrix is only one");
+        refuse("an interval of ", measure->name,
+               " draws whole trials, but a matrix is only one; give trials × time × units");
     }
     const Options& options = context.options();
     const auto units = rows_of_groups(options.groups, common_rows(layout, "an interval"));

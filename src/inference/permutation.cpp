@@ -121,7 +121,7 @@ PValues count_p_values(const std::vector<std::string>& measures, std::span<const
   const size_t cells = measures.empty() ? 0 : observed.size() / measures.size();
   if (measures.empty() || tally.reached.size() != observed.size() ||
       !is_tally_of(tally, measures.size(), {1, cells}))
-    refuse("the tally is not that of these scores");
+    refuse("the tally is not that of these scores; it must come from the same inputs and measures");
   PValues result;
   result.each.reserve(observed.size());
   result.corrected.reserve(observed.size());

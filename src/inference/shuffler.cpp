@@ -1,25 +1,11 @@
 #include "inference/shuffler.hpp"
 
-#include <map>
 #include <numeric>
 
+#include "representation/groups.hpp"
 #include "support/random.hpp"
 
 namespace similis {
-
-std::vector<std::vector<size_t>> rows_of_groups(const std::vector<size_t>& labels, size_t rows) {
-  if (!labels.empty() && labels.size() != rows)
-    refuse("there are ", labels.size(), " labels of groups for ", rows, " things");
-  std::vector<std::vector<size_t>> groups;
-  std::map<size_t, size_t> places;
-  for (size_t row = 0; row < rows; ++row) {
-    const size_t place =
-        labels.empty() ? row : places.emplace(labels[row], places.size()).first->second;
-    if (place == groups.size()) groups.emplace_back();
-    groups[place].push_back(row);
-  }
-  return groups;
-}
 
 Range share_of(size_t total, Part part) {
   if (part.index >= part.count) refuse("there is no part ", part.index, " of ", part.count);

@@ -7,9 +7,6 @@
 
 namespace similis {
 
-/// The rows of each label, in order of first appearance. Without labels, each row is a group.
-std::vector<std::vector<size_t>> rows_of_groups(const std::vector<size_t>& labels, size_t rows);
-
 /// The draws, out of `total`, that fall to one part.
 Range share_of(size_t total, Part part);
 

@@ -19,9 +19,9 @@ Form radial(std::string word, std::string meaning) {
           {Token::number("sigma", "the width σ")
                .above(0)
                .with_placeholder({.key = "sigma", .fallback = 1, .further = {10}}),
-           Token::number(
-               "threshold",
-               "σ is this times the root of each input's median of d²; 1 if no width is given")
+           Token::number("threshold",
+                         "sets σ for each input to this number times the square root of its median "
+                         "d²; it is 1 if no width is given")
                .above(0)
                .with_placeholder({"threshold", 1}),
            Token::choice(

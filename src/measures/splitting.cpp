@@ -1,29 +1,10 @@
 #include "measures/splitting.hpp"
 
-#include <unordered_map>
-
 #include "measures/seed.hpp"
+#include "representation/groups.hpp"
 #include "support/shuffle.hpp"
 
 namespace similis {
-namespace {
-
-/// The rows of each group, in order of first appearance. Without labels each row is a group.
-std::vector<std::vector<size_t>> rows_by_group(size_t rows, const std::vector<size_t>& labels) {
-  if (!labels.empty() && labels.size() != rows)
-    refuse("groups has ", labels.size(), " labels, but after prep there are ", rows, " rows");
-  std::vector<std::vector<size_t>> members;
-  std::unordered_map<size_t, size_t> positions;
-  for (size_t row = 0; row < rows; ++row) {
-    const size_t group =
-        labels.empty() ? row : positions.emplace(labels[row], members.size()).first->second;
-    if (group == members.size()) members.emplace_back();
-    members[group].push_back(row);
-  }
-  return members;
-}
-
-}  // namespace
 
 std::vector<Token> Splitting::tokens(bool repeated) {
   std::vector<Form> kinds = {
@@ -100,7 +81,10 @@ std::vector<Split> Splitting::cut(size_t rows, const Context& context) const {
     std::iota(all.test.begin(), all.test.end(), 0);
     return {all};
   }
-  const auto members = rows_by_group(rows, context.options().groups);
+  const std::vector<size_t>& labels = context.options().groups;
+  if (!labels.empty() && labels.size() != rows)
+    refuse("groups has ", labels.size(), " labels, but after prep there are ", rows, " rows");
+  const auto members = rows_of_groups(labels, rows);
   if (type_ == Type::folds && count_ > members.size()) {
     throw Undefined(concat(count_, " folds need as many ",
                            members.size() < rows ? "groups" : "rows", ", and there are only ",
@@ -114,7 +98,9 @@ std::vector<Split> Splitting::cut(size_t rows, const Context& context) const {
       split.test.insert(split.test.end(), members[group].begin(), members[group].end());
     std::ranges::sort(split.test);
     if (split.test.size() + 2 > rows)
-      throw Undefined("a split leaves fewer than 2 rows for fitting");
+      throw Undefined(
+          "a split leaves fewer than 2 rows for fitting; give more rows, or train on a larger "
+          "share of them");
   }
   return splits;
 }

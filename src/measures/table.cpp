@@ -20,7 +20,8 @@ std::vector<Family> build_table() {
 }
 
 MeasurePtr build_measure(std::string_view name) {
-  if (name == kEveryFamily) refuse("'all' stands for a list of measures, but one is needed here");
+  if (name == kEveryFamily)
+    refuse("'all' stands for a list of measures, but one is needed here; name one, such as cka");
   const auto [position, parsed] = resolve_name(name, vocabulary());
   const Family& family = family_table()[position];
   const std::vector<size_t>& prep = parsed.positions("prep");

@@ -148,7 +148,10 @@ struct Declaration {
   Form form;
   /// Written last, after the tokens that every family takes.
   std::vector<Token> scoring = {};
-  std::string formula;
+  std::string formula;  ///< plain text, for the terminal
+  /// The same for the reference page. Each must fit a line, and use only commands that both GitHub
+  /// and latex2mathml know.
+  std::vector<Equation> equations = {};
   std::string notes;
   std::string source;
   std::vector<Alias> aliases = {};

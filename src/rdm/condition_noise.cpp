@@ -19,7 +19,10 @@ Table covary_conditions(const MatrixView& measurements, const Design& design,
   for (size_t row = 0; row < values.rows(); ++row)
     present(conditions.of_row[row], folds.of_row[row]) = 1;
   const Matrix shared = multiply_by_own_transpose(present, context);
-  if (std::ranges::max(shared) < 2) refuse("no condition was measured in 2 folds");
+  if (std::ranges::max(shared) < 2)
+    refuse(
+        "no condition was measured in 2 folds, and noise is estimated from how a condition varies "
+        "between folds");
   const auto patterns_in = [&](size_t fold) {
     return group_means(values, conditions, context,
                        [&](size_t row) { return folds.of_row[row] == fold; });

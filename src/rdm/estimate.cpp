@@ -35,7 +35,10 @@ Grouping balanced_folds(const Design& design, const Grouping& conditions,
     labels = count_repeats(conditions);
   }
   Grouping folds(std::move(labels), conditions.of_row.size(), "folds");
-  if (folds.sizes.size() < 2) refuse(estimator.name, " needs at least 2 folds, but there is 1");
+  if (folds.sizes.size() < 2)
+    refuse(estimator.name,
+           " needs at least 2 folds, but there is 1; folds (cv_descriptor) are independent parts "
+           "of the data, such as runs");
   for (size_t fold = 0; fold < folds.sizes.size(); ++fold) {
     std::vector<char> present(conditions.sizes.size());
     for (size_t row = 0; row < folds.of_row.size(); ++row) {

@@ -102,7 +102,9 @@ Matrix estimate_covariance(const MatrixView& measurements, const NoiseSettings& 
       "conditions");
   const double dof = settings.degrees_of_freedom.value_or(real(rows - conditions.sizes.size()));
   if (rows == conditions.sizes.size())
-    refuse("noise cannot be estimated without repeated rows of a condition");
+    refuse(
+        "noise cannot be estimated without repeated rows of a condition; give repeats, or estimate "
+        "it from residuals");
   if (!(dof > 0) || std::isinf(dof)) refuse("the degrees of freedom must be positive, not ", dof);
   remove_offset(residuals);
   const Matrix means = group_means(residuals, conditions, context);

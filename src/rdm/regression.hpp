@@ -35,6 +35,15 @@ struct Effect {
   double unique;       ///< the share of the variance that no other model explains
 };
 
+/// What is asked of a regression.
+struct RegressionReport {
+  enum class Kind { effect, r2, common, partition };
+
+  Kind kind = Kind::effect;
+  double Effect::*effect = &Effect::partial;
+  bool ranks = false;  ///< whether every RDM is first replaced by its ranks
+};
+
 /// Regression, with an intercept, on model RDMs that may repeat or depend on each other.
 class Regression {
  public:

@@ -73,7 +73,8 @@ DrawnMatrices draw_normal(const NormalMatrices& wanted, const Options& options) 
   if (wanted.column_covariance)
     right.emplace(*wanted.column_covariance, columns, "channels", context);
   if (right && right->negative_share > 1e-6)
-    refuse("the covariance of the channels has a negative eigenvalue");
+    refuse(
+        "the covariance of the channels has a negative eigenvalue, which no covariance can have");
   const size_t height = left ? left->root.rows() : rows;
   const size_t width = right ? right->root.rows() : columns;
   if (wanted.exact && width < height)

@@ -35,7 +35,10 @@ struct Pairs {
 
 Matrix inverse_or_refuse(Matrix matrix) {
   std::optional<Matrix> inverse = invert_positive_definite(std::move(matrix));
-  if (!inverse) refuse("sigma_k is too nearly singular for the entries that are observed");
+  if (!inverse)
+    refuse(
+        "sigma_k is too nearly singular for the entries that are observed; add a little to its "
+        "diagonal, or leave it out");
   return std::move(*inverse);
 }
 
@@ -161,7 +164,9 @@ class DenseWhitening final : public Whitening {
     double previous = kInfinity;
     for (size_t step = 0; dot(residual, residual) > enough; ++step) {
       if (step > 20 * gaps_.size())
-        refuse("sigma_k is too nearly singular for so many missing entries");
+        refuse(
+            "sigma_k is too nearly singular for so many missing entries; add a little to its "
+            "diagonal, or leave it out");
       solve_complete(pairs_.square(residual, context), image, context);
       const double current = dot(residual, image);
       for (size_t k = 0; k < image.size(); ++k)

@@ -82,7 +82,8 @@ ConditionTest permutation_test(const MatrixView& models, const MatrixView& data,
   const Problem problem({models}, data, method, masking, context);
   if (std::isnan(sum_of(problem.bases[0])))
     refuse(
-        "a model must be complete for its conditions to be permuted, but one has missing entries");
+        "a model must be complete for its conditions to be permuted, but one has missing entries; "
+        "fill them in, or drop those conditions");
   const SerialBlas serial(std::pow(real(problem.conditions), 3));
   const Shuffler shuffler(problem.conditions, options.groups, permutations);
   const size_t draws = orders.empty() ? shuffler.count() : orders.size();

@@ -337,7 +337,8 @@ Evaluation evaluate(const std::vector<Model>& models, const MatrixView& data,
 Table evaluate_left_out(const std::vector<Model>& models, const MatrixView& data,
                         std::string_view method, const EvaluationSettings& settings,
                         const Options& options) {
-  if (settings.over == Over::nothing) refuse("without a bootstrap, nothing is left out");
+  if (settings.over == Over::nothing)
+    refuse("without a bootstrap, nothing is left out; resample the subjects or the conditions");
   return run_evaluator(models, data, method, settings, options,
                        [](const Evaluator& evaluator, const Context& context) {
                          return evaluator.left_out(context);

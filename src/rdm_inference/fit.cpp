@@ -246,7 +246,8 @@ std::vector<double> run_fit(const std::vector<MatrixView>& bases, const MatrixVi
 void check_model(const Model& model) {
   if (model.fit == Model::Fit::none && model.basis.rows != 1)
     refuse("a fixed model is one RDM, not ", model.basis.rows);
-  if (model.fit == Model::Fit::custom && !model.train) refuse("a custom model needs `train`");
+  if (model.fit == Model::Fit::custom && !model.train)
+    refuse("a custom model needs `train`, the function that fits it and returns its prediction");
   check_ridge(model.ridge);
 }
 
@@ -309,7 +310,9 @@ std::vector<double> fit_parameters(const Prediction& predict, size_t count, doub
       for (double& value : start) value = random.uniform();
     }
     if (best.value == -kInfinity)
-      refuse("the model has no score at any parameters that were tried");
+      refuse(
+          "the model has no score at any parameters that were tried; check that it predicts an RDM "
+          "that is finite and not constant");
     return best.point;
   };
   return run_fit({}, data, method, conditions, settings, options, search);

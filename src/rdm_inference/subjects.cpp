@@ -3,10 +3,11 @@
 #include <cmath>
 #include <numeric>
 
-#include "inference/shuffler.hpp"
 #include "linalg/serial_blas.hpp"
 #include "rdm/condensed.hpp"
 #include "rdm/stacks.hpp"
+#include "representation/cached_matrix.hpp"
+#include "representation/groups.hpp"
 
 namespace similis::rdm {
 namespace {

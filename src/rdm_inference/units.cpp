@@ -1,6 +1,6 @@
 #include "rdm_inference/units.hpp"
 
-#include "inference/shuffler.hpp"
+#include "representation/groups.hpp"
 #include "support/text.hpp"
 
 namespace similis::rdm {

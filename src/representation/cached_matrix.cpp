@@ -12,7 +12,8 @@ const char* CachedMatrix::sample_noun() const {
 
 CachedMatrix CachedMatrix::in_runs(RowDesign design, const std::vector<size_t>& lengths) const {
   if (design == RowDesign::samples) refuse("runs of rows are repeats or time, not samples");
-  if (kind_ != Kind::features) refuse("a precomputed matrix has no repeats or trials");
+  if (kind_ != Kind::features)
+    refuse("a precomputed matrix has no repeats or trials; give the responses themselves");
   Runs runs{design, {}};
   size_t next = 0;
   for (const size_t length : lengths) {

@@ -1,27 +1,13 @@
 #include "searchlight/local_regression.hpp"
 
-#include <array>
 #include <utility>
 
+#include "measures/controlled/controlled_rsa.hpp"
 #include "measures/table.hpp"
-#include "naming/suggestions.hpp"
 #include "rdm/methods.hpp"
 
 namespace similis::rdm {
 namespace {
-
-struct NamedReport {
-  const char* name;
-  LocalReport report;
-};
-
-constexpr std::array<NamedReport, 5> kNamedReports = {{
-    {"weight", {.effect = &Effect::weight}},
-    {"beta", {.effect = &Effect::beta}},
-    {"unique", {.effect = &Effect::unique}},
-    {"r2", {.kind = LocalReport::Kind::r2}},
-    {"common", {.kind = LocalReport::Kind::common}},
-}};
 
 void rank_each_row(Matrix& rdms, const Context& context) {
   for (size_t k = 0; k < rdms.rows(); ++k) {
@@ -32,42 +18,41 @@ void rank_each_row(Matrix& rdms, const Context& context) {
 
 }  // namespace
 
-std::optional<LocalReport> LocalReport::of_measure(std::string_view name, std::string_view method) {
-  const std::string_view head = name.substr(0, name.find('-'));
-  if (head != "partial_rsa" && head != "regression_rsa") return std::nullopt;
-  const ParsedName parsed = find_measure(name)->parsed;
+std::optional<RegressionReport> report_of_measure(std::string_view name, std::string_view method) {
+  // The family alone decides, so that a wrong token is reported as one.
+  const MeasurePtr family = try_measure(name.substr(0, name.find('-')));
+  if (!family || dynamic_cast<const ControlledRsa*>(family->measure.get()) == nullptr)
+    return std::nullopt;
+  const MeasurePtr named = find_measure(name);
   for (const TypedToken& token : parse_name(name).tokens) {
     if (token.key == "compare" || token.key == "report" || token.key == "semipartial") continue;
     if (token.text() == "rdm=correlation" && method == "correlation") continue;
     refuse("a searchlight's RDMs are estimated as its method says, so leave '", token.text(),
            "' out of '", name, "'");
   }
-  LocalReport report;
-  if (parsed.takes("report"))
-    report = find_named(kNamedReports, parsed.word("report"), "report").report;
-  if (parsed.sets("semipartial")) report.effect = &Effect::semipartial;
-  report.ranks = find_method(parsed.word("compare")).uses_ranks();
-  return report;
+  return dynamic_cast<const ControlledRsa&>(*named->measure).asked();
 }
 
-LocalReport LocalReport::of_comparison(std::string_view name, Kind kind) {
+RegressionReport report_of_comparison(std::string_view name, RegressionReport::Kind kind) {
   const Method& method = find_method(name);
   if (&method != &find_method("corr") && &method != &find_method("spearman"))
     refuse("RDMs are regressed on each other under corr or spearman, not under ", method.name);
   return {.kind = kind, .ranks = method.uses_ranks()};
 }
 
-LocalRegression::LocalRegression(Matrix models, Matrix controls, LocalReport report,
+LocalRegression::LocalRegression(Matrix models, Matrix controls, RegressionReport report,
                                  const Context& context)
     : report_(report), models_(models.rows()) {
-  using Kind = LocalReport::Kind;
+  using Kind = RegressionReport::Kind;
   const size_t regressors = controls.rows() == 0 ? models_ : 1 + controls.rows();
   if (regressors + 1 >= models.columns())
     refuse("with only ", models.columns(), " pairs of conditions, ", regressors,
-           " models and controls fit any RDM exactly");
+           " models and controls fit any RDM exactly; use fewer of them, or more conditions");
   if (regressors == 1 && report.kind == Kind::effect &&
       (report.effect == &Effect::partial || report.effect == &Effect::semipartial))
-    refuse("a partial correlation needs controls, or other models to serve as those");
+    refuse(
+        "a partial correlation needs controls, or other models to serve as those; give controls, "
+        "or at least 2 models");
   if (report.ranks) {
     rank_each_row(models, context);
     rank_each_row(controls, context);
@@ -97,11 +82,11 @@ LocalRegression::LocalRegression(Matrix models, Matrix controls, LocalReport rep
 }
 
 size_t LocalRegression::values() const {
-  return report_.kind == LocalReport::Kind::partition ? (size_t{1} << models_) - 1 : models_;
+  return report_.kind == RegressionReport::Kind::partition ? (size_t{1} << models_) - 1 : models_;
 }
 
 std::vector<double> LocalRegression::score(Buffer<double> entries, const Context& context) const {
-  using Kind = LocalReport::Kind;
+  using Kind = RegressionReport::Kind;
   if (report_.ranks) {
     Sorter sorter(entries.size(), context);
     replace_by_ranks(entries, sorter);

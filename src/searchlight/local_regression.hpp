@@ -9,25 +9,17 @@
 
 namespace similis::rdm {
 
-/// What is asked of a regression.
-struct LocalReport {
-  enum class Kind { effect, r2, common, partition };
+/// Empty unless the name is that of a measure that regresses RDMs. `method` estimates the RDMs, so
+/// the name may not ask for others.
+std::optional<RegressionReport> report_of_measure(std::string_view name, std::string_view method);
 
-  Kind kind = Kind::effect;
-  double Effect::*effect = &Effect::partial;
-  bool ranks = false;
-
-  /// Empty unless the name is of the families partial_rsa and regression_rsa. `method` estimates
-  /// the RDMs, so the name may not ask for others.
-  static std::optional<LocalReport> of_measure(std::string_view name, std::string_view method);
-  /// Refuses any comparison but corr and spearman.
-  static LocalReport of_comparison(std::string_view name, Kind kind);
-};
+/// Refuses any comparison but corr and spearman.
+RegressionReport report_of_comparison(std::string_view name, RegressionReport::Kind kind);
 
 class LocalRegression {
  public:
   /// Rows are RDMs without gaps. Without controls, each model has the others for its controls.
-  LocalRegression(Matrix models, Matrix controls, LocalReport report, const Context& context);
+  LocalRegression(Matrix models, Matrix controls, RegressionReport report, const Context& context);
 
   /// How many values an RDM has.
   [[nodiscard]] size_t values() const;
@@ -35,7 +27,7 @@ class LocalRegression {
   [[nodiscard]] std::vector<double> score(Buffer<double> entries, const Context& context) const;
 
  private:
-  LocalReport report_;
+  RegressionReport report_;
   size_t models_;
   std::vector<Regression> regressions_;  ///< one of all the models, or one for each
   std::vector<VariancePartition> partitions_;

@@ -43,7 +43,7 @@ class ModelSearch {
     });
   }
 
-  [[nodiscard]] Table regress(const LocalReport& report) const {
+  [[nodiscard]] Table regress(const RegressionReport& report) const {
     const LocalRegression regression(
         selected(problem_.data), problem_.bases.empty() ? Matrix() : selected(problem_.bases[0]),
         report, context_);
@@ -102,9 +102,9 @@ Table neighbourhood_scores(const MatrixView& measurements, const Neighbourhoods&
                            const LocalEstimation& estimation, const MatrixView& models,
                            std::string_view comparison, const std::optional<MatrixView>& controls,
                            const Options& options) {
-  auto report = LocalReport::of_measure(comparison, estimation.method);
+  auto report = report_of_measure(comparison, estimation.method);
   if (controls && !report)
-    report = LocalReport::of_comparison(comparison, LocalReport::Kind::effect);
+    report = report_of_comparison(comparison, RegressionReport::Kind::effect);
   Call call(options);
   const Context context(call);
   const ModelSearch search(measurements, neighbourhoods, estimation, models, controls,
@@ -117,7 +117,7 @@ Table neighbourhood_scores(const MatrixView& measurements, const Neighbourhoods&
 Table partition_variance(const MatrixView& measurements, const Neighbourhoods& neighbourhoods,
                          const LocalEstimation& estimation, const MatrixView& models,
                          std::string_view comparison, const Options& options) {
-  const auto report = LocalReport::of_comparison(comparison, LocalReport::Kind::partition);
+  const auto report = report_of_comparison(comparison, RegressionReport::Kind::partition);
   Call call(options);
   const Context context(call);
   Table parts =

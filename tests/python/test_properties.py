@@ -160,6 +160,27 @@ def test_every_family_is_documented_and_has_examples(family):
     assert all(token.meaning for token in family.tokens)
 
 
+# Those that both GitHub and latex2mathml typeset. Markdown would eat the backslash of \, or \{.
+LATEX_COMMANDS = r"""
+    \frac \sqrt \sum \lVert \rVert \lvert \rvert \langle \rangle \left \right \bar \hat \tilde
+    \overline \top \ast \mathrm \text \min \max \arg \cos \ln \cdot \circ \times \cap \cup \in \le
+    \approx \propto \mapsto \ldots \qquad \alpha \varepsilon \lambda \mu \nu \rho \sigma \varphi
+    \Gamma \Sigma
+"""
+
+
+@pytest.mark.parametrize("family", similis.families(), ids=lambda family: family.name)
+def test_every_family_has_equations_in_plain_latex(family):
+    assert family.equations
+    for equation in family.equations:
+        assert equation.latex
+        assert equation.explanation
+        assert equation.explanation.count("$") % 2 == 0
+        for latex in [equation.latex, *equation.explanation.split("$")[1::2]]:
+            assert set(re.findall(r"\\(?:[a-zA-Z]+|.)", latex)) <= set(LATEX_COMMANDS.split())
+            assert latex.count("{") == latex.count("}")
+
+
 HOSTILE = {
     "one row": lambda X: X[:1],
     "two rows": lambda X: X[:2],

@@ -52,18 +52,25 @@ class AlignedCosine final : public Measure {
 }  // namespace
 
 Family aligned_cosine_similarity_family() {
-  return {{.form = {"aligned_cosine_similarity",
-                    "Mean cosine of paired rows after the best rotation, without centring"},
-           .formula = "the mean of cos(xᵢQ, yᵢ), with Q = LRᵀ for XᵀY = L diag(d) Rᵀ",
-           .notes = "Undefined if a row is zero. A pair costs one product and an SVD with vectors.",
-           .source = "Hamilton, Leskovec and Jurafsky (2016a)",
-           .aliases = {{"aligned_cossim", "aligned_cosine_similarity"}},
-           .examples = {"aligned_cosine_similarity"},
-           .traits =
-               [](const ParsedName&) {
-                 return Traits{.low = -1, .high = 1, .invariances = kOrthogonalMaps | kScale};
-               }},
-          construct<AlignedCosine>};
+  return {
+      {.form = {"aligned_cosine_similarity",
+                "Mean cosine of paired rows after the best rotation, without centring"},
+       .formula = "the mean of cos(xᵢQ, yᵢ), with Q = LRᵀ for XᵀY = L diag(d) Rᵀ",
+       .equations = {{R"(\frac{1}{n} \sum_i \frac{\langle x_i Q, y_i \rangle}{\lVert x_i )"
+                      R"(\rVert \cdot \lVert y_i \rVert})",
+                      R"($Q$ is the rotation that brings $X$ closest to $Y$. It is $L R^\top$, )"
+                      "where the columns of $L$ and $R$ are the left and right singular "
+                      R"(vectors of $X^\top Y$.)"}},
+       .notes = "It is undefined if a row is zero, since that row has no direction. Each pair "
+                "costs one matrix product and an SVD with its vectors.",
+       .source = "Hamilton, Leskovec and Jurafsky (2016a)",
+       .aliases = {{"aligned_cossim", "aligned_cosine_similarity"}},
+       .examples = {"aligned_cosine_similarity"},
+       .traits =
+           [](const ParsedName&) {
+             return Traits{.low = -1, .high = 1, .invariances = kOrthogonalMaps | kScale};
+           }},
+      construct<AlignedCosine>};
 }
 
 }  // namespace similis

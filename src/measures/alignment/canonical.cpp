@@ -44,14 +44,18 @@ struct MultiplyFrames {
 }  // namespace
 
 Token CanonicalMeasure::size_token() {
-  return Token::choice("size", {{"kept", "the size a is ‖X̄‖ after any reduction"},
-                                {"raw", "a is ‖X̄‖ before prep and any reduction"}})
+  return Token::choice(
+             "size",
+             {{"kept", "in a Euclidean scoring, an input's size a is ‖X̄‖ after any reduction"},
+              {"raw", "the size a is ‖X̄‖ before prep and any reduction"}})
       .with_role(Token::Role::sizes);
 }
 
 Token CanonicalMeasure::scoring_token() {
   Token token = Scoring::token().always_written();
-  token.choices.emplace_back("squared_score", "Σ wᵢρᵢ², which is not s²");
+  token.choices.emplace_back(
+      "squared_score",
+      "the correlations are squared before they are summed: Σ wᵢρᵢ², which is not s²");
   return token;
 }
 

@@ -39,9 +39,12 @@ class Cca final : public CanonicalMeasure {
 };
 
 std::vector<Token> cca_tokens() {
-  return {Token::choice("divide", {{"min", "wᵢ is 1 over the smaller rank"},
-                                   {"first", "wᵢ is 1 over X's rank"}}),
-          CanonicalMeasure::size_token()};
+  return {
+      Token::choice(
+          "divide",
+          {{"min", "the mean of the correlations: each wᵢ is 1 over the smaller of the two ranks"},
+           {"first", "each wᵢ is 1 over X's rank, so dimensions that Y lacks count as 0"}}),
+      CanonicalMeasure::size_token()};
 }
 
 std::vector<InputChange> cca_input_changes(const ParsedName& name, const ParsedName& goal) {
@@ -57,11 +60,18 @@ Family cca_family() {
        .scoring = {CanonicalMeasure::scoring_token()},
        .formula = "s = Σ wᵢρᵢ, with ρ the cosines of the principal angles between the column "
                   "spaces of X̄ and Ȳ",
-       .notes = "It ignores every invertible linear map. Dead and duplicated columns add no "
-                "correlation. If either rank is n − 1, as is usual with more columns than rows, "
-                "every ρ is 1. Undefined if all rows of an input are equal. It costs one Cholesky "
-                "factorisation an input, or an SVD if that is ill conditioned, and the singular "
-                "values of one product a pair.",
+       .equations = {{R"(s = \sum_i w_i \rho_i)",
+                      R"(The canonical correlation $\rho_1$ is the highest correlation between )"
+                      "a weighted sum of the columns of $X$ and one of those of $Y$. Each "
+                      R"(further $\rho_i$ is the highest among the sums that are uncorrelated )"
+                      "with the earlier ones. By default the weights $w_i$ make $s$ their "
+                      "mean."}},
+       .notes = "It ignores every invertible linear map of an input, and constant or duplicated "
+                "columns add no correlation. It needs many more rows than columns: if either input "
+                "has rank n − 1, as is usual with more columns than rows, every ρ is 1 whatever "
+                "the data. Use svcca or procrustes then. It is undefined if all rows of an input "
+                "are equal. Each input costs one Cholesky factorisation, or an SVD if its columns "
+                "are nearly dependent. Each pair costs the singular values of one matrix product.",
        .source = "Hotelling (1936)",
        .examples = {"cca", "cca-divide=first-squared_score",
                     "cca-size=raw-prep=zscore-distance=euclidean"},
@@ -84,8 +94,14 @@ Family svcca_family() {
                 }},
        .scoring = {CanonicalMeasure::scoring_token()},
        .formula = "cca of the reduced inputs; the reduction is var=0.99 if none is given",
-       .notes = "A cut between equal singular values leaves the value open. One decomposition of "
-                "an input serves every reduction.",
+       .equations = {{R"(s = \mathrm{cca}(\tilde{X}, \tilde{Y}))",
+                      R"($\tilde{X}$ and $\tilde{Y}$ are the inputs reduced to their leading )"
+                      "principal components. The token `dim`, `var` or `mass` says how many "
+                      "are kept, and the default is `var=0.99`."}},
+       .notes =
+           "It drops the directions of little variance, which are often noise, before it takes "
+           "cca. If the cut falls between two equal singular values, either direction may be kept, "
+           "so the value is not unique. One decomposition of an input serves every reduction.",
        .source = "Raghu, Gilmer, Yosinski and Sohl-Dickstein (2017)",
        .examples = {"svcca", "svcca-dim=3-distance=euclidean", "svcca-mass=0.8-pca=uncentered"},
        .traits =

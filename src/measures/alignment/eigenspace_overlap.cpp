@@ -25,19 +25,22 @@ class EigenspaceOverlap final : public SubspaceMeasure {
 }  // namespace
 
 Family eigenspace_overlap_score_family() {
-  return {
-      {.form = {"eigenspace_overlap_score", "Overlap of the column spaces, without centring"},
-       .formula = "‖U_XᵀU_Y‖² / max(p, q), with U an orthonormal basis of an input's columns",
-       .notes = "It divides by the width, so an input of rank r scores r/p against itself. A zero "
-                "input gives 0. It costs one SVD an input and one product a pair.",
-       .source = "May, Zhang, Dao and Ré (2019)",
-       .examples = {"eigenspace_overlap_score"},
-       .traits =
-           [](const ParsedName&) {
-             return Traits{
-                 .low = 0, .high = 1, .invariances = kOrthogonalMaps | kScale | kColumnScales};
-           }},
-      construct<EigenspaceOverlap>};
+  return {{.form = {"eigenspace_overlap_score", "Overlap of the column spaces, without centring"},
+           .formula = "‖U_XᵀU_Y‖² / max(p, q), with U an orthonormal basis of an input's columns",
+           .equations = {{R"(\frac{\lVert U_X^\top U_Y \rVert^2}{\max(p, q)})",
+                          "The columns of $U_X$ are perpendicular, have length 1, and span the "
+                          "same space as the columns of $X$. $U_Y$ is the same for $Y$."}},
+           .notes = "It divides by the number of columns, so an input of rank r scores r/p against "
+                    "itself, which can be less than 1. An input of zeros gives 0. It costs one SVD "
+                    "for each input and one matrix product for each pair.",
+           .source = "May, Zhang, Dao and Ré (2019)",
+           .examples = {"eigenspace_overlap_score"},
+           .traits =
+               [](const ParsedName&) {
+                 return Traits{
+                     .low = 0, .high = 1, .invariances = kOrthogonalMaps | kScale | kColumnScales};
+               }},
+          construct<EigenspaceOverlap>};
 }
 
 }  // namespace similis

@@ -62,10 +62,17 @@ Family gulp_family() {
                      Token::flag("squared", "the square of the distance")}},
            .formula = "‖P_X − P_Y‖, with P = U diag(e/(e + λ)) Uᵀ and e the shares of variance "
                       "along X̄'s left singular vectors U",
-           .notes =
-               "At λ = 0 it ignores every invertible linear map, and is 0 if both ranks are n − 1. "
-               "Undefined if all rows of an input are equal. It costs one SVD an input and one "
-               "product a pair.",
+           .equations = {{R"(\lVert P_X - P_Y \rVert)",
+                          "$P_X$ turns a target into the prediction that ridge regression on $X$ "
+                          "makes of it, and $P_Y$ does so for $Y$."},
+                         {R"(P_X = \sum_i \frac{e_i}{e_i + \lambda} u_i u_i^\top)",
+                          R"(The $u_i$ are the left singular vectors of $\bar{X}$, and $e_i$ is )"
+                          "the share of the variance that lies along $u_i$."}},
+           .notes = "It is small if a linear read-out would make much the same predictions from "
+                    "either input, whatever the target. At λ = 0 it ignores every invertible "
+                    "linear map, and it is 0 if both inputs have rank n − 1, as is usual with more "
+                    "columns than rows. It is undefined if all rows of an input are equal. It "
+                    "costs one SVD for each input and one matrix product for each pair.",
            .source = "Boix-Adserà, Lawrence, Stepaniants and Rigollet (2022)",
            .examples = {"gulp-lambda=0.01", "gulp"},
            .traits =

@@ -53,8 +53,14 @@ Family permutation_metric_family() {
        .scoring = {Scoring::token().always_written()},
        .formula = "s = the largest ⟨X̄P, Ȳ⟩ / (‖X̄‖ ‖Ȳ‖) over permutations P, after padding with "
                   "zero columns",
-       .notes = "Signs cannot flip. An input whose rows are all equal has size 0 and no s. A pair "
-                "costs a p × q product and an assignment, which is cubic at worst.",
+       .equations = {{R"(s = \max_P \frac{\langle \bar{X} P, \bar{Y} \rangle}{\lVert \bar{X} )"
+                      R"(\rVert \cdot \lVert \bar{Y} \rVert})",
+                      "$P$ runs over all reorderings of the columns. The narrower input is first "
+                      "padded with columns of zeros."}},
+       .notes = "It is stricter than procrustes: columns may change places, but they cannot be "
+                "mixed or change sign. If all rows of an input are equal, its size is 0 and s is "
+                "undefined. Each pair costs a p × q matrix product and a search for the best "
+                "matching, whose time grows at worst with the cube of the width.",
        .source = "Williams, Kunz, Kornblith and Linderman (2021)",
        .aliases = {{"permutation_procrustes", "permutation_metric-uncentered-distance=euclidean"}},
        .examples = {"permutation_metric-distance=angular", "permutation_metric-uncentered"},

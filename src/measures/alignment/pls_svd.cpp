@@ -36,8 +36,12 @@ Family pls_svd_family() {
   return {
       {.form = {"pls_svd", "Mean singular value of the cross-covariance"},
        .formula = "‖X̄ᵀȲ‖_* / ((n − 1) min(p, q))",
-       .notes = "It grows with each input's scale, so an input need not be its own best match. For "
-                "regression by partial least squares, see pls. It costs what procrustes does.",
+       .equations = {{R"(\frac{\lVert \bar{X}^\top \bar{Y} \rVert_\ast}{(n - 1) \min(p, q)})",
+                      R"(The cross-covariance $\bar{X}^\top \bar{Y} / (n - 1)$ holds the )"
+                      "covariance of each column of $X$ with each column of $Y$."}},
+       .notes = "It grows with each input's scale, so an input can score higher against another "
+                "than against itself. For regression by partial least squares, see pls. It takes "
+                "as long as procrustes.",
        .source = "Tucker (1958)",
        .examples = {"pls_svd"},
        .traits = [](const ParsedName&) { return Traits{.low = 0, .invariances = kRigidMotions}; }},

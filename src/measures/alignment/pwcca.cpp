@@ -168,10 +168,16 @@ Family pwcca_family() {
                 CanonicalMeasure::normalise},
        .scoring = {CanonicalMeasure::scoring_token()},
        .formula = "s = Σ wᵢρᵢ, with ρ as in cca and wᵢ proportional to Σⱼ |⟨hᵢ, column j of M⟩|",
-       .notes =
-           "The weights come from X alone, so it also ignores every invertible map of Y. Equal ρ "
-           "leave the weights open. Otherwise it behaves as cca does, and a pair costs an SVD with "
-           "vectors.",
+       .equations = {{R"(s = \sum_i w_i \rho_i)",
+                      R"(The $\rho_i$ are the canonical correlations, as in `cca`.)"},
+                     {R"(w_i \propto \sum_j \lvert \langle h_i, m_j \rangle \rvert)",
+                      "The weights sum to 1. With the default tokens, $m_j$ is column $j$ of "
+                      R"($\bar{X}$, and $h_i$ is the weighted sum of those columns that )"
+                      R"(attains $\rho_i$, scaled to length 1.)"}},
+       .notes = "A canonical correlation counts for more if its direction accounts for more of X. "
+                "The weights come from X alone, so the measure is not symmetric, and it ignores "
+                "every invertible linear map of Y. If two ρ are equal, the weights are not unique. "
+                "Otherwise it behaves as cca does. Each pair costs an SVD with its vectors.",
        .source = "Morcos, Raghu and Bengio (2018)",
        .examples = {"pwcca", "pwcca-weights=unwhitened-distance=one_minus_score"},
        .traits =

@@ -237,7 +237,7 @@ std::vector<Token> shape_tokens(std::vector<Token> first) {
       {std::move(first),
        {Token::choice("whiten", {{"gram", "c = 1: whiten by X̄ᵀX̄"},
                                  {"covariance", "c = √n: whiten by X̄ᵀX̄/n"}}),
-        Token::flag("uncentered", "the columns are not centred, except by a reduction")},
+        Token::flag("uncentered", "the columns are not centred, unless dim, var or mass does so")},
        Truncation::tokens(),
        {Token::choice("widths",
                       {{Widths::pad, "pad", "the narrower input gets columns of zeros"},
@@ -247,38 +247,49 @@ std::vector<Token> shape_tokens(std::vector<Token> first) {
        Splitting::tokens(false),
        {Token::choice(
             "size",
-            {{ShapeSize::kept, "kept", "the size a is ‖X̄‖ after any reduction or cut"},
-             {ShapeSize::raw, "raw", "a is ‖X̄‖ before prep and any reduction"},
-             {ShapeSize::whitened, "whitened", "a is the norm of the whitened input"},
-             {ShapeSize::padded, "padded", "as kept, but empty directions use up variance too"}})
+            {{ShapeSize::kept, "kept",
+              "in a Euclidean scoring, an input's size a is ‖X̄‖ after any reduction or cut"},
+             {ShapeSize::raw, "raw", "the size a is ‖X̄‖ before prep and any reduction"},
+             {ShapeSize::whitened, "whitened", "the size a is the norm of the whitened input"},
+             {ShapeSize::padded, "padded",
+              "like kept, but shrunk as if whitening gave the empty directions a share of the "
+              "variance too"}})
             .with_role(Token::Role::sizes)}});
 }
 
 }  // namespace
 
 Family procrustes_family() {
-  return {
-      {.form = {"procrustes",
-                "Similarity of shapes after the best rotation; also known as NBS and the Bures "
-                "distance",
-                shape_tokens({}), normalise_shape},
-       .scoring = {Scoring::token().always_written()},
-       .formula = "s = ‖X̄ᵀȲ‖_* / (‖X̄‖ ‖Ȳ‖), so that distance=euclidean is the least ‖X̄Q − Ȳ‖",
-       .notes = "This is shape_metric at alpha=1, so whiten= and size=whitened or padded have no "
-                "effect. An input whose rows are all equal has size 0 and no s. A pair costs one "
-                "product and the singular values of a min(n, p) × min(n, q) matrix.",
-       .source = "Schönemann (1966); Harvey, Larsen and Williams (2023)",
-       .aliases = {{"nbs", "procrustes"},
-                   {"bures_distance", "procrustes-distance=euclidean"},
-                   {"orthogonal_angular_shape_metric_centered", "procrustes-distance=angular"},
-                   {"orthogonal_procrustes_centered_and_normalized",
-                    "procrustes-prep=center+unit_norm-distance=euclidean"}},
-       .examples = {"procrustes-distance=angular",
-                    "procrustes-dim=3-size=raw-prep=zscore-distance=euclidean",
-                    "procrustes-widths=min-cv=3folds-seed=42"},
-       .traits = shape_traits},
-      construct<ShapeMetric>,
-      {.identities = bures_identities(), .input_changes = shape_input_changes}};
+  return {{.form = {"procrustes",
+                    "Similarity of shapes after the best rotation; also known as NBS and the Bures "
+                    "distance",
+                    shape_tokens({}), normalise_shape},
+           .scoring = {Scoring::token().always_written()},
+           .formula = "s = ‖X̄ᵀȲ‖_* / (‖X̄‖ ‖Ȳ‖), so that distance=euclidean is the least ‖X̄Q − Ȳ‖",
+           .equations = {{R"(s = \frac{\lVert \bar{X}^\top \bar{Y} \rVert_\ast}{\lVert \bar{X} )"
+                          R"(\rVert \cdot \lVert \bar{Y} \rVert})",
+                          "This is the cosine between the two centred inputs, once one has been "
+                          "rotated to fit the other best."},
+                         {R"(\min_Q \lVert \bar{X} Q - \bar{Y} \rVert)",
+                          "This is the value under `distance=euclidean`: the difference that is "
+                          "left after the best rotation $Q$."}},
+           .notes = "It treats each input as a cloud of points, and asks how well one cloud can be "
+                    "turned to lie on the other. It is shape_metric at alpha=1, where nothing is "
+                    "whitened, so whiten=, size=whitened and size=padded have no effect. If all "
+                    "rows of an input are equal, its size is 0 and s is undefined. Each pair costs "
+                    "one matrix product and the singular values of a min(n, p) × min(n, q) matrix.",
+           .source = "Schönemann (1966); Harvey, Larsen and Williams (2023)",
+           .aliases = {{"nbs", "procrustes"},
+                       {"bures_distance", "procrustes-distance=euclidean"},
+                       {"orthogonal_angular_shape_metric_centered", "procrustes-distance=angular"},
+                       {"orthogonal_procrustes_centered_and_normalized",
+                        "procrustes-prep=center+unit_norm-distance=euclidean"}},
+           .examples = {"procrustes-distance=angular",
+                        "procrustes-dim=3-size=raw-prep=zscore-distance=euclidean",
+                        "procrustes-widths=min-cv=3folds-seed=42"},
+           .traits = shape_traits},
+          construct<ShapeMetric>,
+          {.identities = bures_identities(), .input_changes = shape_input_changes}};
 }
 
 Family shape_metric_family() {
@@ -287,7 +298,9 @@ Family shape_metric_family() {
            {"shape_metric",
             "Procrustes after partial whitening, from CCA at alpha=0 to procrustes at alpha=1",
             shape_tokens(
-                {Token::number("alpha", "α: 0 whitens fully, and at 1 the name is procrustes")
+                {Token::number(
+                     "alpha",
+                     "α, from 0 for full whitening to 1 for none, where the measure is procrustes")
                      .at_least(0)
                      .at_most(1)
                      .by_default("1")
@@ -298,10 +311,20 @@ Family shape_metric_family() {
        .scoring = {Scoring::token().always_written()},
        .formula =
            "s = ‖AᵀB‖_* / (‖A‖ ‖B‖), where A is X̄ with each singular value σ made ασ + (1 − α)c",
-       .notes = "Between 0 and 1, how much α whitens depends on the inputs' scale. At α = 0, two "
-                "inputs of rank n − 1 always score 1. With cv, the means, whitening and rotation "
-                "come from the other folds, and the folds' scorings are averaged. One SVD of each "
-                "input serves every α.",
+       .equations = {{R"(s = \frac{\lVert A^\top B \rVert_\ast}{\lVert A \rVert \cdot \lVert B )"
+                      R"(\rVert})",
+                      R"(This is `procrustes` of $A$ and $B$, which are $\bar{X}$ and )"
+                      R"($\bar{Y}$ after partial whitening.)"},
+                     {R"(\sigma \mapsto \alpha \sigma + (1 - \alpha) c)",
+                      R"(Partial whitening changes each singular value $\sigma$ that is not 0 )"
+                      "in this way. The token `whiten` sets $c$."}},
+       .notes =
+           "Whitening gives every direction of an input the same variance, so that weak directions "
+           "count as much as strong ones. For α between 0 and 1, how much is whitened depends on "
+           "the inputs' scale. At α = 0, two inputs of rank n − 1 always score 1; that rank is "
+           "usual when there are more columns than rows. With cv, each fold is scored with the "
+           "means, whitening and rotation of the other folds, and the folds' results are averaged. "
+           "One singular value decomposition (SVD) of each input serves every α.",
        .source = "Williams, Kunz, Kornblith and Linderman (2021)",
        .special_cases = {{"shape_metric-alpha=1", "procrustes"}},
        .examples = {"shape_metric-alpha=0.5-distance=angular",

@@ -67,12 +67,16 @@ std::vector<Token> Truncation::tokens() {
                         "hold more than this share of its variance")
               .above(0)
               .at_most(1),
-          Token::number("mass", "as var, but counting singular values in place of their squares")
+          Token::number(
+              "mass",
+              "like var, but the share is of the sum of the singular values, not of their squares")
               .above(0)
               .at_most(1),
-          Token::choice("pca",
-                        {{"centered", "the reduction centres the columns"},
-                         {"uncentered", "the reduction does not centre; later steps still do"}})};
+          Token::choice(
+              "pca",
+              {{"centered", "the columns are centred before the principal components are found"},
+               {"uncentered",
+                "the principal components are found without centring; later steps still centre"}})};
 }
 
 void Truncation::normalise(ParsedName& parsed) {

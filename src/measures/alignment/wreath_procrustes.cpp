@@ -43,7 +43,13 @@ Family wreath_procrustes_family() {
       {.form = {"wreath_procrustes", "Similarity after the best reordering of columns of length 1"},
        .formula = "1 − the least ‖XP − Y‖ / (2√max(p, q)) over permutations P, with columns of "
                   "length 1, not centred",
-       .notes = "Always defined: a zero column stays zero. It costs what permutation_metric does.",
+       .equations = {{R"(1 - \min_P \frac{\lVert \hat{X} P - \hat{Y} \rVert}{2 \sqrt{\max(p, )"
+                      "q)}}",
+                      R"($\hat{X}$ and $\hat{Y}$ are the inputs with each column scaled to )"
+                      "length 1, and not centred. $P$ runs over all reorderings of the "
+                      "columns, after the narrower input is padded with zeros."}},
+       .notes = "It is always defined, since a column of zeros is left as it is. It takes as long "
+                "as permutation_metric.",
        .source = "Godfrey, Brown, Emerson and Kvinge (2022)",
        .examples = {"wreath_procrustes"},
        .traits =

@@ -121,10 +121,14 @@ void show_regression(const Cell& cell, const FactoredModels& models, const rdm::
 }  // namespace
 
 std::vector<Token> RegressedRdm::tokens() {
-  return {RdmChoice::token().always_written(),
-          Token::choice("compare", {{"pearson", "regress the entries themselves"},
-                                    {"spearman", "first replace each RDM by its mean ranks"}})
-              .always_written()};
+  return {
+      RdmChoice::token().always_written(),
+      Token::choice(
+          "compare",
+          {{"pearson", "regress the dissimilarities as they are"},
+           {"spearman",
+            "first replace each RDM's entries by their ranks; tied entries share their mean rank"}})
+          .always_written()};
 }
 
 RegressedRdm RegressedRdm::read(const ParsedName& parsed) {

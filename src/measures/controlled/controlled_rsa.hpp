@@ -24,7 +24,13 @@ struct RegressedRdm {
 
 class ControlledRsa : public Measure {
  public:
-  explicit ControlledRsa(const ParsedName& parsed) : rdm_(RegressedRdm::read(parsed)) {}
+  ControlledRsa(const ParsedName& parsed, rdm::RegressionReport asked)
+      : rdm_(RegressedRdm::read(parsed)), asked_(asked) {
+    asked_.ranks = rdm_.ranked;
+  }
+
+  /// Searchlights read this, since they regress RDMs of their own.
+  [[nodiscard]] const rdm::RegressionReport& asked() const { return asked_; }
 
   [[nodiscard]] Needs needs() const override { return Needs::controls; }
   [[nodiscard]] bool accepts(Kind kind) const override { return rdm_.choice.accepts(kind); }
@@ -46,6 +52,7 @@ class ControlledRsa : public Measure {
 
  private:
   RegressedRdm rdm_;
+  rdm::RegressionReport asked_;
 };
 
 }  // namespace similis

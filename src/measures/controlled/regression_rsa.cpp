@@ -4,44 +4,49 @@
 namespace similis {
 namespace {
 
-enum class RegressionReport { beta, weight, r2, unique, common };
+enum class RegressionTerm { beta, weight, r2, unique, common };
+using ReportKind = rdm::RegressionReport::Kind;
+
+rdm::RegressionReport report_of_term(RegressionTerm term) {
+  switch (term) {
+    case RegressionTerm::beta:
+      return {.effect = &rdm::Effect::beta};
+    case RegressionTerm::weight:
+      return {.effect = &rdm::Effect::weight};
+    case RegressionTerm::unique:
+      return {.effect = &rdm::Effect::unique};
+    case RegressionTerm::r2:
+      return {.kind = ReportKind::r2};
+    case RegressionTerm::common:
+      break;
+  }
+  return {.kind = ReportKind::common};
+}
 
 class RegressionRsa final : public ControlledRsa {
  public:
   explicit RegressionRsa(const ParsedName& parsed)
-      : ControlledRsa(parsed), report_(parsed.choice<RegressionReport>("report")) {}
+      : ControlledRsa(parsed, report_of_term(parsed.choice<RegressionTerm>("report"))) {}
 
   [[nodiscard]] std::string why_untestable() const override {
-    if (report_ != RegressionReport::common) return {};
+    if (asked().kind != ReportKind::common) return {};
     return "no shuffle takes away only the variance that X shares with the controls, so a "
            "permutation test means nothing for it; use an interval";
   }
 
  private:
   [[nodiscard]] Score report(const Findings& findings, const Context& context) const override {
-    switch (report_) {
-      case RegressionReport::beta:
-        return {findings.effect.beta};
-      case RegressionReport::weight:
-        return {findings.effect.weight};
-      case RegressionReport::r2:
-        return {findings.fit.r2()};
-      case RegressionReport::unique:
-        return {findings.effect.unique};
-      case RegressionReport::common:
-        break;
-    }
+    if (asked().kind == ReportKind::effect) return {findings.effect.*asked().effect};
+    if (asked().kind == ReportKind::r2) return {findings.fit.r2()};
     return {rdm::VariancePartition(findings.regression, context).parts(findings.fit).back()};
   }
-
-  RegressionReport report_;
 };
 
 Traits regression_rsa_traits(const ParsedName& parsed) {
-  const auto report = parsed.choice<RegressionReport>("report");
+  const auto report = parsed.choice<RegressionTerm>("report");
   const RdmChoice choice = RdmChoice::read(parsed);
-  const bool has_unit = report == RegressionReport::weight && !RegressedRdm::read(parsed).ranked;
-  const bool is_share = report == RegressionReport::r2 || report == RegressionReport::unique;
+  const bool has_unit = report == RegressionTerm::weight && !RegressedRdm::read(parsed).ranked;
+  const bool is_share = report == RegressionTerm::r2 || report == RegressionTerm::unique;
   return {.low = is_share ? 0 : -kInfinity,
           .high = is_share ? 1 : kInfinity,
           .symmetric = false,
@@ -49,10 +54,10 @@ Traits regression_rsa_traits(const ParsedName& parsed) {
 }
 
 Token regression_report_token() {
-  using enum RegressionReport;
+  using enum RegressionTerm;
   return Token::choice(
              "report",
-             {{beta, "beta", "X's coefficient between standardised RDMs"},
+             {{beta, "beta", "X's coefficient after every RDM has been scaled to variance 1"},
               {weight, "weight", "X's coefficient in the RDMs' own units"},
               {r2, "r2", "the share of the variance that X and the controls explain together"},
               {unique, "unique", "the share that X explains and no control does"},
@@ -70,10 +75,15 @@ Family regression_rsa_family() {
                     RdmChoice::normalise},
            .formula = "the least-squares fit e ≈ w·d + Σₖ wₖ·cₖ, where d, e and cₖ are the centred "
                       "RDMs of X, Y and the controls",
-           .notes = "The controls and the cost are as in partial_rsa. Undefined if Y's RDM is "
-                    "constant; a coefficient also if the controls leave nothing of X's. A "
-                    "permutation test asks whether X adds to the controls. details has the whole "
-                    "partition of the variance.",
+           .equations = {{R"(e \approx w d + \sum_k w_k c_k)",
+                          "$d$, $e$ and $c_k$ are the centred RDMs of $X$, $Y$ and the controls. "
+                          "Least squares fits the weights $w$ and $w_k$, and the token `report` "
+                          "says which number of that fit you get."}},
+           .notes = "The controls are given as in partial_rsa, and the cost is the same. The score "
+                    "is undefined if Y's RDM is constant. A coefficient is also undefined if the "
+                    "controls explain all of X's RDM. A permutation test asks whether X adds "
+                    "anything to the controls. The function details shows how all of the variance "
+                    "divides among X and the controls.",
            .source = "",
            .examples = {"regression_rsa", "regression_rsa-rdm=euclidean-report=weight",
                         "regression_rsa-compare=spearman-report=unique"},

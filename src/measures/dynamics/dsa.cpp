@@ -164,11 +164,19 @@ Family dsa_family() {
        .formula = "s = max over orthogonal Q of ⟨A, QBQᵀ⟩ / (‖A‖‖B‖), where A and B are the "
                   "least-squares maps from one whitened state of X or Y to the next; a = ‖A‖ and "
                   "b = ‖B‖",
-       .notes = "Inputs are trials × time × units, and a matrix is one trial; no axis need match. "
-                "Nothing is centred, and the smaller operator is padded with zeros. Undefined if "
-                "the steps do not fix an operator, or one is zero. The angle is a metric as far as "
-                "the search finds the maximum. It costs one SVD an input, and O(k³) a step of the "
-                "search at rank k.",
+       .equations = {{R"(s = \max_Q \frac{\langle A, Q B Q^\top \rangle}{\lVert A \rVert \cdot )"
+                      R"(\lVert B \rVert})",
+                      "$Q$ runs over all rotations. The sizes in a Euclidean scoring are $a "
+                      R"(= \lVert A \rVert$ and $b = \lVert B \rVert$.)"},
+                     {R"(z_{t + 1} \approx A z_t)",
+                      "The operator $A$ is fitted by least squares to take each whitened state "
+                      "$z_t$ of $X$ to the next. $B$ does the same for $Y$."}},
+       .notes = "Each input has three axes, trials × time × units, and a plain matrix counts as "
+                "one trial. The two inputs may differ in all three sizes. Nothing is centred, and "
+                "the smaller operator is padded with zeros. The score is undefined if the steps do "
+                "not determine an operator, or if an operator is zero. The best rotation is found "
+                "by a search, and the angle is a metric as far as that search succeeds. Each input "
+                "costs one SVD, and at rank k each step of the search costs O(k³) time.",
        .source = "Ostrow et al. (2023)",
        .examples = {"dsa-distance=angular", "dsa-delays=2-lag=2-rank=3"},
        .traits = dsa_traits},

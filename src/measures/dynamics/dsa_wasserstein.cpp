@@ -76,18 +76,25 @@ Traits dsa_wasserstein_traits(const ParsedName& parsed) {
 
 Family dsa_wasserstein_family() {
   const Token squared = Token::flag("squared", "the square of the distance");
-  return {{.form = {"dsa_wasserstein", "Distance between the eigenvalues of two systems' dynamics",
-                    join_tokens({FitDynamics::tokens(), {squared}}), FitDynamics::normalise},
-           .formula = "the 2-Wasserstein distance between the complex eigenvalues of the operators "
-                      "A and B of dsa, where those of one operator have equal weights",
-           .notes = "Inputs are as in dsa. Nothing is padded, and the transport is exact, so there "
-                    "is no search. Undefined if the steps do not fix an operator. It costs one SVD "
-                    "an input, and O(k³) at rank k.",
-           .source = "Ostrow et al. (2023)",
-           .examples = {"dsa_wasserstein", "dsa_wasserstein-delays=2-rank=3-squared"},
-           .traits = dsa_wasserstein_traits},
-          construct<DsaWasserstein>,
-          {.identities = {Identity::square("dsa_wasserstein", "dsa_wasserstein-squared")}}};
+  return {
+      {.form = {"dsa_wasserstein", "Distance between the eigenvalues of two systems' dynamics",
+                join_tokens({FitDynamics::tokens(), {squared}}), FitDynamics::normalise},
+       .formula = "the 2-Wasserstein distance between the complex eigenvalues of the operators "
+                  "A and B of dsa, where those of one operator have equal weights",
+       .equations = {{R"(\sqrt{\min_F \sum_{i, j} F_{ij} \lvert \lambda_i - \mu_j \rvert^2})",
+                      R"(The $\lambda_i$ and $\mu_j$ are the complex eigenvalues of the )"
+                      "operators $A$ and $B$ of `dsa`. Those of one operator share a weight "
+                      "of 1 equally. $F$ runs over the ways to move all the weight from the "
+                      "first set to the second."}},
+       .notes =
+           "Each input is trials × time × units, as in dsa. Nothing is padded, and the value is "
+           "exact, since no rotation has to be searched for. It is undefined if the steps do not "
+           "determine an operator. It costs one SVD for each input, and O(k³) time at rank k.",
+       .source = "Ostrow et al. (2023)",
+       .examples = {"dsa_wasserstein", "dsa_wasserstein-delays=2-rank=3-squared"},
+       .traits = dsa_wasserstein_traits},
+      construct<DsaWasserstein>,
+      {.identities = {Identity::square("dsa_wasserstein", "dsa_wasserstein-squared")}}};
 }
 
 }  // namespace similis

@@ -65,7 +65,7 @@ std::vector<Token> FitDynamics::tokens() {
               .by_default("1")
               .always_written()
               .searched_at({1, 2, 3, 4, 5, 10}),
-          Token::integer("lag", "how far apart those steps lie")
+          Token::integer("lag", "how many time steps apart the steps of a state lie")
               .at_least(1)
               .by_default("1")
               .searched_at({1, 2, 3}),

@@ -132,9 +132,13 @@ Family tsi_family() {
                                 "two rows is nearer to a third"),
            .formula = "the share of distinct (i, j, k) with sign(Dᵢⱼ − Dᵢₖ) = sign(Eᵢⱼ − Eᵢₖ), "
                       "where D and E are the RDMs of X and Y",
-           .notes = "Chance is ½ without ties, and a tie agrees only with a tie. A precomputed RDM "
-                    "is used as it is, whatever rdm= says. It needs 3 rows, and costs "
-                    "O(n²(p + log n)) time and, but for the poisson RDM, O(n) memory.",
+           .equations = {{R"(\mathrm{sign}(D_{ij} - D_{ik}) = \mathrm{sign}(E_{ij} - E_{ik}))",
+                          "The value is the share of the triplets of distinct rows $i$, $j$ and "
+                          "$k$ for which this holds. $D$ and $E$ are the RDMs of $X$ and $Y$."}},
+           .notes = "Unrelated inputs score about ½ if no distances tie. A tie in one input agrees "
+                    "only with a tie in the other. A precomputed RDM is used as it is, whatever "
+                    "rdm= says. It needs at least 3 rows. It costs O(n²(p + log n)) time and, "
+                    "except with the poisson RDM, O(n) memory.",
            .source = "Soares et al. (2026)",
            .examples = {"tsi", "tsi-rdm=correlation"},
            .traits = ordinal_traits},
@@ -142,19 +146,24 @@ Family tsi_family() {
 }
 
 Family qsi_family() {
-  return {{.form = ordinal_form("qsi",
-                                "Quadruplet similarity index: how often both inputs agree on which "
-                                "of two pairs of rows is nearer"),
-           .formula = "the share of distinct (i, j, k, l) with sign(Dᵢⱼ − Dₖₗ) = sign(Eᵢⱼ − Eₖₗ), "
-                      "where D and E are the RDMs of X and Y",
-           .notes = "Chance is ½ without ties, and a tie agrees only with a tie. With many rows "
-                    "and no ties it nears (1 + τ)/2, for Kendall's τ of the two RDMs. A "
-                    "precomputed RDM is used as it is, whatever rdm= says. It needs 4 rows, and "
-                    "costs O(n²(p + log n)) time and O(n²) memory.",
-           .source = "Soares et al. (2026)",
-           .examples = {"qsi", "qsi-rdm=cosine"},
-           .traits = ordinal_traits},
-          construct<OrdinalIndex<true>>};
+  return {
+      {.form = ordinal_form("qsi",
+                            "Quadruplet similarity index: how often both inputs agree on which "
+                            "of two pairs of rows is nearer"),
+       .formula = "the share of distinct (i, j, k, l) with sign(Dᵢⱼ − Dₖₗ) = sign(Eᵢⱼ − Eₖₗ), "
+                  "where D and E are the RDMs of X and Y",
+       .equations = {{R"(\mathrm{sign}(D_{ij} - D_{kl}) = \mathrm{sign}(E_{ij} - E_{kl}))",
+                      "The value is the share of the quadruplets of distinct rows $i$, $j$, $k$ "
+                      "and $l$ for which this holds. $D$ and $E$ are the RDMs of $X$ and $Y$."}},
+       .notes = "Unrelated inputs score about ½ if no distances tie. A tie in one input agrees "
+                "only with a tie in the other. With many rows and no ties, the score is near (1 + "
+                "τ)/2, where τ is Kendall's correlation of the two RDMs. A precomputed RDM is used "
+                "as it is, whatever rdm= says. It needs at least 4 rows, and costs O(n²(p + log "
+                "n)) time and O(n²) memory.",
+       .source = "Soares et al. (2026)",
+       .examples = {"qsi", "qsi-rdm=cosine"},
+       .traits = ordinal_traits},
+      construct<OrdinalIndex<true>>};
 }
 
 }  // namespace similis

@@ -270,13 +270,20 @@ Family rsa_family() {
                 normalise_rsa},
        .formula = "compare(d, e), where d and e are the entries above the diagonals of the RDMs of "
                   "X and Y",
-       .notes =
-           "A precomputed RDM is used as it is, whatever rdm= says. A similarity is undefined for "
-           "an RDM that is zero, or constant if it is centred or ranked; rho_a and tau_a then give "
-           "0. neg_riem_dist takes X as the model and Y as the data, whose second moments must be "
-           "positive definite, and costs O(n³) time. Ranks, and the euclidean, gaussian and "
-           "poisson RDMs, cost O(n²p) time and O(n²) memory; the rest need no RDM when rows far "
-           "outnumber columns.",
+       .equations = {{R"(\mathrm{compare}(d, e))",
+                      "The vectors $d$ and $e$ list the dissimilarity of every pair of rows, in "
+                      "$X$ and in $Y$. The token `rdm` says what a dissimilarity is, and `compare` "
+                      "how the two lists are compared."},
+                     {R"(d = (D_{12}, D_{13}, \ldots, D_{n-1, n}))",
+                      "$D$ is the RDM of $X$, so $d$ holds the entries above its diagonal."}},
+       .notes = "It asks whether the samples that are far apart in X are also far apart in Y. An "
+                "input that is a precomputed RDM is used as it is, whatever rdm= says. A "
+                "similarity is undefined if an RDM is zero. One that centres or ranks the entries "
+                "is also undefined if an RDM is constant, but rho_a and tau_a then give 0. "
+                "neg_riem_dist takes X as the model and Y as the data, whose second moments must "
+                "be positive definite, and costs O(n³) time. Comparing ranks costs O(n²p) time and "
+                "O(n²) memory, and so do the euclidean, gaussian and poisson RDMs. The rest are "
+                "computed without forming an RDM when there are far more rows than columns.",
        .source = "Kriegeskorte, Mur and Bandettini (2008)",
        .examples = {"rsa", "rsa-rdm=squared_euclidean-compare=euclidean",
                     "rsa-rdm=cosine-compare=pearson", "rsa-rdm=euclidean-compare=tau_a",

@@ -61,24 +61,32 @@ class RsmNormDifference final : public Measure {
 }  // namespace
 
 Family rsm_norm_difference_family() {
-  return {{.form = {"rsm_norm_difference",
-                    "Norm of the difference between the inputs' dissimilarity matrices",
-                    {RdmChoice::token().by_default("euclidean"),
-                     Token::choice("norm", {{"frobenius", "√2 times rsa's compare=euclidean"},
-                                            {"spectral", "the largest absolute eigenvalue"}})},
-                    RdmChoice::normalise},
-           .formula = "‖D_X − D_Y‖, over the whole n × n matrices",
-           .notes = "It has the undefined cases and the cost of its RDM in rsa.",
-           .source = "after Yin and Shen (2018)",
-           .examples = {"rsm_norm_difference", "rsm_norm_difference-rdm=cosine-norm=spectral"},
-           .traits =
-               [](const ParsedName& parsed) {
-                 return Traits{.low = 0,
-                               .closer = Direction::lower,
-                               .metric = true,
-                               .invariances = RdmChoice::read(parsed).invariances()};
-               }},
-          construct<RsmNormDifference>};
+  return {
+      {.form =
+           {"rsm_norm_difference",
+            "Norm of the difference between the inputs' dissimilarity matrices",
+            {RdmChoice::token().by_default("euclidean"),
+             Token::choice(
+                 "norm",
+                 {{"frobenius",
+                   "the root of the sum of the squared entries; √2 times rsa's compare=euclidean"},
+                  {"spectral", "the largest absolute eigenvalue"}})},
+            RdmChoice::normalise},
+       .formula = "‖D_X − D_Y‖, over the whole n × n matrices",
+       .equations = {{R"(\lVert D - E \rVert)",
+                      R"($D$ and $E$ are the whole $n \times n$ RDMs of $X$ and $Y$. The token )"
+                      "`norm` chooses the norm."}},
+       .notes = "It is undefined where its RDM is, and costs what that RDM does in rsa.",
+       .source = "after Yin and Shen (2018)",
+       .examples = {"rsm_norm_difference", "rsm_norm_difference-rdm=cosine-norm=spectral"},
+       .traits =
+           [](const ParsedName& parsed) {
+             return Traits{.low = 0,
+                           .closer = Direction::lower,
+                           .metric = true,
+                           .invariances = RdmChoice::read(parsed).invariances()};
+           }},
+      construct<RsmNormDifference>};
 }
 
 }  // namespace similis

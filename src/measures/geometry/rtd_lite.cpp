@@ -160,13 +160,24 @@ Family rtd_lite_family() {
           .by_default("0.9");
   return {{.form = {"rtd_lite",
                     "Topology divergence: how differently the rows join into clusters",
-                    {quantile, Token::flag("directed", "the value is f(D) alone")}},
+                    {quantile,
+                     Token::flag(
+                         "directed",
+                         "look in one direction only: the value is f(D), not its mean with f(E)")}},
            .formula = "½ (f(D) + f(E)), where D and E are the scaled Euclidean distances of X and "
                       "Y, and f(D) is the length of D's minimum spanning tree less that of "
                       "M = min(D, E)",
-           .notes = "It grows with n, so compare it only at equal n. It is no metric. Undefined if "
-                    "a quantile is 0. An input costs a few passes of O(n²p) time, in O(n) memory, "
-                    "and a pair then costs next to nothing.",
+           .equations =
+               {{R"(\frac{f(D) + f(E)}{2})",
+                 "$D$ and $E$ hold the Euclidean distances between the rows of $X$ and of $Y$, "
+                 "each divided by its own `quantile`."},
+                {R"(f(D) = \mathrm{MST}(D) - \mathrm{MST}(\min(D, E)))",
+                 "MST is the length of the minimum spanning tree: the shortest set of links that "
+                 "joins all the rows. The minimum of $D$ and $E$ is taken entry by entry."}},
+           .notes = "It grows with the number of rows, so compare only values from the same number "
+                    "of rows. It does not obey the triangle inequality. It is undefined if a "
+                    "quantile is 0, as when nearly all rows are equal. Each input costs a few "
+                    "passes of O(n²p) time, in O(n) memory, and a pair then costs next to nothing.",
            .source = "RTD-Lite (AISTATS 2025), after Barannikov et al. (2022)",
            .examples = {"rtd_lite", "rtd_lite-quantile=0.75-directed"},
            .traits =

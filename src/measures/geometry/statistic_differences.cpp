@@ -133,8 +133,10 @@ Traits difference_traits(const ParsedName& /*parsed*/) {
 Family magnitude_difference_family() {
   return {{.form = {"magnitude_difference", "Difference in the length of the mean row"},
            .formula = "|f(X) − f(Y)|, with f the length of the mean row",
-           .notes = "Rows need not correspond, and their numbers may differ. It costs one pass "
-                    "over each input.",
+           .equations = {{R"(\lvert f(X) - f(Y) \rvert, \qquad f(X) = \lVert \mu \rVert)",
+                          R"($\mu$ is the mean of the rows of $X$.)"}},
+           .notes = "Each input is summed up in one number, so the two need not have the same "
+                    "samples, or equally many. It costs one pass over each input.",
            .source = "Wang et al. (2020), as surveyed by Klabunde et al. (2023)",
            .examples = {"magnitude_difference"},
            .traits = difference_traits<kOrthogonalMaps>},
@@ -146,9 +148,12 @@ Family concentricity_difference_family() {
       {.form = {"concentricity_difference",
                 "Difference in how closely the rows point along their mean"},
        .formula = "|f(X) − f(Y)|, with f the mean cosine between a row and the mean row",
-       .notes =
-           "Rows need not correspond, and their numbers may differ. Undefined if a row is zero, "
-           "or the mean row is, as after centring. It costs a few passes over each input.",
+       .equations = {{R"(\lvert f(X) - f(Y) \rvert, \qquad f(X) = \frac{1}{n} \sum_i \cos(x_i, )"
+                      R"(\mu))",
+                      R"($\mu$ is the mean of the rows of $X$.)"}},
+       .notes = "Each input is summed up in one number, so the two need not have the same samples, "
+                "or equally many. It is undefined if a row is zero, or if the mean row is zero, as "
+                "it is after centring. It costs a few passes over each input.",
        .source = "Wang et al. (2020), as surveyed by Klabunde et al. (2023)",
        .examples = {"concentricity_difference"},
        .traits =
@@ -168,9 +173,14 @@ Family uniformity_difference_family() {
             {Token::number("t", "the factor t on the squared distances").above(0).by_default("2")}},
        .formula =
            "|f(X) − f(Y)|, with f the logarithm of the mean of all n² values of exp(−t‖xᵢ − xⱼ‖²)",
-       .notes = "It is meant for prep=unit_rows: when all distances are large, f is −ln n for any "
-                "input. Rows need not correspond, and their numbers may differ. It costs O(n²p) "
-                "time and little memory.",
+       .equations = {{R"(\lvert f(X) - f(Y) \rvert)",
+                      "$f$ is lower for an input whose rows are spread more widely."},
+                     {R"(f(X) = \ln \left( \frac{1}{n^2} \sum_{i, j} e^{-t \lVert x_i - x_j )"
+                      R"(\rVert^2} \right))",
+                      "The sum includes each row paired with itself. The token `t` sets $t$."}},
+       .notes = "Use it with prep=unit_rows: if all distances are large, f is −ln n for any input. "
+                "Each input is summed up in one number, so the two need not have the same samples, "
+                "or equally many. It costs O(n²p) time and little memory.",
        .source = "Wang and Isola (2020)",
        .examples = {"uniformity_difference-prep=unit_rows", "uniformity_difference-t=0.5"},
        .traits = difference_traits<kRigidMotions>},

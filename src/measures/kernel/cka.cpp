@@ -103,8 +103,8 @@ bool samples_units(const ParsedName& parsed) { return parsed.word("hsic") == "ch
 Token cka_estimator_token() {
   Token token = estimator_token("hsic").with_role(Token::Role::estimator);
   token.choices.emplace_back(Estimator::song, "chun",
-                             "song, also unbiased when the columns are a sample of the units; "
-                             "linear only; needs 4 rows and 2 columns");
+                             "like song, and also unbiased when the columns are only a sample of "
+                             "all the units; needs the linear kernel, 4 rows and 2 columns");
   return token;
 }
 
@@ -167,26 +167,44 @@ Family cka_family() {
       {.form = {"cka",
                 "Centred kernel alignment: the cosine between two centred kernel matrices",
                 {Kernel::token(), cka_estimator_token(),
-                 Token::flag("same_units", "with hsic=chun: column j of X and of Y is one unit"),
+                 Token::flag(
+                     "same_units",
+                     "with hsic=chun: column j of X and column j of Y record the same unit"),
                  batch_token(),
                  Token::number("epsilon",
-                               "ε, which ends the invariance to scale and keeps s(X, X) below 1")
+                               "the ε in the denominator; above 0, it makes the score depend on "
+                               "the inputs' scale and keeps s(X, X) below 1")
                      .at_least(0)
                      .by_default("0"),
-                 Token::choice("size", {{"kernel", "in a Euclidean scoring, a² = tr HKH"},
-                                        {"input", "in a Euclidean scoring, a = ‖HX‖"}})
+                 Token::choice("size", {{"kernel",
+                                         "in a Euclidean scoring, an input's size a is that of its "
+                                         "centred kernel: a² = tr HKH"},
+                                        {"input",
+                                         "in a Euclidean scoring, an input's size a is its norm "
+                                         "after centring: a = ‖HX‖"}})
                      .with_role(Token::Role::sizes)},
                 normalise_cka},
        .scoring = {Scoring::token().always_written()},
        .formula = "s = HSIC(X, Y) / (√(HSIC(X, X) · HSIC(Y, Y)) + ε)",
+       .equations =
+           {{R"(s = \frac{\mathrm{HSIC}(X, Y)}{\sqrt{\mathrm{HSIC}(X, X) \cdot )"
+             R"(\mathrm{HSIC}(Y, Y)} + \varepsilon})",
+             "HSIC says how alike the kernel matrices of two inputs are, and the "
+             R"(family `hsic` defines it. The constant $\varepsilon$ is 0 unless you )"
+             "set `epsilon`."},
+            {R"(s = \frac{\lVert \bar{X}^\top \bar{Y} \rVert^2}{\lVert \bar{X}^\top )"
+             R"(\bar{X} \rVert \cdot \lVert \bar{Y}^\top \bar{Y} \rVert})",
+             "This is what it comes to with the default tokens, and is known as linear CKA."}},
        .notes =
-           "Undefined if a centred kernel matrix is 0. With many more features than samples, or a "
-           "narrow kernel, gretton and then lange tend to 1 even for unrelated inputs; song does "
-           "not, and can be negative. The linear kernel costs the lesser of O(np²) and O(n²p), the "
-           "others O(n²p). chun takes each column's own term out of HSIC(X, X) and HSIC(Y, Y), and "
-           "with same_units out of HSIC(X, Y), and divides each HSIC by the pairs of columns that "
-           "remain. Constant columns count. It is unbounded, undefined unless both terms under the "
-           "root are positive, and always computed in float64.",
+           "It asks whether the samples that are alike in X are also alike in Y. The score is "
+           "undefined if a centred kernel matrix is 0, as when all rows are equal. With many more "
+           "features than samples, or a narrow kernel, hsic=gretton tends to 1 even for unrelated "
+           "inputs, and so, more slowly, does hsic=lange. hsic=song does not, and can be negative. "
+           "The linear kernel costs the lesser of O(np²) and O(n²p) time, and the others O(n²p). "
+           "hsic=chun takes each column's own term out of HSIC(X, X) and HSIC(Y, Y), and with "
+           "same_units also out of HSIC(X, Y). It then divides each HSIC by the number of pairs of "
+           "columns that remain, constant ones included. Its score has no bounds, is undefined "
+           "unless both terms under the root are positive, and is always computed in float64.",
        .source = "Cortes et al. (2012); Kornblith et al. (2019); minibatches: Nguyen et al. "
                  "(2021); sampled units: Chun et al. (2025)",
        .aliases = {{"linear_CKA", "cka-kernel=linear-hsic=gretton"},

@@ -137,8 +137,11 @@ Family cosine_family() {
                                  "input is padded with zeros"}})}},
        .scoring = {Scoring::token()},
        .formula = "s = ⟨X, Y⟩ / (‖X‖ ‖Y‖)",
+       .equations = {{R"(s = \frac{\langle X, Y \rangle}{\lVert X \rVert \cdot \lVert Y \rVert})",
+                      "Each matrix is read as one long vector, and $s$ is the cosine of the angle "
+                      "between the two."}},
        .notes = "Nothing is centred. The sizes a and b are ‖X‖ and ‖Y‖, so distance=euclidean is "
-                "‖X − Y‖. Undefined if either is 0. It costs O(np).",
+                "‖X − Y‖. The cosine is undefined if either size is 0. It costs O(np) time.",
        .source = "",
        .aliases = {{"zero_diagonal-cosine", "cosine-entries=upper"}},
        .examples = {"cosine", "cosine-entries=upper-distance=angular", "cosine-distance=euclidean"},

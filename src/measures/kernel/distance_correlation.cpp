@@ -18,10 +18,16 @@ class DistanceCorrelation final : public KernelAngleMeasure {
 
 Family distance_correlation_family() {
   return {{.form = {"distance_correlation",
-                    "Distance correlation: 0 in the limit only for independent inputs"},
+                    "Distance correlation, which tends to 0 only for independent inputs"},
            .formula = "√(cka-kernel=distance-hsic=gretton-score)",
-           .notes = "It is 0 if all rows of an input are equal. The bias-corrected square is "
-                    "cka-kernel=distance-hsic=song-score. It costs O(n²p).",
+           .equations = {{R"(\sqrt{\frac{\langle HDH, HEH \rangle}{\lVert HDH \rVert \cdot \lVert )"
+                          R"(HEH \rVert}})",
+                          "$D$ and $E$ hold the Euclidean distances between all rows of $X$ and of "
+                          "$Y$. The value is the square root of `cka-kernel=distance`."}},
+           .notes = "It detects any kind of dependence, not only a linear one. It is 0 if all rows "
+                    "of an input are equal. With few rows it is biased upwards; "
+                    "cka-kernel=distance-hsic=song-score gives its square with the bias corrected. "
+                    "It costs O(n²p) time.",
            .source = "Székely, Rizzo and Bakirov (2007)",
            .examples = {"distance_correlation"},
            .traits =

@@ -24,7 +24,11 @@ Traits gram_distance_traits(const ParsedName& /*parsed*/) {
 Family euclidean_family() {
   return {{.form = {"euclidean", "Euclidean distance between the uncentred Gram matrices"},
            .formula = "‖XXᵀ − YYᵀ‖",
-           .notes = "Always defined. It costs what linear cka does.",
+           .equations = {{R"(\lVert X X^\top - Y Y^\top \rVert)",
+                          R"($X X^\top$ is the Gram matrix of $X$: it holds the inner product of )"
+                          "every two rows."}},
+           .notes = "Nothing is centred or scaled, so the distance depends on the inputs' units. "
+                    "It is always defined, and takes as long as linear cka.",
            .source = "the software of Tang et al. (2020)",
            .examples = {"euclidean"},
            .traits = gram_distance_traits},

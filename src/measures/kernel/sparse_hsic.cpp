@@ -198,19 +198,28 @@ class SparseHsic final : public Measure {
 
 Family sparse_hsic_family() {
   return {
-      {.form = {"sparse_hsic",
-                "HSIC of kernel matrices that keep only the largest entries of each row",
-                {Kernel::token(),
-                 Token::integer("topk",
-                                "k, the entries kept in each row; of equal ones, the lower column")
-                     .at_least(2)
-                     .by_default("500")
-                     .always_written(),
-                 Token::flag("diagonal",
-                             "sum only the terms with i = j, as one package does by mistake")}},
+      {.form =
+           {"sparse_hsic",
+            "HSIC of kernel matrices that keep only the largest entries of each row",
+            {Kernel::token(),
+             Token::integer(
+                 "topk",
+                 "the number k of entries kept in each row; of equal entries the earlier is kept")
+                 .at_least(2)
+                 .by_default("500")
+                 .always_written(),
+             Token::flag("diagonal",
+                         "sum only the terms with i = j, as one package does by mistake")}},
        .formula = "Σᵢⱼ Aᵢⱼ Bⱼᵢ / (k − 1)², where A keeps the k largest entries of each row of the "
                   "uncentred K, and then loses from every entry its column's sum over k",
-       .notes = "At k = n it is the gretton HSIC. It costs O(n²p) time and O(nk) memory.",
+       .equations = {{R"(\frac{1}{(k - 1)^2} \sum_{i, j} A_{ij} B_{ji})",
+                      "$A$ is made from $X$ as follows, and $B$ from $Y$ in the same way."},
+                     {R"(A_{ij} = S_{ij} - \frac{1}{k} \sum_l S_{lj})",
+                      "$S$ is the uncentred kernel matrix, with all but the $k$ largest entries of "
+                      "each row set to 0."}},
+       .notes =
+           "Each sample keeps only its k largest kernel values. With k = n nothing is dropped, and "
+           "it equals hsic-estimator=gretton. It costs O(n²p) time and O(nk) memory.",
        .source = "after Chen et al. (2021)",
        .examples = {"sparse_hsic-topk=5", "sparse_hsic-kernel=rbf-topk=8",
                     "sparse_hsic-kernel=max-diagonal"},

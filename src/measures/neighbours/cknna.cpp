@@ -85,7 +85,10 @@ struct OwnMaskedHsic {
   [[nodiscard]] double compute(const CachedMatrix& input, const Context& context) const {
     const MaskedHsic own = masked_hsic(*kernel, *kernel, input.rows(), context);
     if (own.value > 1e-13 * own.size) return own.value;
-    throw Undefined("its HSIC with itself, on its neighbours, is not positive", &input);
+    throw Undefined(
+        "its HSIC with itself, on its neighbours, is not positive, so the score cannot be "
+        "normalised; try a larger topk=, or mutual_knn",
+        &input);
   }
   bool operator==(const OwnMaskedHsic& other) const { return k == other.k; }
 };
@@ -110,26 +113,31 @@ class Cknna final : public NeighbourMeasure {
 }  // namespace
 
 Family cknna_family() {
-  return {{.form = {"cknna",
-                    "Unbiased CKA on the pairs of rows that are nearest neighbours",
-                    {topk_token("10", true, 2)}},
-           .formula = "h(M∘N∘K, M∘N∘L) / √(h(M∘K, M∘K) h(N∘L, N∘L)), with K = XXᵀ, L = YYᵀ, M and "
-                      "N their masks of neighbours, and h Song's HSIC",
-           .notes = "As in the authors' software, neighbours are by inner product, the masks are "
-                    "not symmetric, "
-                    "and h pairs entry (i, j) with (j, i). It is 1 for identical inputs but can "
-                    "exceed 1. At "
-                    "k = n − 1 it is cka-hsic=song. Undefined unless both factors under the root "
-                    "are positive. "
-                    "The search is that of mutual_knn.",
-           .source = "Huh, Cheung, Wang and Isola (2024)",
-           .examples = {"cknna"},
-           .traits =
-               [](const ParsedName&) {
-                 return Traits{.symmetric = false,
-                               .invariances = invariances_of(Nearness::inner_product)};
-               }},
-          construct<Cknna>};
+  return {
+      {.form = {"cknna",
+                "Unbiased CKA on the pairs of rows that are nearest neighbours",
+                {topk_token("10", true, 2)}},
+       .formula = "h(M∘N∘K, M∘N∘L) / √(h(M∘K, M∘K) h(N∘L, N∘L)), with K = XXᵀ, L = YYᵀ, M and "
+                  "N their masks of neighbours, and h Song's HSIC",
+       .equations = {{R"(\frac{h(M \circ N \circ K, M \circ N \circ L)}{\sqrt{h(M \circ K, M )"
+                      R"(\circ K) \cdot h(N \circ L, N \circ L)}})",
+                      R"($K = X X^\top$ and $L = Y Y^\top$, and $\circ$ multiplies entry by )"
+                      "entry. Entry $(i, j)$ of $M$ is 1 if row $j$ is among the $k$ nearest "
+                      "to row $i$ in $X$, and 0 otherwise. $N$ is the same for $Y$. The "
+                      "function $h$ is Song's unbiased HSIC."}},
+       .notes = "It follows the authors' software: neighbours are those of largest inner product, "
+                "the masks are not symmetric, and h pairs entry (i, j) with (j, i). It is 1 for "
+                "identical inputs, but can exceed 1 for others. With k = n − 1 every row is a "
+                "neighbour, and it equals cka-hsic=song. It is undefined unless both factors under "
+                "the root are positive. Neighbours are found as in mutual_knn.",
+       .source = "Huh, Cheung, Wang and Isola (2024)",
+       .examples = {"cknna"},
+       .traits =
+           [](const ParsedName&) {
+             return Traits{.symmetric = false,
+                           .invariances = invariances_of(Nearness::inner_product)};
+           }},
+      construct<Cknna>};
 }
 
 }  // namespace similis

@@ -76,15 +76,24 @@ Family imd_family() {
                                 "error of up to 100/√(nv)")
                      .at_least(1)
                      .never_searched(),  // another implementation draws other vectors
-                 seed_token("of those vectors; 0 if omitted")},
+                 seed_token("the seed of those random vectors; 0 if omitted")},
                 normalise_imd},
        .formula = "10⁶ · the largest exp(−2(t + 1/t)) |φ_X(t) − φ_Y(t)| over 256 times from 0.1 to "
                   "10, with φ the mean of exp(−tλ) over the normalised Laplacian's eigenvalues",
-       .notes =
-           "Two rows are joined if either is among the other's k nearest by Euclidean distance. "
-           "Rows "
-           "need not correspond, and their numbers may differ. Without probes the value is exact, "
-           "in O(n²k) time beyond the search of mutual_knn.",
+       .equations =
+           {{R"(10^6 \cdot \max_t e^{-2(t + 1/t)} \lvert \varphi_X(t) - \varphi_Y(t) )"
+             R"(\rvert)",
+             "$t$ runs over 256 times from 0.1 to 10, evenly spaced on a logarithmic scale."},
+            {R"(\varphi(t) = \frac{1}{n} \sum_i e^{-t \lambda_i})",
+             R"(The $\lambda_i$ are the eigenvalues of the normalised Laplacian of )"
+             "the input's graph. If heat spreads along the graph's links, "
+             R"($\varphi(t)$ is the share of it that is where it started after a time )"
+             "$t$."}},
+       .notes = "Each input becomes a graph, in which two rows are linked if either is among the "
+                "other's k nearest by Euclidean distance. Only the shapes of the graphs are "
+                "compared, so the inputs need not have the same samples, or equally many. Without "
+                "probes= the value is exact, and costs O(n²k) time once the neighbours have been "
+                "found as in mutual_knn.",
        .source = "Tsitsulin et al. (2020)",
        .examples = {"imd", "imd-topk=3-probes=20"},
        .traits = imd_traits},

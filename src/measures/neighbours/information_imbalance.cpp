@@ -154,27 +154,33 @@ class InformationImbalance final : public Measure {
 }  // namespace
 
 Family information_imbalance_family() {
-  return {{.form = {"information_imbalance",
-                    "How far in Y the rows lie that are nearest in X",
-                    {topk_token("1", true), neighbors_token("euclidean")}},
-           .formula = "2/n times the mean, over each row i and its k nearest rows j in X, of j's "
-                      "rank among i's neighbours in Y",
-           .notes = "Lower means that X predicts Y better: (k + 1)/n is the best, 1 is chance, and "
-                    "2 − (k + 1)/n is the worst. Score reverse too, for how well Y predicts X. Of "
-                    "equally near rows the lower index comes first, and a precomputed RDM is used "
-                    "as it is. Undefined unless k < n, or if all rows of an input are equal. It "
-                    "costs O(n²(p + q + k)) time and O(nk) memory.",
-           .source = "Glielmo, Zeni, Cheng, Csányi and Laio (2022)",
-           .examples = {"information_imbalance", "information_imbalance-topk=3-neighbors=cosine"},
-           .traits =
-               [](const ParsedName& parsed) {
-                 return Traits{.low = 0,
-                               .high = 2,
-                               .closer = Direction::lower,
-                               .symmetric = false,
-                               .invariances = invariances_of(parsed.choice<Nearness>("neighbors"))};
-               }},
-          construct<InformationImbalance>};
+  return {
+      {.form = {"information_imbalance",
+                "How far in Y the rows lie that are nearest in X",
+                {topk_token("1", true), neighbors_token("euclidean")}},
+       .formula = "2/n times the mean, over each row i and its k nearest rows j in X, of j's "
+                  "rank among i's neighbours in Y",
+       .equations =
+           {{R"(\frac{2}{n^2 k} \sum_i \sum_{j \in A_i} r_{ij})",
+             "$A_i$ holds the $k$ rows nearest to row $i$ in $X$. The rank $r_{ij}$ is the place "
+             "of row $j$ among the neighbours of row $i$ in $Y$, and is 1 for the nearest."}},
+       .notes =
+           "A lower value means that X predicts Y better. The best is (k + 1)/n, unrelated inputs "
+           "give about 1, and the worst is 2 − (k + 1)/n. Add reverse to learn how well Y predicts "
+           "X. Of equally near rows the earlier comes first, and a precomputed RDM is used as it "
+           "is. The score is undefined unless k < n, and also if all rows of an input are equal. "
+           "It costs O(n²(p + q + k)) time and O(nk) memory.",
+       .source = "Glielmo, Zeni, Cheng, Csányi and Laio (2022)",
+       .examples = {"information_imbalance", "information_imbalance-topk=3-neighbors=cosine"},
+       .traits =
+           [](const ParsedName& parsed) {
+             return Traits{.low = 0,
+                           .high = 2,
+                           .closer = Direction::lower,
+                           .symmetric = false,
+                           .invariances = invariances_of(parsed.choice<Nearness>("neighbors"))};
+           }},
+      construct<InformationImbalance>};
 }
 
 }  // namespace similis

@@ -115,7 +115,7 @@ enum class Survey { huh, klabunde };
 
 template <ListTerm kTerm>
 Family list_family(const std::string& word, const char* summary, const char* term,
-                   const char* notes, Survey survey) {
+                   const Equation& typeset_term, const char* notes, Survey survey) {
   const bool is_huh = survey == Survey::huh;
   return {
       {.form = {word,
@@ -123,6 +123,10 @@ Family list_family(const std::string& word, const char* summary, const char* ter
                 {topk_token("10", is_huh), neighbors_token(is_huh ? "inner_product" : "cosine")}},
        .formula = concat("the mean over i of ", term,
                          ", with Aᵢ and Bᵢ the k rows nearest to row i in X and in Y"),
+       .equations = {{R"(\frac{1}{n} \sum_i t_i)",
+                      "The term $t_i$ of row $i$ compares two lists: $A_i$, the $k$ rows nearest "
+                      "to it in $X$, and $B_i$, those nearest to it in $Y$."},
+                     typeset_term},
        .notes = notes,
        .source = is_huh ? "Huh, Cheung, Wang and Isola (2024)"
                         : "surveyed by Klabunde, Schumacher, Strohmaier and Lemmerich (2023)",
@@ -144,49 +148,70 @@ Family list_family(const std::string& word, const char* summary, const char* ter
 Family mutual_knn_family() {
   return list_family<mutual_term>(
       "mutual_knn", "Share of nearest neighbours that the inputs agree on", "|Aᵢ ∩ Bᵢ|/k",
-      "Chance is k/(n − 1). The paper scales rows to length 1 first, which is prep=unit_rows. In "
-      "every "
-      "neighbour family, a row is never its own neighbour, the lower index wins a tie, and an "
-      "input "
-      "whose rows are all equal is undefined. One search, in O(n²p) time and O(nk) memory, serves "
-      "them all. A precomputed RDM is used as it is, whatever neighbors= says.",
+      {R"(t_i = \frac{\lvert A_i \cap B_i \rvert}{k})",
+       "This is the share of the neighbours that are in both lists."},
+      "Unrelated inputs score about k/(n − 1). The paper first scales rows to length 1, which is "
+      "prep=unit_rows. A precomputed RDM is used as it is, whatever neighbors= says. In every "
+      "family that uses neighbours, a row is never its own neighbour, and of equally near rows the "
+      "earlier comes first. Their scores are undefined if all rows of an input are equal. One "
+      "search for the neighbours, in O(n²p) time and O(nk) memory, serves all these families.",
       Survey::huh);
 }
 
 Family cycle_knn_family() {
   return list_family<cycle_term>(
-      "cycle_knn", "Share of rows that a step in Y and a step in X lead back to",
+      "cycle_knn", "Share of rows that are a neighbour in X of one of their neighbours in Y",
       "1 if i ∈ Aⱼ for some j ∈ Bᵢ, else 0",
-      "Identical inputs can score far below 1. Otherwise as mutual_knn.", Survey::huh);
+      {R"(t_i = \max_{j \in B_i} [i \in A_j])",
+       "The bracket is 1 if row $i$ is in the list $A_j$, and 0 otherwise."},
+      "Identical inputs can score far below 1, since a row need not be a neighbour of its own "
+      "neighbours. Neighbours are found as in mutual_knn.",
+      Survey::huh);
 }
 
 Family lcs_knn_family() {
   return list_family<subsequence_term>(
       "lcs_knn", "Longest common subsequence of the lists of neighbours",
       "the length of the longest common subsequence of Aᵢ and Bᵢ",
-      "It runs from 0 to k, not to 1. Otherwise as mutual_knn.", Survey::huh);
+      {R"(t_i = \mathrm{LCS}(A_i, B_i))",
+       "LCS is the largest number of rows that come in the same order in both lists, which run "
+       "from the nearest to the furthest."},
+      "The score runs from 0 to k, not to 1. Neighbours are found as in mutual_knn.", Survey::huh);
 }
 
 Family edit_distance_knn_family() {
   return list_family<edit_term>(
       "edit_distance_knn", "One minus the edit distance between the lists of neighbours",
       "1 − Levenshtein(Aᵢ, Bᵢ)/k",
-      "A similarity, despite its name. A pair costs O(nk²). Otherwise as mutual_knn.", Survey::huh);
+      {R"(t_i = 1 - \frac{\mathrm{edit}(A_i, B_i)}{k})",
+       "The edit distance, or Levenshtein distance, is the least number of insertions, deletions "
+       "and replacements that turn one list into the other."},
+      "Despite its name it is a similarity: higher is closer. Neighbours are found as in "
+      "mutual_knn, and each pair then costs O(nk²) time.",
+      Survey::huh);
 }
 
 Family jaccard_similarity_family() {
-  return list_family<jaccard_term>("jaccard_similarity", "Jaccard index of the sets of neighbours",
-                                   "|Aᵢ ∩ Bᵢ| / |Aᵢ ∪ Bᵢ|", "The search is that of mutual_knn.",
-                                   Survey::klabunde);
+  return list_family<jaccard_term>(
+      "jaccard_similarity", "Jaccard index of the sets of neighbours", "|Aᵢ ∩ Bᵢ| / |Aᵢ ∪ Bᵢ|",
+      {R"(t_i = \frac{\lvert A_i \cap B_i \rvert}{\lvert A_i \cup B_i \rvert})",
+       "This is the number of rows in both lists, over the number in either."},
+      "Neighbours are found as in mutual_knn, but by cosine unless neighbors= says otherwise.",
+      Survey::klabunde);
 }
 
 Family rank_similarity_family() {
-  return list_family<rank_term>("rank_similarity", "Agreement in the ranks of shared neighbours",
-                                "Σ 2/((1 + |r − s|)(r + s)) / (1 + ½ + … + 1/c)",
-                                "The sum is over the c shared neighbours, with r and s their "
-                                "places in the two lists, from 1; a "
-                                "row with none counts 0. The search is that of mutual_knn.",
-                                Survey::klabunde);
+  return list_family<rank_term>(
+      "rank_similarity", "Agreement in the ranks of shared neighbours",
+      "Σ 2/((1 + |r − s|)(r + s)) / (1 + ½ + … + 1/c)",
+      {R"(t_i = \frac{1}{h} \sum_j \frac{2}{(1 + \lvert r_j - s_j \rvert)(r_j + s_j)})",
+       R"($j$ runs over the $c$ rows that are in both lists, at the places $r_j$ )"
+       R"(and $s_j$. The divisor is $h = 1 + 1/2 + \ldots + 1/c$.)"},
+      "The sum is over the c neighbours that are in both lists. r and s are a neighbour's places "
+      "in the two lists, counted from 1, so near neighbours count most. A row with no shared "
+      "neighbour counts 0. Neighbours are found as in mutual_knn, but by cosine unless neighbors= "
+      "says otherwise.",
+      Survey::klabunde);
 }
 
 }  // namespace similis

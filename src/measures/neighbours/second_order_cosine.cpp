@@ -75,26 +75,32 @@ class SecondOrderCosine final : public NeighbourMeasure {
 }  // namespace
 
 Family second_order_cosine_similarity_family() {
-  return {{.form = {"second_order_cosine_similarity",
-                    "Cosine between each row's two profiles of cosines with its neighbours",
-                    {topk_token("10", false),
-                     Token::choice("profile",
-                                   {{"similarity", "the profiles hold cosines"},
-                                    {"distance", "the profiles hold one minus the cosines"}})}},
-           .formula = "the mean over i of cos(u, v), with uⱼ = cos(xᵢ, xⱼ) and vⱼ = cos(yᵢ, yⱼ) "
-                      "over the j among row i's k nearest in X or in Y",
-           .notes = "Neighbours are by cosine, from the search of mutual_knn. Undefined if a row "
-                    "or a profile is zero.",
-           .source = "Hamilton, Leskovec and Jurafsky (2016b)",
-           .examples = {"second_order_cosine_similarity",
-                        "second_order_cosine_similarity-topk=3-profile=distance"},
-           .traits =
-               [](const ParsedName& parsed) {
-                 return Traits{.low = parsed.is_default("profile") ? -1.0 : 0.0,
-                               .high = 1,
-                               .invariances = invariances_of(Nearness::cosine)};
-               }},
-          construct<SecondOrderCosine>};
+  return {
+      {.form = {"second_order_cosine_similarity",
+                "Cosine between each row's two profiles of cosines with its neighbours",
+                {topk_token("10", false),
+                 Token::choice("profile",
+                               {{"similarity", "the profiles hold cosines"},
+                                {"distance", "the profiles hold one minus the cosines"}})}},
+       .formula = "the mean over i of cos(u, v), with uⱼ = cos(xᵢ, xⱼ) and vⱼ = cos(yᵢ, yⱼ) "
+                  "over the j among row i's k nearest in X or in Y",
+       .equations =
+           {{R"(\frac{1}{n} \sum_i \cos(u_i, v_i))",
+             "$u_i$ and $v_i$ are the profiles of row $i$ in $X$ and in $Y$."},
+            {R"(u_{ij} = \cos(x_i, x_j), \qquad v_{ij} = \cos(y_i, y_j))",
+             "$j$ runs over the rows that are among the $k$ nearest to row $i$ in either input."}},
+       .notes = "Neighbours are found as in mutual_knn-neighbors=cosine. The score is undefined if "
+                "a row or a profile is zero.",
+       .source = "Hamilton, Leskovec and Jurafsky (2016b)",
+       .examples = {"second_order_cosine_similarity",
+                    "second_order_cosine_similarity-topk=3-profile=distance"},
+       .traits =
+           [](const ParsedName& parsed) {
+             return Traits{.low = parsed.is_default("profile") ? -1.0 : 0.0,
+                           .high = 1,
+                           .invariances = invariances_of(Nearness::cosine)};
+           }},
+      construct<SecondOrderCosine>};
 }
 
 }  // namespace similis

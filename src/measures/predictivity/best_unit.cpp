@@ -73,10 +73,14 @@ Family best_unit_family() {
                 Predictivity::tokens({}, {}, {}), Predictivity::normalise},
        .formula = "as ridge, but each target is predicted by the column of X, unchanged, that has "
                   "the highest signed correlation with it on the training rows",
-       .notes =
-           "Columns may be reused, and the lowest index wins a tie. A target that is constant in "
-           "training is predicted by that value. Splits and undefined cases are those of ridge. "
-           "A split costs one p × q product, taken in strips.",
+       .equations = {{R"(m(j) = \arg\max_i R_{ij})",
+                      "$R$ holds the correlations between the columns of $X$ and those of $Y$, on "
+                      "the training rows. Column $m(j)$ of $X$, unchanged, is the prediction of "
+                      "column $j$ of $Y$, and is scored as in `ridge`."}},
+       .notes = "One column of X may predict several targets, and of equally good columns the "
+                "first is taken. A target that is constant on the training rows is predicted by "
+                "that value. Splits and undefined cases are those of ridge. Each split costs one p "
+                "× q matrix product, computed a strip at a time.",
        .source = "Li, Yosinski, Clune, Lipson and Hopcroft (2016)",
        .aliases = {{"best_unit", "best_unit-pearsonr-cv=5folds", true},
                    {"pairwisematching", "best_unit-pearsonr-cv=5folds-seed=42"}},

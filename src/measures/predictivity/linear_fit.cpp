@@ -11,14 +11,16 @@ Token LinearFit::scale_token() {
   return Token::choice(
       "scale",
       {{Scaling::none, "none", "X is not z-scored"},
-       {Scaling::train, "train", "X is z-scored with the training rows' means and deviations"},
+       {Scaling::train, "train",
+        "each column of X is z-scored with the training rows' mean and standard deviation"},
        {Scaling::each, "each",
-        "the training rows and the test rows of X are each z-scored with their own"}});
+        "the training rows and the test rows of X are z-scored separately"}});
 }
 
 Token LinearFit::scale_targets_token() {
   return Token::flag("scale_targets",
-                     "fit to targets divided by their training deviations, and multiply back");
+                     "divide each target by its standard deviation on the training rows, fit, and "
+                     "scale the predictions back");
 }
 
 LinearFit::LinearFit(const ParsedName& parsed, bool intercept, bool scales_targets)

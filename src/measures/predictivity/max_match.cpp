@@ -104,9 +104,15 @@ Family max_match_family() {
                      .by_default("0.25")}},
        .formula = "the share of the p + q columns that survive, when those further than ε from the "
                   "span of the other input's remaining columns are removed, again and again",
+       .equations = {{R"(\frac{\lvert S \rvert + \lvert T \rvert}{p + q})",
+                      "$S$ and $T$ are the largest sets of columns, of $X$ and of $Y$, in "
+                      "which each column is nearly a weighted sum of the other set's "
+                      R"(columns. The error may be $\varepsilon$ times the column's length.)"}},
        .notes =
-           "Nothing is centred, and zero columns never survive. If both inputs have rank n, every "
-           "other column does. Each round costs an SVD of the remaining columns.",
+           "Columns that the other input cannot reproduce are removed, round after round, and the "
+           "score is the share that is left. Nothing is centred, and columns of zeros are always "
+           "removed. If both inputs have rank n, as is usual with more columns than rows, all "
+           "other columns are kept. Each round costs an SVD of the remaining columns.",
        .source = "Wang et al. (2018)",
        .examples = {"max_match", "max_match-epsilon=0.4"},
        .traits =

@@ -146,7 +146,9 @@ class Pls final : public LinearFit {
   static std::vector<double> leading_direction(const Matrix& cross, const Context& context) {
     const Svd svd = decompose(cross, context);
     if (svd.values.size() > 1 && svd.values[1] > svd.values[0] * (1 - 1e-12))
-      throw Undefined("two directions have the same covariance, so tol=0 leaves a component open");
+      throw Undefined(
+          "two directions have the same covariance, so tol=0 leaves a component open; give tol= a "
+          "small positive value");
     return {svd.right.row(0).begin(), svd.right.row(0).end()};
   }
 
@@ -175,12 +177,18 @@ Family pls_family() {
                 Predictivity::normalise},
        .formula = "as ridge, but regressing on the latent components of X that covary most with Y, "
                   "found one after another",
+       .equations = {{R"(t = A w, \qquad w = \arg\max_{\lVert w \rVert = 1} \lVert B^\top A w )"
+                      R"(\rVert)",
+                      "$A$ and $B$ are the centred training rows of $X$ and $Y$, so the component "
+                      "$t$ is the weighted sum of columns that covaries most with the targets. It "
+                      "is regressed out of $A$ before the next is found. $Y$ is then predicted "
+                      "from the components, and scored as in `ridge`."}},
        .notes =
-           "All targets share the components. Stopping early, as scikit-learn does, can move the "
-           "score by 0.001, so tol is part of the name. With as many components as X has rank, "
-           "it is linear_regression. Brain-Score's default is "
-           "pls-pearsonr-cv=10splits-targets=median. "
-           "Splits and undefined cases are those of ridge.",
+           "All targets share the same components. Each is found by an iteration, and stopping "
+           "that early, as scikit-learn does, can move the score by 0.001; so tol is part of the "
+           "name. With as many components as X has rank, it equals linear_regression. "
+           "Brain-Score's default is pls-pearsonr-cv=10splits-targets=median. Splits and undefined "
+           "cases are those of ridge.",
        .source = "Wold, Ruhe, Wold and Dunn (1984)",
        .aliases = {{"pls", "pls-pearsonr-cv=5folds", true}},
        .examples = {"pls", "pls-r2-components=2-tol=0"},

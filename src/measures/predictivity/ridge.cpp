@@ -172,10 +172,15 @@ Family linear_regression_family() {
                 Predictivity::tokens({}, {}, {LinearFit::scale_token(), no_intercept_token()}),
                 Predictivity::normalise},
        .formula = "ridge with λ = 0: the least-squares weights of least norm",
-       .notes =
-           "The bare name is the share of X's variance that Y explains, as published; every "
-           "longer name predicts Y from X. Without cv, an X of rank n − 1 fits every Y exactly. "
-           "Otherwise as ridge.",
+       .equations =
+           {{R"(\min_W \lVert B - A W \rVert^2)",
+             "$A$ and $B$ are the centred training rows of $X$ and $Y$. Of equally good weights "
+             "$W$, those of least norm are taken. The predictions are scored as in `ridge`."}},
+       .notes = "This is ridge without a penalty, and splits and undefined cases are as described "
+                "there. Mind the direction: the bare name linear_regression gives the share of X's "
+                "variance that Y explains, as published, while every longer name predicts Y from "
+                "X. Without cv, an X of rank n − 1 fits every Y exactly; that rank is usual when "
+                "there are more columns than rows.",
        .source = "Kornblith, Norouzi, Lee and Hinton (2019)",
        .aliases = {{"linear_regression", "linear_regression-r2-targets=weighted-reverse", true}},
        .examples = {"linear_regression-r2-targets=weighted",
@@ -193,24 +198,28 @@ Family ridge_family() {
                                "the penalty λ, not multiplied by the number of rows; at 0 the name "
                                "is linear_regression")
                      .at_least(0)
-                     .or_one_of(
-                         {{"loo",
-                           "each split takes one λ for all targets, of 10⁻⁸, 10⁻⁷, …, 10⁸, by the "
-                           "leave-one-out error on its training rows"},
-                          {"loo_each", "as loo, but each target takes its own λ"}})
+                     .or_one_of({{"loo",
+                                  "each split chooses one λ for all targets: that of 10⁻⁸, 10⁻⁷, "
+                                  "…, 10⁸ with the least leave-one-out error on its training rows"},
+                                 {"loo_each", "like loo, but each target gets its own λ"}})
                      .by_default("loo")},
                 {},
                 {LinearFit::scale_token(), LinearFit::scale_targets_token(), no_intercept_token()}),
             normalise_ridge},
        .formula = "the mean over splits of a statistic of the test rows, predicted with the W that "
                   "minimises ‖B − AW‖² + λ‖W‖² on the centred training rows",
+       .equations = {{R"(\min_W \lVert B - A W \rVert^2 + \lambda \lVert W \rVert^2)",
+                      "$A$ and $B$ are the centred training rows of $X$ and $Y$. The best weights "
+                      "$W$ then predict the test rows of $Y$. A statistic such as `pearsonr` "
+                      "scores the predictions, and the value is its mean over the splits."}},
        .notes =
-           "Y's columns are the targets. A name needs one of the four statistics. A split leaves "
-           "out a target that is constant on its test rows and, under pearsonr and pearsonr2, one "
-           "whose prediction "
-           "is; with none left, or fewer than 2 training rows, the score is undefined. The weights "
-           "are never formed. A fixed λ takes one product or SVD of X for all folds; loo, loo_each "
-           "or scale take an SVD a split, for every penalty and every Y.",
+           "Each column of Y is a target to predict. A name with tokens must give one of the four "
+           "statistics: pearsonr, pearsonr2, r2 or rdm_kendall. A split leaves out a target that "
+           "is constant on its test rows. Under pearsonr and pearsonr2 it also leaves out one "
+           "whose prediction is constant. The score is undefined if no target is left, or if there "
+           "are fewer than 2 training rows. The weights are never formed. A fixed λ costs one "
+           "matrix product or SVD of X for all folds. With loo, loo_each or scale, each split "
+           "costs an SVD, which serves every penalty and every Y.",
        .source = "Hoerl and Kennard (1970)",
        .aliases = {{"ridge", "ridge-pearsonr-cv=5folds", true},
                    {"kernel_ridge", "ridge"},

@@ -94,9 +94,11 @@ Token FitStatistic::token() {
   return Token::phrase(
              "statistic",
              {{Type::pearsonr, "pearsonr", "each target's correlation with its prediction"},
-              {Type::pearsonr2, "pearsonr2", "the square of that"},
+              {Type::pearsonr2, "pearsonr2",
+               "the square of each target's correlation with its prediction"},
               {Type::r2, "r2",
-               "1 − SSE/SST of each target, about the test rows' own mean; it can be negative"},
+               "1 − SSE/SST of each target: SSE sums the squared errors, and SST the squared "
+               "deviations from the test rows' own mean; it can be negative"},
               {Type::rdm_kendall, "rdm_kendall",
                "Kendall's tau-b between the correlations of all pairs of predicted rows "
                "and those of the test rows"}})
@@ -104,9 +106,11 @@ Token FitStatistic::token() {
 }
 
 Token FitStatistic::targets_token() {
-  return Token::choice("targets", {{Combination::mean, "mean", "the mean over targets"},
-                                   {Combination::median, "median", "the median over targets"},
-                                   {Combination::weighted, "weighted", "for r2: 1 − ΣSSE/ΣSST"}});
+  return Token::choice(
+      "targets", {{Combination::mean, "mean", "the mean over targets"},
+                  {Combination::median, "median", "the median over targets"},
+                  {Combination::weighted, "weighted",
+                   "for r2 only: 1 − ΣSSE/ΣSST, so targets of more variance count for more"}});
 }
 
 void FitStatistic::normalise(ParsedName& parsed) {

@@ -171,9 +171,13 @@ Family correlation_family() {
                                            {"median", "the median over pairs"}})}},
        .formula = "the mean of Rⱼⱼ, with R the p × q Pearson correlations between the columns of X "
                   "and of Y",
-       .notes =
-           "Pairs with a constant column are left out. With pairs=all, an input does not score 1 "
-           "against itself. Only the median of all pairs forms R.",
+       .equations = {{R"(\frac{1}{p} \sum_j R_{jj})",
+                      "Entry $(i, j)$ of $R$ is Pearson's correlation between column $i$ of $X$ "
+                      "and column $j$ of $Y$."}},
+       .notes = "By default it pairs the columns in order, so it suits inputs whose columns are "
+                "the same units. Pairs with a constant column are left out. With pairs=all, an "
+                "input does not score 1 against itself. Only the median of all pairs needs the "
+                "whole of R in memory.",
        .source = "Hasson, Nir, Levy, Fuhrmann and Malach (2004)",
        .aliases = {{"isc", "correlation"}},
        .examples = {"correlation", "correlation-pairs=all"},
@@ -196,9 +200,13 @@ Family hard_correlation_match_family() {
       {.form = {"hard_correlation_match", "Mean correlation of units that are matched one to one"},
        .formula = "the largest mean of min(p, q) correlations between columns of X and of Y that "
                   "uses no column twice",
-       .notes =
-           "A constant column has correlation 0. Chance matches raise it when columns outnumber "
-           "rows. It costs what permutation_metric does.",
+       .equations = {{R"(\max_M \frac{1}{\min(p, q)} \sum_{(i, j) \in M} R_{ij})",
+                      "$R$ holds the correlations between the columns of $X$ and those of "
+                      R"($Y$. $M$ runs over the sets of $\min(p, q)$ pairs that use no column )"
+                      "twice."}},
+       .notes = "A constant column counts as having correlation 0. With more columns than rows, "
+                "some columns match by chance, which raises the score. It takes as long as "
+                "permutation_metric.",
        .source = "Li, Yosinski, Clune, Lipson and Hopcroft (2016)",
        .examples = {"hard_correlation_match"},
        .traits = unit_traits},
@@ -210,9 +218,12 @@ Family soft_correlation_match_family() {
       {.form = {"soft_correlation_match", "Mean correlation of each unit with its best match"},
        .formula = "½ (the mean of the row maxima + the mean of the column maxima) of the "
                   "correlations between columns of X and of Y",
-       .notes =
-           "A constant column has correlation 0. Chance matches raise it when columns outnumber "
-           "rows. A pair costs one p × q product, taken in strips.",
+       .equations = {{R"(\frac{1}{2p} \sum_i \max_j R_{ij} + \frac{1}{2q} \sum_j \max_i R_{ij})",
+                      "$R$ holds the correlations between the columns of $X$ and those of $Y$. A "
+                      "column may be the best match of several others."}},
+       .notes = "A constant column counts as having correlation 0. With more columns than rows, "
+                "some columns match by chance, which raises the score. Each pair costs one p × q "
+                "matrix product, computed a strip at a time.",
        .source = "Li, Yosinski, Clune, Lipson and Hopcroft (2016)",
        .examples = {"soft_correlation_match"},
        .traits = unit_traits},
@@ -238,9 +249,19 @@ Family soft_matching_family() {
                 }},
        .formula = "T = the largest Σ FᵢⱼRᵢⱼ over F ≥ 0 with row sums ≤ 1/p, column sums ≤ 1/q and "
                   "total m, with R the correlations between columns",
-       .notes = "Constant columns are removed first. For m = 1, √(2 − 2T) is a metric, and with "
-                "p = q it is hard_correlation_match. A smaller m leaves out the units that match "
-                "worst. A pair costs a p × q product and a network simplex.",
+       .equations = {{R"(T = \max_F \sum_{i, j} F_{ij} R_{ij})",
+                      "$R$ holds the correlations between the columns of $X$ and those of $Y$. "
+                      "Entry $(i, j)$ of $F$ is how much of column $i$ is matched with column $j$, "
+                      "and is not negative."},
+                     {R"(\sum_j F_{ij} \le \frac{1}{p}, \qquad \sum_i F_{ij} \le \frac{1}{q}, )"
+                      R"(\qquad \sum_{i, j} F_{ij} = m)",
+                      "No column is used more than once in all, and the token `mass` sets the "
+                      "share $m$ that is matched."}},
+       .notes = "A unit may be split among several partners, so inputs of different widths can be "
+                "matched in full. Constant columns are removed first. For m = 1, √(2 − 2T) is a "
+                "metric, and with p = q the score equals hard_correlation_match. A smaller m "
+                "leaves out the units that match worst. Each pair costs a p × q matrix product and "
+                "an exact search by the network simplex method.",
        .source = "Khosla and Williams (2024); partial: Kapoor, Williams and Khosla (2026)",
        .examples = {"soft_matching", "soft_matching-mass=0.5",
                     "soft_matching-mass=0.8-report=mean"},

@@ -165,16 +165,24 @@ Traits energy_shape_traits(const ParsedName& parsed) {
 }  // namespace
 
 Family energy_shape_metric_family() {
-  const Token signed_square = Token::flag("signed_square", "E itself, which can be negative");
+  const Token signed_square =
+      Token::flag("signed_square", "give E itself, without the root; it can be negative");
   return {
       {.form = {"energy_shape_metric", "Energy distance between the clouds of repeated responses",
                 join_tokens({{signed_square}, SearchingMeasure::tokens()})},
        .formula = "√max(E, 0), where E is the minimum over orthogonal Q of meanᵢ [mean ‖x − yQ‖ − "
                   "½ mean ‖x − x′‖ − ½ mean ‖y − y′‖], over distinct repeats of stimulus i",
-       .notes =
-           "Inputs are as in gaussian_shape_metric, but the noise may have any shape. E can be "
-           "negative in a sample, so this only estimates a metric. For n stimuli, r repeats "
-           "and m units, a step of the search costs O(nrm(r + m) + m³).",
+       .equations =
+           {{R"(\sqrt{\max(E, 0)}, \qquad E = \min_Q \frac{1}{n} \sum_i E_i)",
+             "$Q$ runs over all rotations, and $i$ over the $n$ stimuli."},
+            {R"(E_i = \overline{\lVert x - y Q \rVert} - \frac{1}{2} \overline{\lVert )"
+             R"(x - x' \rVert} - \frac{1}{2} \overline{\lVert y - y' \rVert})",
+             "$x$ and $x'$ are two different responses of $X$ to stimulus $i$, and $y$ and $y'$ "
+             "are two of $Y$. A line above a term is its mean over all such pairs."}},
+       .notes = "Each input is stimuli × repeats × units, as in gaussian_shape_metric, but the "
+                "noise need not be Gaussian. With a finite number of repeats E can be negative, so "
+                "the value only estimates a metric. For n stimuli, r repeats and m units, each "
+                "step of the search for the best rotation costs O(nrm(r + m) + m³) time.",
        .source = "Duong et al. (2023)",
        .examples = {"energy_shape_metric", "energy_shape_metric-signed_square"},
        .traits = energy_shape_traits},

@@ -189,12 +189,21 @@ Family gaussian_shape_metric_family() {
        .formula = "√(min over orthogonal Q of meanᵢ [α‖μᵢ − νᵢQ‖² + (2 − α) B²(Σᵢ, QᵀΓᵢQ)]), where "
                   "stimulus i has the means μᵢ, νᵢ and covariances Σᵢ, Γᵢ, and B is the Bures "
                   "distance",
-       .notes =
-           "Inputs are stimuli × repeats × units. Repeats are unpaired, and each stimulus "
-           "needs at least 2. The narrower input is padded with zeros, and nothing is centred. "
-           "α = 1 gives the 2-Wasserstein distance. It is a metric as far as the search finds "
-           "the minimum. For n stimuli, r repeats and m units, a step costs "
-           "O(nm²·min(r, m) + m³).",
+       .equations = {{R"(\sqrt{\min_Q \frac{1}{n} \sum_i d_i^2})",
+                      "$Q$ runs over all rotations, and $i$ over the $n$ stimuli."},
+                     {R"(d_i^2 = \alpha \lVert \mu_i - \nu_i Q \rVert^2 + (2 - \alpha) )"
+                      R"(B^2(\Sigma_i, Q^\top \Gamma_i Q))",
+                      R"(The responses to stimulus $i$ have the mean $\mu_i$ and covariance )"
+                      R"($\Sigma_i$ in $X$, and $\nu_i$ and $\Gamma_i$ in $Y$.)"},
+                     {R"(B^2(\Sigma, \Gamma) = \mathrm{tr}(\Sigma) + \mathrm{tr}(\Gamma) - 2 )"
+                      R"(\lVert \Sigma^{1/2} \Gamma^{1/2} \rVert_\ast)",
+                      "$B$ is the Bures distance between two covariances."}},
+       .notes = "Each input has three axes: stimuli × repeats × units. The repeats of X are not "
+                "paired with those of Y, and each stimulus needs at least 2. The narrower input is "
+                "padded with zeros, and nothing is centred. α = 1 gives the 2-Wasserstein distance "
+                "between Gaussians. The best rotation is found by a search, and the value is a "
+                "metric as far as that search succeeds. For n stimuli, r repeats and m units, each "
+                "step of it costs O(nm²·min(r, m) + m³) time.",
        .source = "Duong et al. (2023)",
        .examples = {"gaussian_shape_metric", "gaussian_shape_metric-alpha=0.5-starts=8-seed=1",
                     "gaussian_shape_metric-alpha=2"},
