@@ -84,7 +84,12 @@ void bind_catalog(nb::module_& module) {
       .def("__repr__", [](const Step& step) { return "<" + step.rule + " → " + step.name + ">"; });
   nb::class_<Derivation>(module, "Derivation", "A chain of rules.")
       .def_ro("source", &Derivation::source, "The canonical name or id at which it starts.")
-      .def_ro("steps", &Derivation::steps, "The rules, in the order in which they apply.");
+      .def_ro("steps", &Derivation::steps, "The rules, in the order in which they apply.")
+      .def("__repr__", [](const Derivation& chain) {
+        std::string text = "<" + chain.source;
+        for (const Step& step : chain.steps) text += " → " + step.name;
+        return text + ">";
+      });
   nb::class_<Conversion>(module, "Conversion")
       .def_ro("value", &Conversion::value)
       .def_ro("derivation", &Conversion::derivation)

@@ -157,6 +157,7 @@ void bind_rdm(nb::module_& module) {
   module.def("count_conditions", rdm::count_conditions, "entries"_a);
   module.def("comparison_methods", rdm::comparison_methods);
   module.def("describe_method", rdm::describe_method, "method"_a);
+  module.def("reads_sigma_k", rdm::reads_sigma_k, "method"_a);
   module.def("compare_rdms", compare_rdms, "first"_a, "second"_a, "method"_a, "sigma_k"_a.none(),
              "drop_missing"_a, "options"_a);
   module.def("estimate_rdm", estimate_rdm, "measurements"_a, "method"_a, "design"_a, "settings"_a,

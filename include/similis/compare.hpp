@@ -28,6 +28,7 @@ struct Plan {
 };
 
 /// What `pairwise` would do for inputs of these shapes. Work that pairs share is counted for each.
+/// Without `columns`, the rows' inputs are compared with each other.
 std::vector<Plan> plan(const std::vector<Shape>& rows, const std::vector<Shape>& columns,
                        const std::vector<std::string>& measures, const Options& options = {});
 

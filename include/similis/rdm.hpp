@@ -38,6 +38,9 @@ std::vector<MethodDescription> comparison_methods();
 /// Also takes the synonyms "kendall" and "pearson", and underscores for dashes.
 MethodDescription describe_method(std::string_view method);
 
+/// Whether a method uses `ComparisonSettings::sigma_k`. The others ignore it.
+bool reads_sigma_k(std::string_view method);
+
 struct ComparisonSettings {
   /// The covariance of the noise between conditions, n × n, or its diagonal as one row.
   /// Only the whitened and Riemannian methods read it.

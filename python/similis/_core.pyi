@@ -13,10 +13,45 @@ import similis.tensors
 def version() -> str: ...
 
 def simd_level() -> str:
-    """The instruction set in use: baseline, avx2, avx512 or neon."""
+    """
+    Name the vector instructions that similis uses here.
+
+    SIMD instructions work on several numbers at once. similis holds its inner loops in several
+    versions, and takes the fastest that the processor can run. To choose another, set the
+    environment variable `SIMILIS_SIMD` to its name before Python starts. The level changes the speed,
+    and can change the last digits of a score, so give it when you report a timing or a fault.
+
+    Returns:
+        "avx512" or "avx2" on x86-64, "neon" on Arm, or "baseline", which runs everywhere.
+
+    Raises:
+        ValueError: If `SIMILIS_SIMD` names a level that this processor cannot run.
+
+    Examples:
+        >>> import similis
+        >>> similis.simd_level() in ("baseline", "avx2", "avx512", "neon")
+        True
+    """
 
 class MemoryLimitError(MemoryError):
-    pass
+    """
+    A computation does not fit into the memory limit.
+
+    The limit is what a call may use beyond its inputs. You set it with `memory_limit`, and by default
+    it is half of the memory that is available. The message says how much is needed. Raise the limit,
+    compare fewer inputs or rows at a time, or choose a measure that needs less. `plan` tells you
+    beforehand. This is a kind of `MemoryError`.
+
+    Examples:
+        >>> import numpy as np
+        >>> import similis
+        >>> X = np.random.default_rng(0).normal(size=(2000, 10))
+        >>> try:  # ranking the 2 million distances between the rows takes more than 1 MB
+        ...     similis.compare(X, X**2, "rsa", memory_limit="1MB")
+        ... except similis.MemoryLimitError as error:
+        ...     print("the memory limit is 1 MB" in str(error))
+        True
+    """
 
 class ErrorKind(enum.Enum):
     other = 0
@@ -168,66 +203,90 @@ class Correction(enum.Enum):
 def correct_p_values(p_values: Annotated[NDArray[numpy.float64], dict(shape=(None,), order='C', device='cpu', writable=False)], correction: Correction) -> NDArray[numpy.float64]: ...
 
 class Description:
-    """What a measure's name means."""
+    """
+    What one measure computes, and how to read its values.
+
+    `describe` makes it. Every attribute holds for this exact name, since a token can change the
+    range, the direction and what the measure ignores.
+
+    Examples:
+        >>> import similis
+        >>> measure = similis.describe("procrustes-distance=euclidean")
+        >>> measure.family, measure.range, measure.direction
+        ('procrustes', (0.0, inf), 'lower')
+        >>> measure.invariances  # a distance in the inputs' units does not ignore their scale
+        ['translation', 'rotation', 'column order']
+    """
 
     @property
     def name(self) -> str:
-        """The canonical spelling."""
+        """The canonical name, which all spellings of this measure share."""
 
     @property
-    def family(self) -> str: ...
+    def family(self) -> str:
+        """The name of its family, such as 'cka'."""
 
     @property
-    def summary(self) -> str: ...
+    def summary(self) -> str:
+        """What the family measures, in one line."""
 
     @property
-    def formula(self) -> str: ...
+    def formula(self) -> str:
+        """The family's formula, as plain text."""
 
     @property
     def terms(self) -> list[str]:
-        """What each token of the name means."""
+        """A line for each token of the name, saying what it means."""
 
     @property
     def range(self) -> tuple[float, float]:
-        """The least and greatest value."""
+        """The lower and upper bound of its values. Either may be infinite."""
 
     @property
     def direction(self) -> str:
-        """Which way is closer: 'higher' or 'lower'."""
+        """
+        Whether 'higher' or 'lower' values mean that the inputs are more alike.
+        """
 
     @property
-    def symmetric(self) -> bool: ...
+    def symmetric(self) -> bool:
+        """Whether swapping X and Y leaves the value as it is."""
 
     @property
     def metric(self) -> bool:
-        """Whether it obeys the triangle inequality."""
+        """
+        Whether it is a distance that obeys the triangle inequality. Different inputs may still be 0 apart.
+        """
 
     @property
     def revision(self) -> int:
-        """How many corrections have changed its numbers."""
+        """
+        How many corrections have changed its numbers. Checkpoints of another revision are computed again.
+        """
 
     @property
     def pairs_rows(self) -> bool:
-        """Whether the rows must be the same samples."""
+        """Whether row i of X and row i of Y must be the same sample."""
 
     @property
     def needs(self) -> str:
         """
-        What it reads beyond two matrices: 'repeats', 'time', 'controls' or ''.
+        What it reads beyond two matrices. This is 'repeats' of each stimulus, steps in 'time', 'controls' to regress out, or an empty string.
         """
 
     @property
     def invariances(self) -> list[str]:
         """
-        Changes of X that it ignores; of Y under `reverse`, and of both if it is symmetric.
+        The changes of X that leave the value as it is, such as 'rotation' or 'scale'. They are changes of Y under `reverse`, and of either input if the measure is symmetric.
         """
 
     @property
-    def source(self) -> str: ...
+    def source(self) -> str:
+        """The authors and year to cite, or an empty string."""
 
     @property
     def packages(self) -> list[str]:
-        """The packages of the catalog that compute it."""
+        """The names of the research packages in the catalog that compute it."""
 
     @property
     def tensors(self) -> similis.tensors.Support:
@@ -245,35 +304,78 @@ class TokenDescription:
     @property
     def is_default(self) -> bool: ...
 
+class Equation:
+    @property
+    def latex(self) -> str: ...
+
+    @property
+    def explanation(self) -> str: ...
+
 class FamilyDescription:
-    """A family of measures, with its tokens."""
+    """
+    A family of measures: one formula, and its variants.
+
+    A measure's name is a family's name followed by tokens, which choose the variant. `families`
+    lists all the families.
+
+    Examples:
+        >>> import similis
+        >>> cka = next(family for family in similis.families() if family.name == "cka")
+        >>> [token.spelling for token in cka.tokens if token.spelling.startswith("hsic=")]
+        ['hsic=gretton', 'hsic=lange', 'hsic=song', 'hsic=chun']
+        >>> dict(cka.aliases)["linear_CKA"]
+        'cka-kernel=linear-hsic=gretton-score'
+    """
 
     @property
-    def name(self) -> str: ...
+    def name(self) -> str:
+        """The word with which its measures' names begin."""
 
     @property
-    def summary(self) -> str: ...
+    def summary(self) -> str:
+        """What the family measures, in one line."""
 
     @property
-    def formula(self) -> str: ...
+    def formula(self) -> str:
+        """The family's formula, as plain text."""
 
     @property
-    def notes(self) -> str: ...
+    def equations(self) -> list[Equation]:
+        """
+        The formula for typesetting, as a list of short equations. Each has its `latex`, and an `explanation` of its symbols in Markdown.
+        """
 
     @property
-    def source(self) -> str: ...
+    def notes(self) -> str:
+        """How it behaves, when its value is undefined, and what it costs."""
 
     @property
-    def tokens(self) -> list[TokenDescription]: ...
+    def source(self) -> str:
+        """The authors and year to cite, or an empty string."""
 
     @property
-    def aliases(self) -> list[tuple[str, str]]: ...
+    def tokens(self) -> list[TokenDescription]:
+        """
+        The tokens that it takes, besides `prep` and `reverse`, which every family takes. Each has a `spelling`, a `meaning` and the flag `is_default`.
+        """
 
     @property
-    def examples(self) -> list[str]: ...
+    def aliases(self) -> list[tuple[str, str]]:
+        """
+        Other names that are accepted, as pairs of an alias and its canonical name.
+        """
 
     @property
-    def needs(self) -> str: ...
+    def examples(self) -> list[str]:
+        """
+        The canonical names of some of its measures. The first stands for the family in 'all'.
+        """
+
+    @property
+    def needs(self) -> str:
+        """
+        What it reads beyond two matrices. This is 'repeats' of each stimulus, steps in 'time', 'controls' to regress out, or an empty string.
+        """
 
     def __repr__(self) -> str: ...
 
@@ -303,11 +405,45 @@ def tested_rows(name: str, rows: int) -> list[list[int]]:
 
 def describe(name: str) -> Description:
     """
-    What a name means. A wrong one raises a ValueError that points at the token.
+    Say which number a measure's name stands for.
+
+    Use it to learn a measure's range and which way is closer, or whether two names mean the same.
+    It needs no data. The command `similis explain NAME` prints the same facts.
+
+    Args:
+        name: A measure's name in any spelling, an alias, or an id of the catalog.
+
+    Returns:
+        A `Description`, whose `name` is the canonical spelling.
+
+    Raises:
+        ValueError: If the name is not that of one measure. For a wrong token, the message points at
+            it and says what is allowed.
+
+    Examples:
+        >>> import similis
+        >>> similis.describe("cka").name
+        'cka-kernel=linear-hsic=gretton-score'
+        >>> similis.describe("linear_CKA").name == similis.describe("cka").name
+        True
+        >>> similis.describe("cka-distance=angular").direction
+        'lower'
     """
 
 def families() -> list[FamilyDescription]:
-    """Every family of measures."""
+    """
+    List the built-in families of measures.
+
+    Returns:
+        A `FamilyDescription` for each family, with related families next to each other.
+
+    Examples:
+        >>> import similis
+        >>> [family.name for family in similis.families()][:3]
+        ['cka', 'hsic', 'distance_correlation']
+        >>> [family.name for family in similis.families() if family.needs == "time"]
+        ['dsa', 'dsa_wasserstein']
+    """
 
 def common_tokens() -> list[TokenDescription]:
     """The tokens that every family takes."""
@@ -357,10 +493,12 @@ class Step:
     """One rule, and the name that it leads to."""
 
     @property
-    def rule(self) -> str: ...
+    def rule(self) -> str:
+        """What to do, in words."""
 
     @property
-    def name(self) -> str: ...
+    def name(self) -> str:
+        """The canonical name of the measure that this gives."""
 
     def __repr__(self) -> str: ...
 
@@ -368,10 +506,14 @@ class Derivation:
     """A chain of rules."""
 
     @property
-    def source(self) -> str: ...
+    def source(self) -> str:
+        """The canonical name or id at which it starts."""
 
     @property
-    def steps(self) -> list[Step]: ...
+    def steps(self) -> list[Step]:
+        """The rules, in the order in which they apply."""
+
+    def __repr__(self) -> str: ...
 
 class Conversion:
     @property
@@ -401,7 +543,32 @@ def unregister_measure(id: str) -> None: ...
 
 def derive(source: str, target: str) -> Derivation:
     """
-    The shortest chain of rules between two names; a ValueError says why there is none.
+    Find the steps that lead from one measure to another.
+
+    Many measures are related: one is the square root of another, or is the other applied to
+    transformed inputs. This finds the shortest chain of such rules. It needs no data. To apply the
+    chain to a value, use `convert`.
+
+    Args:
+        source: The name or id of the measure that you have.
+        target: The name or id of the measure that you want.
+
+    Returns:
+        A derivation with two fields. `source` is the canonical name at which the chain starts.
+        `steps` is a list, which is empty if both names mean the same measure. Each step has a `rule`,
+        which says in words what to do, and the `name` of the measure that this gives.
+
+    Raises:
+        ValueError: If a name is wrong, if it is the id of a registered function that claims no name,
+            or if no chain joins the two. The message then says why there is none.
+
+    Examples:
+        >>> import similis
+        >>> chain = similis.derive("distance_correlation", "cka-kernel=distance-distance=angular")
+        >>> for step in chain.steps:
+        ...     print(step.rule, "->", step.name)
+        square it -> cka-kernel=distance-hsic=gretton-score
+        take arccos s -> cka-kernel=distance-hsic=gretton-distance=angular
     """
 
 def derivation_of(id: str) -> Derivation | None: ...
@@ -656,6 +823,8 @@ def count_conditions(entries: int) -> int: ...
 def comparison_methods() -> list[MethodDescription]: ...
 
 def describe_method(method: str) -> MethodDescription: ...
+
+def reads_sigma_k(method: str) -> bool: ...
 
 def compare_rdms(first: Annotated[NDArray, dict(shape=(None, None), device='cpu', writable=False)], second: Annotated[NDArray, dict(shape=(None, None), device='cpu', writable=False)], method: str, sigma_k: Annotated[NDArray, dict(shape=(None, None), device='cpu', writable=False)] | None, drop_missing: bool, options: Options) -> Comparison: ...
 

@@ -5,7 +5,7 @@
 #include "catalog/registry.hpp"
 #include "engine/causes.hpp"
 #include "engine/checks.hpp"
-#include "engine/dominated.hpp"
+#include "engine/input_cautions.hpp"
 #include "engine/planner.hpp"
 #include "linalg/serial_blas.hpp"
 #include "representation/prep.hpp"
@@ -200,7 +200,7 @@ void run_group(const Group& group, const Measures& measures, const Layout& layou
     }
   }
   if (context.options().cautions)
-    caution_of_dominance(group.inputs, layout, measures, group.members, scores, causes, context);
+    caution_of_inputs(group.inputs, layout, measures, group.members, scores, causes, context);
 }
 
 /// Any matrix could be read as one trial, but only a design says that its rows are steps in time.

@@ -78,6 +78,7 @@ struct ShapeCount {
 struct GridShapes {
   std::vector<ShapeCount> rows;
   std::vector<ShapeCount> columns;
+  bool is_square = false;  ///< the columns are the rows' own inputs, which are reduced once
 };
 
 void count_shape(std::vector<ShapeCount>& counts, Shape shape) {
@@ -93,11 +94,19 @@ Cost grid_cost(const NamedMeasure& named, const GridShapes& shapes, const Shared
     return transposed ? Shape{shape.columns, shape.rows} : shape;
   };
   CallShape call{{}, shared, context};
-  for (const auto& [y, y_count] : shapes.columns) call.grid.add_inputs(prepared(y), y_count);
+  for (const auto& [y, y_count] : shapes.columns) {
+    if (shapes.is_square) {
+      call.grid.pairs += y_count;  // each with itself
+    } else {
+      call.grid.add_inputs(prepared(y), y_count);
+    }
+  }
   for (const auto& [x, x_count] : shapes.rows) {
     call.grid.add_inputs(prepared(x), x_count);
-    for (const auto& [y, y_count] : shapes.columns)
-      call.grid.add_pairs(prepared(x), prepared(y), x_count * y_count);
+    for (const auto& [y, y_count] : shapes.columns) {
+      const double partners = shapes.is_square ? (y_count - (x == y ? 1 : 0)) / 2 : y_count;
+      call.grid.add_pairs(prepared(x), prepared(y), x_count * partners);
+    }
   }
   Cost total{"", -1, 0};
   for (const auto& [x, x_count] : shapes.rows) {
@@ -146,11 +155,10 @@ Measures fit_to_memory(Measures measures, const Layout& layout, const Context& c
 
 std::vector<Plan> plan(const std::vector<Shape>& rows, const std::vector<Shape>& columns,
                        const std::vector<std::string>& measures, const Options& options) {
-  if (rows.empty() || columns.empty())
-    refuse("there is nothing to compare: a set of inputs is empty");
-  GridShapes shapes;
+  if (rows.empty()) refuse("there is nothing to compare: a set of inputs is empty");
+  GridShapes shapes{.rows = {}, .columns = {}, .is_square = columns.empty()};
   for (const Shape shape : rows) count_shape(shapes.rows, shape);
-  for (const Shape shape : columns) count_shape(shapes.columns, shape);
+  for (const Shape shape : shapes.is_square ? rows : columns) count_shape(shapes.columns, shape);
   Call call(options, 0);
   const Context context(call);
   const Budget& budget = *context.budget();

@@ -231,7 +231,7 @@ GridIntervals grid_intervals(const std::vector<Layer>& rows, const std::vector<L
                              const std::vector<std::string>& measures, const Resampling& resampling,
                              const Options& options) {
   const Layout layout(rows, columns);
-  const Measures found = find_measures(measures, layout.inputs());
+  const Measures found = find_measures(measures, layout.inputs(), options.controls);
   Call call(options, rough_operations(layout, found) * real(resampling.count));
   const Context context(call);
   const SubsetScores subsets(layout, found, resampling, context);

@@ -151,4 +151,6 @@ MethodDescription describe_method(std::string_view method) {
   return description_of(find_method(method));
 }
 
+bool reads_sigma_k(std::string_view method) { return find_method(method).reads_sigma(); }
+
 }  // namespace similis::rdm

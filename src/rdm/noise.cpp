@@ -175,8 +175,8 @@ Matrix training_precision(const Matrix& values, const Grouping& conditions, cons
         "noise is estimated without the test fold, but no condition is repeated in the rest; that "
         "needs at least 3 folds, or repeats within each of 2, and there are ",
         folds.sizes.size(),
-        ". Leave the noise out, or pass a precision from independent residuals "
-        "(prec_from_residuals)");
+        ". Leave the noise out, or take it from independent residuals: with prec_from_residuals, "
+        "or in a searchlight with residuals=");
   }
   const Matrix training = Matrix::of(rows.size(), values.columns(), context,
                                      [&](size_t i, size_t j) { return values(rows[i], j); });

@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -180,6 +181,14 @@ def test_an_interval_draws_the_same_rows_of_the_controls(register):
     found = similis.interval(X, Y, PARTIAL, controls=[Z], resamples=20)
     expected = similis.interval(np.hstack([Z, X]), Y, "plain/partial", resamples=20)
     assert found.standard_error == pytest.approx(expected.standard_error)
+
+
+def test_a_grid_of_all_has_error_bars_for_the_controlled_measures():
+    X, Y, controls = confounded()
+    with warnings.catch_warnings(action="ignore", category=similis.ScoreWarning):
+        grid = similis.pairwise([X], [Y], "all", controls=controls, resamples=5)
+    alone = similis.interval(X, Y, "partial_rsa", controls=controls, resamples=5)
+    assert grid.low[grid.measures.index(similis.describe("partial_rsa").name), 0, 0] == alone.low
 
 
 def test_all_takes_them_only_with_controls():

@@ -209,3 +209,9 @@ def test_a_run_that_is_killed_at_random_resumes_to_the_same_result(tmp_path):
             break
     assert finished[0] < 0
     assert (tmp_path / "killed.csv").read_bytes() == expected
+
+
+def test_a_plan_counts_the_inputs_of_a_square_grid_once():
+    X, Y = np.zeros((2, 1000, 700))
+    assert similis.plan([X])[0].route == "products of columns"
+    assert similis.plan([X], [Y])[0].route == "tiles of the Gram matrices"

@@ -84,7 +84,7 @@ def compare(
     stacks = list(map(read_rdms, sources, keywords))
     theirs = as_stack(stacks[-1], sources[-1])
     (ours,) = in_order(theirs.conditions, [as_stack(stacks[0], first)], may_drop=drop_missing)
-    sigma = as_sigma(sigma_k and read_covariance(sigma_k), theirs.conditions)
+    sigma = as_sigma(sigma_k and read_covariance(sigma_k), theirs.conditions, *names)
     rows, across = (display_names(rdms.rdm_descriptors) for rdms in (stacks[0], stacks[-1]))
     scores = Scores(np.empty((len(names), len(rows), len(across))), names, rows, across)
     for name, table in zip(names, scores.values, strict=True):

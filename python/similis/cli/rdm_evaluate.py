@@ -179,7 +179,8 @@ def evaluate(
         print(result.summary(remarks=False))
         if len(names) > 1:
             print()
-            print_table("p of each difference, not corrected", pairwise, names, names)
+            title = "p of each difference, not corrected"
+            print_table(title, pairwise, names, names, are_p_values=True)
     tell_remarks(result.undefined, result.cautions)
 
 

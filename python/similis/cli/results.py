@@ -46,5 +46,6 @@ def deliver(
             if scores.corrected_p_values is not None:
                 title = f"p, from {scores.permutations} permutations and corrected over the grid"
                 print()
-                print_table(title, scores.corrected_p_values[k], scores.rows, scores.columns)
+                p_values = scores.corrected_p_values[k]
+                print_table(title, p_values, scores.rows, scores.columns, are_p_values=True)
     tell_remarks(scores.undefined, scores.cautions)

@@ -26,7 +26,15 @@ from similis.io.tables.numbers import to_number
 from similis.io.tables.sheet import DELIMITERS, Sheet, read_lines
 from similis.io.tables.writing import from_text_cell, write_table
 from similis.results.origin import Origin
-from similis.results.remarks import Cause, Labels, Reason, Remark, Remarks, as_remarks, causes_of
+from similis.results.remarks import (
+    Cause,
+    GridLabels,
+    Reason,
+    Remark,
+    Remarks,
+    as_remarks,
+    causes_of,
+)
 from similis.results.scores import Scores, canonical
 
 TABLE_FORMAT = 1
@@ -87,7 +95,7 @@ def json_pieces(scores: Scores) -> Iterator[str]:
     for key, array in scores.arrays().items():
         yield f', "{key}s": '
         yield from _json_array(map(_json_rows, array))
-    labels = Labels(scores.measures, scores.rows, scores.columns)
+    labels = GridLabels(scores.measures, scores.rows, scores.columns)
     for key, remarks in lists.items():
         yield f', "{key}": '
         if by_cause:
@@ -103,7 +111,7 @@ def as_json(scores: Scores) -> str:
 
 def _notes(scores: Scores) -> Iterator[str]:
     """The note of each cell in turn."""
-    labels = Labels(scores.measures, scores.rows, scores.columns)
+    labels = GridLabels(scores.measures, scores.rows, scores.columns)
     places = {measure: k for k, measure in enumerate(scores.measures)}
     notes = np.full((len(places), len(scores.rows) * len(scores.columns)), "", object)
     for remarks in (scores.cautions, scores.undefined):
@@ -136,7 +144,7 @@ def save_scores(scores: Scores, path: PathLike) -> None:
         stream.writelines(json_pieces(scores))
 
 
-def _read_causes(entries: list[dict[str, Any]], labels: Labels) -> MutableSequence[Remark]:
+def _read_causes(entries: list[dict[str, Any]], labels: GridLabels) -> MutableSequence[Remark]:
     causes = []
     for entry in entries:
         cells = np.sort(np.array(entry["cells"], np.int64))
@@ -162,7 +170,7 @@ def _read_json(path: Path) -> Scores:
     if any(array.shape != (len(measures), len(rows), len(columns)) for array in arrays.values()):
         raise ValueError(f"values of shape {values.shape} do not fit its measures and labels")
     undefined, cautions = (
-        _read_causes(document[key], Labels(measures, rows, columns))
+        _read_causes(document[key], GridLabels(measures, rows, columns))
         if document["format"] >= 2
         else [Remark(**entry) for entry in document[key]]
         for key in _KINDS

@@ -66,12 +66,16 @@ def print_table(
     rows: list[str],
     columns: list[str],
     ends: Iterable[Iterable[float]] | None = None,
+    *,
+    are_p_values: bool = False,
 ) -> None:
     """With `ends`, each cell is a range from its value to its end."""
     largest = max((abs(x) for line in values for x in line if math.isfinite(x)), default=0)
-    style = ".4f" if largest == 0 or 0.001 <= largest < 1e5 else ".3e"
+    style = ".4f" if are_p_values or largest == 0 or 0.001 <= largest < 1e5 else ".3e"
 
     def spell(*cell: float) -> str:
+        if are_p_values and cell[0] < 0.0001:
+            return "<0.0001"
         return "undefined" if math.isnan(cell[0]) else " to ".join(format(x, style) for x in cell)
 
     tables = [values] if ends is None else [values, ends]

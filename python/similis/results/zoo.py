@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from similis import _core
 from similis.results.map import Map
 from similis.results.origin import methods_paragraph
-from similis.results.remarks import Labels, as_remarks, causes_of, with_summary
+from similis.results.remarks import GridLabels, as_remarks, causes_of, with_summary
 from similis.results.scores import Scores, canonical
 
 if TYPE_CHECKING:
@@ -126,7 +126,7 @@ class Zoo:
         )
         found.origins = layers.origins
         owner = np.repeat(np.arange(len(names)), list(map(len, self.models.values())))
-        labels = Labels(layers.measures, layers.rows, layers.columns)
+        labels = GridLabels(layers.measures, layers.rows, layers.columns)
         undefined, cautions = [], []
         for remarks in (layers.undefined, layers.cautions):
             for cause in causes_of(remarks, labels, _core.RemarkKind.caution):
@@ -136,7 +136,9 @@ class Zoo:
                 undefined.append(cause._replace(cells=pairs[is_nan]))
                 cautions.append(cause._replace(cells=pairs[~is_nan]))
         found.undefined, found.cautions = (
-            as_remarks((c for c in causes if c.cells.size), Labels(layers.measures, names, names))
+            as_remarks(
+                (c for c in causes if c.cells.size), GridLabels(layers.measures, names, names)
+            )
             for causes in (undefined, cautions)
         )
         return found

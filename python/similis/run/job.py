@@ -149,6 +149,8 @@ class Job:
     def plan(self) -> list[_core.Plan]:
         """From the shapes alone, so each control is a stand-in without entries."""
         rows, columns = ([given.shape for given in side] for side in (self.rows, self.columns))
+        if [k.identity for k in self.rows] == [k.identity for k in self.columns]:
+            columns = []  # a grid of inputs with themselves
         empty = [(k.name, open_matrix(np.empty((0, 0)), "features", False)) for k in self.controls]
         return _core.plan(
             rows, columns, self.measures, self.options.for_core().with_controls(empty)

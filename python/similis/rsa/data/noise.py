@@ -14,32 +14,37 @@ from similis.rsa._descriptors import (
     numbers_of,
     sorted_groups,
 )
+from similis.rsa._docstrings import filling
 from similis.rsa._estimated import note, precision_key
-from similis.rsa._shared_sections import shared_sections
 from similis.rsa.data._dataset import as_dataset
 
-_noise_estimate = shared_sections(
+_noise_estimate = filling(
     {
-        "residuals": "Rows × channels, such as the residuals of a first-level model, or a list of "
-        "such arrays. Each column's mean is removed first.",
-        "dataset": "A `Dataset`, or a list of them. Conditions may have unequal numbers of rows.",
-        "obs_desc": "The observation descriptor that names each row's condition.",
-        "dof": "The degrees of freedom. By default, the number of rows less the number of means "
-        "that were removed from each channel. For a list of inputs, one for all or one for each.",
-        "method": '"full" is the sample covariance, and "diag" keeps only its diagonal. '
-        '"shrinkage_diag" blends the two (after Schäfer and Strimmer, 2005). "shrinkage_eye" '
-        "blends the full one with a multiple of the identity (Ledoit and Wolf, 2004).",
-        "as_vector": 'With "diag", return only the diagonal, so that no large matrix is formed. '
-        "`calc_rdm` takes a precision in that form too.",
-    },
-    """
-    Returns:
-        An array of channels × channels, or its diagonal. A list of inputs gives a list of them.
+        "residuals": """
+residuals: Rows × channels, such as the residuals of a first-level model, or a list of such
+    arrays. Each column's mean is removed first.""",
+        "dataset": """
+dataset: A `Dataset`, or a list of them. Conditions may have unequal numbers of rows.""",
+        "obs_desc": """
+obs_desc: The observation descriptor that names each row's condition.""",
+        "dof": """
+dof: The degrees of freedom. By default, the number of rows less the number of means that
+    were removed from each channel. For a list of inputs, one for all or one for each.""",
+        "method": """
+method: "full" is the sample covariance, and "diag" keeps only its diagonal.
+    "shrinkage_diag" blends the two (after Schäfer and Strimmer, 2005). "shrinkage_eye"
+    blends the full one with a multiple of the identity (Ledoit and Wolf, 2004).""",
+        "as_vector": """
+as_vector: With "diag", return only the diagonal, so that no large matrix is formed.
+    `calc_rdm` takes a precision in that form too.""",
+        "outcome": """
+Returns:
+    An array of channels × channels, or its diagonal. A list of inputs gives a list of them.
 
-    Raises:
-        ValueError: An argument is invalid, the data hold NaN, or there are no repeated rows to
-            estimate from. A precision also needs a covariance that is not singular.
-    """,
+Raises:
+    ValueError: An argument is invalid, the data hold NaN, or there are no repeated rows to
+        estimate from. A precision also needs a covariance that is not singular.""",
+    }
 )
 
 
@@ -87,6 +92,11 @@ def cov_from_residuals(
 
     .. math:: (1 - \gamma) S + \gamma T, \qquad 0 \le \gamma \le 1
 
+    Args:
+        {residuals, dof, method, as_vector}
+
+    {outcome}
+
     Examples:
         >>> from similis import rsa
         >>> residuals = [[1, 2], [-1, -2], [0, 0]]
@@ -104,6 +114,11 @@ def prec_from_residuals(
 
     `calc_rdm` takes it as `noise`. It suits crossnobis if the residuals are independent of the
     patterns, as those of a first-level model are.
+
+    Args:
+        {residuals, dof, method, as_vector}
+
+    {outcome}
 
     Examples:
         >>> from similis import rsa
@@ -128,6 +143,11 @@ def cov_from_measurements(
     The residuals are each row less the mean of its condition, and `cov_from_residuals` gives the
     formula. `cov_from_unbalanced` is another name for this function.
 
+    Args:
+        {dataset, obs_desc, dof, method, as_vector}
+
+    {outcome}
+
     Examples:
         >>> from similis import rsa
         >>> data = rsa.data.Dataset([[1], [3], [11], [13]], None, {"stimulus": list("aabb")})
@@ -151,6 +171,11 @@ def prec_from_measurements(
     It suits the Mahalanobis distance. Do not use it for crossnobis of the same dataset: it has seen
     every fold, which biases all distances upwards. Give `calc_rdm` the name of the method as
     `noise` instead. `prec_from_unbalanced` is another name for this function.
+
+    Args:
+        {dataset, obs_desc, dof, method, as_vector}
+
+    {outcome}
 
     Examples:
         >>> from similis import rsa

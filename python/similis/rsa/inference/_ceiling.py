@@ -33,7 +33,7 @@ def pool_rdm(rdms: Any, method: str = "cosine", sigma_k: Any = None) -> RDMs:
         [[1.0, 2.5, 2.5]]
     """
     data = as_rdms(rdms)
-    sigma = as_sigma(sigma_k, conditions_of(data, "the RDMs"))
+    sigma = as_sigma(sigma_k, conditions_of(data, "the RDMs"), method)
     pooled = _core.pool(data.dissimilarities, method, sigma)
     return altered(data, dissimilarities=pooled[None], rdm_descriptors={})
 
@@ -67,6 +67,6 @@ def boot_noise_ceiling(
     """
     data = as_rdms(rdms)
     groups = subject_numbers(data.rdm_descriptors, rdm_descriptor)
-    sigma = as_sigma(sigma_k, conditions_of(data, "the RDMs"))
+    sigma = as_sigma(sigma_k, conditions_of(data, "the RDMs"), method)
     found = _core.noise_ceiling(data.dissimilarities, method, groups, sigma)
     return found.lower, found.upper

@@ -74,7 +74,7 @@ def crossval(
     """
     data, fitted = as_rdms(rdms), with_fitters(models, fitter)
     name = _core.describe_method(method).name
-    sigma = as_sigma(sigma_k, conditions_of(data, "the data", labels))
+    sigma = as_sigma(sigma_k, conditions_of(data, "the data", labels), method)
     folds = locate_sets(data, train_set, test_set, pattern_descriptor)
     trainees = [
         Trainee(model, own, data, method, pattern_descriptor, sigma, labels)

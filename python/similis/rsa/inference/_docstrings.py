@@ -1,6 +1,7 @@
 """Text that the docstrings of the evaluations share."""
 
-from similis.rsa.model._docstrings import COMMON_TEXTS, filling
+from similis.rsa._docstrings import filling
+from similis.rsa.model._docstrings import COMMON_TEXTS
 
 _TEXTS = {
     "models": """

@@ -203,7 +203,7 @@ def call_core(
     settings = _core_settings(rdms, subjects, scheme, extras)
     labels, drop_missing = extras.get("labels"), extras.get("drop_missing", False)
     conditions = conditions_of(rdms, "the data", labels)
-    sigma = as_sigma(extras.get("sigma_k"), conditions)
+    sigma = as_sigma(extras.get("sigma_k"), conditions, method)
     given = list(zip(models.listed, models.for_core, models.fitters, strict=True))
     stacks = [_stack(model, own.basis, labels) for model, own, _ in given if own]
     bases = iter(in_order(conditions, stacks, may_drop=drop_missing))

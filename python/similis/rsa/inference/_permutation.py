@@ -97,7 +97,7 @@ def permutation_test(
         method,
         count,
         check_count(seed, "seed"),
-        as_sigma(sigma_k, conditions),
+        as_sigma(sigma_k, conditions, method),
         orders,
         RunOptions(threads).with_groups(groups).for_core(),
     )

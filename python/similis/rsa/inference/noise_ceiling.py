@@ -54,7 +54,7 @@ def cv_noise_ceiling(
         [0.956, 0.975]
     """
     data = as_rdms(rdms)
-    sigma = as_sigma(sigma_k, conditions_of(data, "the RDMs"))
+    sigma = as_sigma(sigma_k, conditions_of(data, "the RDMs"), method)
     folds = locate_sets(
         data, test_set if ceil_set is None else ceil_set, test_set, pattern_descriptor
     )

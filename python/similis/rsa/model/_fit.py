@@ -95,7 +95,7 @@ class FitTask:
         if found.positions is not None:
             self.places = self.places[found.positions]
         self.used = matching(take(patterns, self.places), by, listed) if listed else []
-        self.sigma = as_sigma(sigma_k, conditions)
+        self.sigma = as_sigma(sigma_k, conditions, method)
 
     def _count_predicted(self) -> int:
         return _core.count_conditions(len(prediction(self.model, np.ones(self.model.n_param))))

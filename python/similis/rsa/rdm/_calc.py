@@ -3,79 +3,93 @@
 from typing import Any
 
 from similis import _core
-from similis.rsa._shared_sections import shared_sections
+from similis.rsa._docstrings import filling
 from similis.rsa.data._dataset import as_dataset
 from similis.rsa.rdm._estimation import Estimation, Recipe, for_each_dataset
 from similis.rsa.rdm._rdms import RDMs, rdms_from_dict
 from similis.run.options import make_options
 
 ARGUMENTS = {
-    "dataset": "A `Dataset`, or a list of them for one RDM each. A condition that one dataset of a "
-    "list lacks has NaN in its pairs there.",
-    "method": '"euclidean" (squared, and divided by the number of channels), "correlation", '
-    '"mahalanobis", "crossnobis", "poisson" or "poisson_cv".',
-    "descriptor": "The observation descriptor that names each row's condition. With None, each "
-    "row is a condition of its own, which the cross-validated methods of `calc_rdm` do not allow.",
-    "noise": "For mahalanobis and crossnobis, the precision (inverse covariance) of the noise "
-    "between channels, or its diagonal. None stands for the identity. A list of arrays has one for "
-    "each fold of crossnobis, in sorted order, or for each dataset of a list. The name "
-    '"diag", "shrinkage_diag", "shrinkage_eye" or "full" estimates it from the dataset. Crossnobis '
-    "does that without the test fold, which needs 3 folds, or repeats within each of 2.",
-    "cv_descriptor": "For crossnobis and poisson_cv, the observation descriptor that names each "
-    "row's fold, such as its run. With None, a condition's k-th row is in fold k.",
-    "prior_lambda": "For the Poisson methods, the rate that every count is drawn towards.",
-    "prior_weight": "The weight of that rate, where the mean count has the weight 1.",
-    "remove_mean": "Whether to subtract from each row its mean over channels first. It has no "
-    "effect on the correlation and Poisson methods.",
+    "dataset": """
+dataset: A `Dataset`, or a list of them for one RDM each. A condition that one dataset of a
+    list lacks has NaN in its pairs there.""",
+    "method": """
+method: "euclidean" (squared, and divided by the number of channels), "correlation",
+    "mahalanobis", "crossnobis", "poisson" or "poisson_cv".""",
+    "descriptor": """
+descriptor: The observation descriptor that names each row's condition. With None, each row
+    is a condition of its own, which the cross-validated methods of `calc_rdm` do not allow.""",
+    "noise": """
+noise: For mahalanobis and crossnobis, the precision (inverse covariance) of the noise
+    between channels, or its diagonal. None stands for the identity. A list of arrays has
+    one for each fold of crossnobis, in sorted order, or for each dataset of a list. The
+    name "diag", "shrinkage_diag", "shrinkage_eye" or "full" estimates it from the dataset.
+    Crossnobis does that without the test fold, which needs 3 folds, or repeats within each
+    of 2.""",
+    "cv_descriptor": """
+cv_descriptor: For crossnobis and poisson_cv, the observation descriptor that names each
+    row's fold, such as its run. With None, a condition's k-th row is in fold k.""",
+    "prior_lambda": """
+prior_lambda: For the Poisson methods, the rate that every count is drawn towards.""",
+    "prior_weight": """
+prior_weight: The weight of that rate, where the mean count has the weight 1.""",
+    "remove_mean": """
+remove_mean: Whether to subtract from each row its mean over channels first. It has no
+    effect on the correlation and Poisson methods.""",
 }
-_estimator = shared_sections(
-    ARGUMENTS,
-    """
-    Returns:
-        `RDMs` with one RDM for each dataset. Conditions are sorted by label, so "c10" comes before
-        "c2". Those that only a later dataset has come last.
-
-    Raises:
-        ValueError: An argument is invalid, a descriptor does not exist, or a measurement is above
-            1e100 in size. Depending on the method, also: there is only one fold, a fold lacks a
-            condition, the noise cannot be estimated, or a Poisson rate is not positive.
-
-    Warns:
-        UndefinedWarning: A condition's pairs are NaN, because its rows hold NaN or because it has
-            no correlation.
-        ScoreWarning: Crossnobis got a precision that was estimated from these same measurements.
-        InputWarning: `noise` or `cv_descriptor` was given to a method that ignores it.
-    """,
-)
-_unbalanced = shared_sections(
+_estimator = filling(
     ARGUMENTS
     | {
-        "noise": "For mahalanobis and crossnobis, the precision (inverse covariance) of the noise "
-        "between channels, or its diagonal. A list of arrays has one for each dataset. A name, "
-        'such as "shrinkage_diag", estimates it and allows no NaN. The folds and the formula are '
-        "then those of `calc_rdm`, over the folds that can test each pair.",
-        "cv_descriptor": "The observation descriptor that names each row's fold. With any method, "
-        "pairs of rows from one fold are left out. With None, crossnobis and poisson_cv take each "
-        "row as a fold.",
-        "weighting": '"number" weights a pair of rows by the number of channels that both have, '
-        'and "equal" weights all alike.',
-        "enforce_same": "Accepted for rsatoolbox's scripts, and has no effect.",
-        "progress_bar": "Accepted for rsatoolbox's scripts, and has no effect.",
-    },
-    """
-    Returns:
-        `RDMs` with one RDM for each dataset. Conditions keep their order of first appearance. An
-        entry is NaN if one of its three means has no pair of rows.
+        "outcome": """
+Returns:
+    `RDMs` with one RDM for each dataset. Conditions are sorted by label, so "c10" comes before
+    "c2". Those that only a later dataset has come last.
 
-    Raises:
-        ValueError: An argument is invalid, a descriptor does not exist, the noise cannot be
-            estimated, or a Poisson rate is not positive.
+Raises:
+    ValueError: An argument is invalid, a descriptor does not exist, or a measurement is above
+        1e100 in size. Depending on the method, also: there is only one fold, a fold lacks a
+        condition, the noise cannot be estimated, or a Poisson rate is not positive.
 
-    Warns:
-        UndefinedWarning: A flat pattern has no correlation, so its condition's pairs are NaN.
-        ScoreWarning: The precision was estimated from the measurements that are cross-validated.
-        InputWarning: `noise` was given to a method that ignores it.
-    """,
+Warns:
+    UndefinedWarning: A condition's pairs are NaN, because its rows hold NaN or because it has
+        no correlation.
+    ScoreWarning: Crossnobis got a precision that was estimated from these same measurements.
+    InputWarning: `noise` or `cv_descriptor` was given to a method that ignores it.""",
+    }
+)
+_unbalanced = filling(
+    ARGUMENTS
+    | {
+        "noise": """
+noise: For mahalanobis and crossnobis, the precision (inverse covariance) of the noise
+    between channels, or its diagonal. A list of arrays has one for each dataset. A name,
+    such as "shrinkage_diag", estimates it and allows no NaN. The folds and the formula are
+    then those of `calc_rdm`, over the folds that can test each pair.""",
+        "cv_descriptor": """
+cv_descriptor: The observation descriptor that names each row's fold. With any method, pairs
+    of rows from one fold are left out. With None, crossnobis and poisson_cv take each row
+    as a fold.""",
+        "weighting": """
+weighting: "number" weights a pair of rows by the number of channels that both have, and
+    "equal" weights all alike.""",
+        "enforce_same": """
+enforce_same: Accepted for rsatoolbox's scripts, and has no effect.""",
+        "progress_bar": """
+progress_bar: Accepted for rsatoolbox's scripts, and has no effect.""",
+        "outcome": """
+Returns:
+    `RDMs` with one RDM for each dataset. Conditions keep their order of first appearance. An
+    entry is NaN if one of its three means has no pair of rows.
+
+Raises:
+    ValueError: An argument is invalid, a descriptor does not exist, the noise cannot be
+        estimated, or a Poisson rate is not positive.
+
+Warns:
+    UndefinedWarning: A flat pattern has no correlation, so its condition's pairs are NaN.
+    ScoreWarning: The precision was estimated from the measurements that are cross-validated.
+    InputWarning: `noise` was given to a method that ignores it.""",
+    }
 )
 
 
@@ -111,6 +125,12 @@ def calc_rdm(
     `calc_rdm_correlation`, `calc_rdm_mahalanobis`, `calc_rdm_crossnobis`, `calc_rdm_poisson` and
     `calc_rdm_poisson_cv`. For folds that lack conditions, or rows with NaN, use
     `calc_rdm_unbalanced`.
+
+    Args:
+        {dataset, method, descriptor, noise, cv_descriptor, prior_lambda, prior_weight}
+        {remove_mean}
+
+    {outcome}
 
     Examples:
         >>> from similis import rsa
@@ -152,6 +172,12 @@ def calc_rdm_unbalanced(
     For "euclidean" the similarity is the rows' product per channel. On balanced data the entries
     are those of `calc_rdm`, except for the correlation and Poisson methods.
 
+    Args:
+        {dataset, method, descriptor, noise, cv_descriptor, prior_lambda, prior_weight}
+        {weighting, enforce_same, progress_bar}
+
+    {outcome}
+
     Examples:
         >>> import numpy as np
         >>> from similis import rsa
@@ -180,6 +206,11 @@ def calc_rdm_euclidean(
 
     Despite the name, no root is taken.
 
+    Args:
+        {dataset, descriptor, remove_mean}
+
+    {outcome}
+
     Examples:
         >>> from similis import rsa
         >>> points = rsa.data.Dataset([[0, 0], [3, 4]])  # they are 5 apart
@@ -198,6 +229,11 @@ def calc_rdm_correlation(dataset: Any, descriptor: str | None = None) -> RDMs:
     .. math:: d_{ij} = 1 - \operatorname{corr}(\mu_i, \mu_j)
 
     It ignores each pattern's mean and size. A pattern that is the same in all channels gets NaN.
+
+    Args:
+        {dataset, descriptor}
+
+    {outcome}
 
     Examples:
         >>> from similis import rsa
@@ -218,6 +254,11 @@ def calc_rdm_mahalanobis(
     :math:`N` the noise precision, and :math:`P` channels:
 
     .. math:: d_{ij} = \frac{(\mu_i - \mu_j)^\top N (\mu_i - \mu_j)}{P}
+
+    Args:
+        {dataset, descriptor, noise, remove_mean}
+
+    {outcome}
 
     Examples:
         >>> from similis import rsa
@@ -248,6 +289,11 @@ def calc_rdm_crossnobis(
     There are :math:`F` folds and :math:`P` channels, and :math:`N` is the noise precision. Given
     one precision for each fold, the mean runs over pairs of folds, and each pair uses the inverse
     of the mean of its two covariances.
+
+    Args:
+        {dataset, descriptor, noise, cv_descriptor, remove_mean}
+
+    {outcome}
 
     Examples:
         >>> from similis import rsa
@@ -280,6 +326,11 @@ def calc_rdm_poisson(
         d_{ij} = \frac{(\lambda_i - \lambda_j) \cdot (\ln \lambda_i - \ln \lambda_j)}{P},
         \qquad \lambda_i = \frac{\mu_i + w \lambda_0}{1 + w}
 
+    Args:
+        {dataset, descriptor, prior_lambda, prior_weight}
+
+    {outcome}
+
     Examples:
         >>> from similis import rsa
         >>> rsa.rdm.calc_rdm_poisson(rsa.data.Dataset([[1], [4]])).dissimilarities.round(3).tolist()
@@ -305,6 +356,11 @@ def calc_rdm_poisson_cv(
     .. math::
         d_{ij} = \frac{1}{FP} \sum_{f=1}^{F}
         (\lambda_{i,-f} - \lambda_{j,-f}) \cdot (\ln \lambda_{i,f} - \ln \lambda_{j,f})
+
+    Args:
+        {dataset, descriptor, prior_lambda, prior_weight, cv_descriptor}
+
+    {outcome}
 
     Examples:
         >>> from similis import rsa

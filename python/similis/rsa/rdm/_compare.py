@@ -7,42 +7,48 @@ from numpy.typing import NDArray
 
 from similis import _core
 from similis.results.warnings import UndefinedWarning, warn
-from similis.rsa._shared_sections import shared_sections
+from similis.rsa._docstrings import filling
 from similis.rsa.rdm._conditions import as_sigma, as_stack, in_order
 from similis.run.options import make_options
 
 Table = NDArray[np.float64]
 
-_comparison = shared_sections(
+_comparison = filling(
     {
-        "rdm1": "`RDMs`, a square data frame with labels, or an array: the m entries of one RDM, "
-        "a stack of shape (k, m), or matrices of shape (k, n, n). Pass one matrix D as `D[None]`.",
-        "rdm2": "The RDMs to compare them with, in any of those forms. Conditions are matched by "
-        "label if both stacks have labels, and otherwise by position.",
-        "method": "The name of the comparison, from the list above.",
-        "sigma_k": "The covariance of the noise between conditions, or its diagonal, in the order "
-        "of `rdm2`. None stands for the identity. Only cosine_cov, corr_cov and neg_riem_dist "
-        "read it.",
-        "labels": "The pattern descriptor to match conditions by, or False to pair them by "
-        "position. By default, the first descriptor in which the two have labels in common.",
-        "drop_missing": "An entry that is NaN in any RDM is always dropped from its whole stack. "
-        "If this is set, it is dropped from the other stack too, and so is a condition that only "
-        "one stack has.",
-        "threads": "How many threads to use. By default, one for each core that the job may use.",
-    },
-    """
-    Returns:
-        An array with a row for each RDM of `rdm1` and a column for each RDM of `rdm2`.
+        "rdm1": """
+rdm1: `RDMs`, a square data frame with labels, or an array: the m entries of one RDM, a
+    stack of shape (k, m), or matrices of shape (k, n, n). Pass one matrix D as `D[None]`.""",
+        "rdm2": """
+rdm2: The RDMs to compare them with, in any of those forms. Conditions are matched by label
+    if both stacks have labels, and otherwise by position.""",
+        "method": """
+method: The name of the comparison, from the list above.""",
+        "sigma_k": """
+sigma_k: The covariance of the noise between conditions, or its diagonal, in the order of
+    `rdm2`. None stands for the identity. Only cosine_cov, corr_cov and neg_riem_dist read
+    it.""",
+        "labels": """
+labels: The pattern descriptor to match conditions by, or False to pair them by position. By
+    default, the first descriptor in which the two have labels in common.""",
+        "drop_missing": """
+drop_missing: An entry that is NaN in any RDM is always dropped from its whole stack. If
+    this is set, it is dropped from the other stack too, and so is a condition that only one
+    stack has.""",
+        "threads": """
+threads: How many threads to use. By default, one for each core that the job may use.""",
+        "outcome": """
+Returns:
+    An array with a row for each RDM of `rdm1` and a column for each RDM of `rdm2`.
 
-    Raises:
-        ValueError: An argument is invalid or holds infinity, or the two stacks differ in their
-            conditions or in the entries that they miss.
+Raises:
+    ValueError: An argument is invalid or holds infinity, or the two stacks differ in their
+        conditions or in the entries that they miss.
 
-    Warns:
-        UndefinedWarning: The method cannot score some RDM, whose own cells are then 0 or NaN.
-        InputWarning: Conditions were reordered or dropped, or the stacks share no label.
-        UserWarning: A matrix is not symmetric, or its diagonal is not 0.
-    """,
+Warns:
+    UndefinedWarning: The method cannot score some RDM, whose own cells are then 0 or NaN.
+    InputWarning: Conditions were reordered or dropped, or the stacks share no label.
+    UserWarning: A matrix is not symmetric, or its diagonal is not 0.""",
+    }
 )
 
 
@@ -76,6 +82,11 @@ def compare(
 
     Higher is closer, except for "bures_metric" and "euclidean".
 
+    Args:
+        {rdm1, rdm2, method, sigma_k, labels, drop_missing, threads}
+
+    {outcome}
+
     Examples:
         >>> from similis import rsa
         >>> models = [[1, 2, 3], [3, 2, 1]]  # two RDMs of three conditions
@@ -85,7 +96,7 @@ def compare(
     """
     second, conditions = as_stack(rdm2, "rdm2", labels)
     (first,) = in_order(conditions, [as_stack(rdm1, "rdm1", labels)], may_drop=drop_missing)
-    sigma = as_sigma(sigma_k, conditions)
+    sigma = as_sigma(sigma_k, conditions, method)
     found = _core.compare_rdms(first, second, method, sigma, drop_missing, make_options(threads))
     table, faults = found.scores, found.degenerate
     if faults:
@@ -108,6 +119,11 @@ def compare_cosine(rdm1: Any, rdm2: Any) -> Table:
     It needs entries whose zero means "no difference", as those of crossnobis do. An RDM that is all
     zero gets 0.
 
+    Args:
+        {rdm1, rdm2}
+
+    {outcome}
+
     Examples:
         >>> from similis import rsa
         >>> rsa.rdm.compare_cosine([1, 2, 3], [[2, 4, 6], [11, 12, 13]]).round(3)
@@ -126,6 +142,11 @@ def compare_correlation(rdm1: Any, rdm2: Any) -> Table:
         \frac{(x - \bar x) \cdot (y - \bar y)}{\lVert x - \bar x \rVert \, \lVert y - \bar y \rVert}
 
     It ignores the scale of an RDM, and a constant added to all its entries. A constant RDM gets 0.
+
+    Args:
+        {rdm1, rdm2}
+
+    {outcome}
 
     Examples:
         >>> from similis import rsa
@@ -146,6 +167,11 @@ def compare_spearman(rdm1: Any, rdm2: Any) -> Table:
     Tied entries share their mean rank. That favours models that predict ties, which
     `compare_rho_a` does not. A constant RDM gets 0.
 
+    Args:
+        {rdm1, rdm2}
+
+    {outcome}
+
     Examples:
         >>> from similis import rsa
         >>> rsa.rdm.compare_spearman([1, 2, 3], [[1, 4, 9], [0, 1, 1]]).round(3)
@@ -164,6 +190,11 @@ def compare_rho_a(rdm1: Any, rdm2: Any) -> Table:
 
     Tied entries share their mean rank. A model gains nothing by predicting ties, and cannot reach 1
     if it does. A constant RDM gets 0.
+
+    Args:
+        {rdm1, rdm2}
+
+    {outcome}
 
     Examples:
         >>> from similis import rsa
@@ -187,6 +218,11 @@ def compare_kendall_tau(rdm1: Any, rdm2: Any) -> Table:
     A constant RDM gets NaN. This function is tau-b in rsatoolbox's code too, although its guide
     says tau-a. For tau-a, call `compare_kendall_tau_a`.
 
+    Args:
+        {rdm1, rdm2}
+
+    {outcome}
+
     Examples:
         >>> from similis import rsa
         >>> rsa.rdm.compare_kendall_tau([1, 2, 3], [[1, 4, 9], [0, 1, 1]]).round(3)
@@ -207,6 +243,11 @@ def compare_kendall_tau_a(rdm1: Any, rdm2: Any) -> Table:
         \sum_{a<b} \operatorname{sign}(x_a - x_b) \operatorname{sign}(y_a - y_b)
 
     A model gains nothing by predicting ties. A constant RDM gets 0.
+
+    Args:
+        {rdm1, rdm2}
+
+    {outcome}
 
     Examples:
         >>> from similis import rsa
@@ -229,6 +270,11 @@ def compare_bures_similarity(rdm1: Any, rdm2: Any) -> Table:
         {\sqrt{\operatorname{tr} K_x \operatorname{tr} K_y}}
 
     An RDM that is all zero gets NaN. Only whole conditions may be missing.
+
+    Args:
+        {rdm1, rdm2}
+
+    {outcome}
 
     Examples:
         >>> from similis import rsa
@@ -253,6 +299,11 @@ def compare_bures_metric(rdm1: Any, rdm2: Any) -> Table:
 
     Only whole conditions may be missing.
 
+    Args:
+        {rdm1, rdm2}
+
+    {outcome}
+
     Examples:
         >>> from similis import rsa
         >>> near, far = [1, 4, 1], [9, 36, 9]  # points at −1, 0, 1 and at −3, 0, 3
@@ -276,6 +327,11 @@ def compare_cosine_cov_weighted(rdm1: Any, rdm2: Any, sigma_k: Any = None) -> Ta
     :math:`C` has the row :math:`e_i - e_j` for each pair of conditions, :math:`\Sigma` is
     `sigma_k`, and :math:`\circ` multiplies entry by entry. For squared Euclidean distances and no
     `sigma_k`, the result is linear CKA. An RDM that is all zero gets 0.
+
+    Args:
+        {rdm1, rdm2, sigma_k}
+
+    {outcome}
 
     Examples:
         >>> import numpy as np, similis
@@ -302,6 +358,11 @@ def compare_correlation_cov_weighted(rdm1: Any, rdm2: Any, sigma_k: Any = None) 
 
     A constant RDM gets 0.
 
+    Args:
+        {rdm1, rdm2, sigma_k}
+
+    {outcome}
+
     Examples:
         >>> from similis import rsa
         >>> rsa.rdm.compare_correlation_cov_weighted([1, 2, 3], [11, 12, 13]).round(3)
@@ -325,6 +386,11 @@ def compare_neg_riemannian_distance(rdm1: Any, rdm2: Any, sigma_k: Any = None) -
 
     Here :math:`\lambda_k` are the eigenvalues. The best score is 0, and it is NaN unless the data's
     :math:`G_y` is positive definite. Only whole conditions may be missing.
+
+    Args:
+        {rdm1, rdm2, sigma_k}
+
+    {outcome}
 
     Examples:
         >>> from similis import rsa

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from similis import _core
 from similis.inputs.adapter import may_have_labels
 from similis.inputs.arrays import decoded
 from similis.inputs.groups import in_order_of
@@ -13,7 +14,7 @@ from similis.inputs.labels import Labels, as_column, design_of, labels_among, sa
 from similis.inputs.matching import Side, Terms, pair, say_pairings
 from similis.inputs.squares import as_square
 from similis.results.phrases import option, quote_some
-from similis.results.warnings import SkippedWarning, warn
+from similis.results.warnings import InputWarning, SkippedWarning, warn
 from similis.rsa._descriptors import as_float64, labels_of
 from similis.rsa.rdm._layout import as_vectors, filled_triangle, select_conditions, square_fault
 
@@ -75,10 +76,16 @@ def in_order(
     ]
 
 
-def as_sigma(sigma_k: Any, conditions: Side) -> NDArray[np.float64] | None:
+def as_sigma(sigma_k: Any, conditions: Side, *methods: str) -> NDArray[np.float64] | None:
     """The covariance between conditions, or its diagonal, in their order if it has labels."""
     if sigma_k is None:
         return None
+    if not any(map(_core.reads_sigma_k, methods)):  # no error, since scripts loop over methods
+        readers = [m.name for m in _core.comparison_methods() if _core.reads_sigma_k(m.name)]
+        warn(
+            f"sigma_k has no effect on {', '.join(methods)}; it is for {', '.join(readers)}",
+            InputWarning,
+        )
     if np.ndim(sigma_k) > 2:
         raise ValueError(f"sigma_k must be a vector or a matrix, not of shape {np.shape(sigma_k)}")
     if np.ndim(sigma_k) < 2:

@@ -6,40 +6,45 @@ import numpy as np
 
 from similis import _core
 from similis.rsa._descriptors import groups_of
-from similis.rsa._shared_sections import shared_sections
+from similis.rsa._docstrings import filling
 from similis.rsa.data._temporal import TemporalDataset, as_any_dataset
 from similis.rsa.rdm._calc import ARGUMENTS
 from similis.rsa.rdm._estimation import Estimation, Recipe, for_each_dataset
 from similis.rsa.rdm._rdms import RDMs, rdms_from_dict
 from similis.run.options import Progress, make_options, reporter
 
-_movie = shared_sections(
+_movie = filling(
     ARGUMENTS
     | {
-        "dataset": "A `TemporalDataset`, or a list of them, whose RDMs then follow one another.",
-        "time_descriptor": "The descriptor that tells the time points apart. Those that have the "
-        "same value are averaged.",
-        "bins": "For each bin, a list of all its values of that descriptor, not its edges. The "
-        "measurements are first averaged within each bin.",
-        "unbalanced": "Whether to estimate as `calc_rdm_unbalanced` does.",
-        "threads": "How many threads to use. By default, one for each core that the job may use.",
-        "progress": "True for a progress bar, or a function that gets the share done.",
-    },
-    """
-    Returns:
-        `RDMs` with one RDM for each time point or bin, and the time descriptors among their
-        `rdm_descriptors`. Their `dissimilarity_measure` is `method`, although "euclidean" and
-        "mahalanobis" are squared here too.
+        "dataset": """
+dataset: A `TemporalDataset`, or a list of them, whose RDMs then follow one another.""",
+        "time_descriptor": """
+time_descriptor: The descriptor that tells the time points apart. Those that have the same
+    value are averaged.""",
+        "bins": """
+bins: For each bin, a list of all its values of that descriptor, not its edges. The
+    measurements are first averaged within each bin.""",
+        "unbalanced": """
+unbalanced: Whether to estimate as `calc_rdm_unbalanced` does.""",
+        "threads": """
+threads: How many threads to use. By default, one for each core that the job may use.""",
+        "progress": """
+progress: True for a progress bar, or a function that gets the share done.""",
+        "outcome": """
+Returns:
+    `RDMs` with one RDM for each time point or bin, and the time descriptors among their
+    `rdm_descriptors`. Their `dissimilarity_measure` is `method`, although "euclidean" and
+    "mahalanobis" are squared here too.
 
-    Raises:
-        ValueError: The dataset has no time axis, a bin is empty, or `calc_rdm` would refuse the
-            data of a time point.
+Raises:
+    ValueError: The dataset has no time axis, a bin is empty, or `calc_rdm` would refuse the
+        data of a time point.
 
-    Warns:
-        UndefinedWarning: A condition's pairs are NaN, because its rows hold NaN or because it has
-            no correlation.
-        InputWarning: `noise` or `cv_descriptor` was given to a method that ignores it.
-    """,
+Warns:
+    UndefinedWarning: A condition's pairs are NaN, because its rows hold NaN or because it has
+        no correlation.
+    InputWarning: `noise` or `cv_descriptor` was given to a method that ignores it.""",
+    }
 )
 
 
@@ -63,6 +68,12 @@ def calc_rdm_movie(
 
     A precision that is given as `noise` serves all time points. Given the name of a way to estimate
     it, each time point has an estimate of its own.
+
+    Args:
+        {dataset, method, descriptor, noise, cv_descriptor, prior_lambda, prior_weight}
+        {time_descriptor, bins, unbalanced, threads, progress}
+
+    {outcome}
 
     Examples:
         >>> import numpy as np

@@ -1,4 +1,4 @@
-#include "engine/dominated.hpp"
+#include "engine/input_cautions.hpp"
 
 #include "representation/dominance.hpp"
 #include "representation/prep.hpp"
@@ -43,6 +43,29 @@ std::vector<std::string> dominance_texts(const Dominance& found, const NamedMeas
   return texts;
 }
 
+/// Judged by its diagonal and its first row and column, which costs next to nothing.
+bool looks_like_rdm(const CachedMatrix& input) {
+  const size_t n = input.rows();
+  if (input.kind() == Kind::rdm || n != input.columns() || n < 3) return false;
+  const auto entry = [&](size_t i, size_t j) {
+    double value = 0;
+    input.reader()->read({{i, 1}, {j, 1}}, &value, 1);
+    return value;
+  };
+  bool has_distance = false;
+  for (size_t i = 0; i < n; ++i) {
+    if (entry(i, i) != 0 || std::abs(entry(0, i) - entry(i, 0)) > 1e-5 * entry(0, i)) return false;
+    has_distance = has_distance || entry(0, i) > 0;
+  }
+  return has_distance;
+}
+
+std::string mistaken_rdm_text(Kind kind) {
+  return concat("it looks like an RDM, being square with zeros on its diagonal, but is read as ",
+                kind == Kind::kernel ? "a kernel" : "samples × features",
+                "; if it holds distances, give it as a precomputed RDM");
+}
+
 /// The cells in which an input takes part, and whose score is defined.
 std::vector<std::uint32_t> defined_cells_of(size_t input, const Layout& layout,
                                             const double* values) {
@@ -64,22 +87,28 @@ std::vector<std::uint32_t> defined_cells_of(size_t input, const Layout& layout,
 
 }  // namespace
 
-void caution_of_dominance(const std::vector<CachedMatrixPtr>& prepared, const Layout& layout,
-                          const Measures& measures, const std::vector<size_t>& members,
-                          const Scores& scores, CauseTable& causes, const Context& context) {
+void caution_of_inputs(const std::vector<CachedMatrixPtr>& prepared, const Layout& layout,
+                       const Measures& measures, const std::vector<size_t>& members,
+                       const Scores& scores, CauseTable& causes, const Context& context) {
   const Context unreported = context.step(0);
   const size_t cells = scores.rows.size() * scores.columns.size();
   for (size_t input = 0; input < prepared.size(); ++input) {
+    const auto caution = [&](size_t m, RemarkKind kind, const std::string& text) {
+      const auto own = defined_cells_of(input, layout, &scores.values[m * cells]);
+      if (own.empty()) return;
+      std::vector<std::uint32_t>& all =
+          causes.cells_of(m, kind, concat(layout.name(input), ": ", text));
+      all.insert(all.end(), own.begin(), own.end());
+    };
+    if (const CachedMatrix& given = *layout.inputs()[input]; looks_like_rdm(given)) {
+      for (const size_t m : members)
+        caution(m, RemarkKind::caution, mistaken_rdm_text(given.kind()));
+    }
     const auto found = find_dominance(*prepared[input], unreported);
     if (!found) continue;
     for (const size_t m : members) {
-      for (const std::string& text : dominance_texts(*found, *measures[m])) {
-        const auto own = defined_cells_of(input, layout, &scores.values[m * cells]);
-        if (own.empty()) continue;
-        std::vector<std::uint32_t>& all =
-            causes.cells_of(m, RemarkKind::dominated, concat(layout.name(input), ": ", text));
-        all.insert(all.end(), own.begin(), own.end());
-      }
+      for (const std::string& text : dominance_texts(*found, *measures[m]))
+        caution(m, RemarkKind::dominated, text);
     }
   }
 }
