@@ -14,6 +14,9 @@ from hypothesis import settings
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
+# PyTorch's idle threads would spin, and take the cores from the tests that run beside them.
+os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+
 
 on_posix = pytest.mark.skipif(os.name != "posix", reason="needs fork, pipes or limits of POSIX")
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs /proc, or bytes as file names")
@@ -28,6 +31,13 @@ def related_pair(n, p, q, seed=0):
     rng = np.random.default_rng(seed)
     signal = rng.normal(size=(n, 3))
     return [signal @ rng.normal(size=(3, k)) + rng.normal(size=(n, k)) + 1 for k in (p, q)]
+
+
+@pytest.fixture(autouse=True)
+def _close_figures():
+    yield
+    if pyplot := sys.modules.get("matplotlib.pyplot"):
+        pyplot.close("all")
 
 
 @pytest.fixture

@@ -10,6 +10,7 @@ from scipy.spatial.distance import cdist, pdist, squareform
 
 import oracle
 import similis
+from conftest import notes
 from similis import _core
 from similis.rsa import rdm
 
@@ -73,6 +74,15 @@ def test_whitening_against_a_dense_v(sigma, n, gaps):
     for method, prepare in (("cosine_cov", np.asarray), ("corr_cov", centred)):
         expected = cosines(prepare(a), prepare(b), lambda z: np.linalg.solve(V, z.T))
         np.testing.assert_allclose(rdm.compare(x, y, method, sigma_k), expected, atol=1e-10)
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_sigma_k_changes_the_score_or_is_said_to_have_no_effect(method):
+    x, y = (pdist(points, "sqeuclidean") for points in oracle.related_pair(6, 8, 9))
+    with notes() as said:
+        weighted = rdm.compare(x, y, method, np.arange(1.0, 7))
+    is_ignored = weighted == rdm.compare(x, y, method)
+    assert is_ignored == any(f"sigma_k has no effect on {method}" in note for note in said)
 
 
 @pytest.mark.parametrize("n", [8, 300])

@@ -90,7 +90,7 @@ def test_degenerate_draws_are_dropped_and_counted(evaluate):
     assert np.isfinite(
         [results[0].get_means(), results[0].get_sem(), results[0].test_noise()]
     ).all()
-    assert f"{results[0].dropped} degenerate" in str(results[0])
+    assert f"{results[0].dropped} of 1000 draws were dropped" in str(results[0])
     np.testing.assert_array_equal(results[0].evaluations, results[1].evaluations)
 
 

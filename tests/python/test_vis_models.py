@@ -19,12 +19,6 @@ CORRECT = {
 }
 
 
-@pytest.fixture(autouse=True)
-def _close_figures():
-    yield
-    pyplot.close("all")
-
-
 def study(count=7):
     rng = np.random.default_rng(3)
     truth = rng.normal(size=66)

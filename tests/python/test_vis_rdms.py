@@ -16,12 +16,6 @@ from similis.rsa import vis
 FORMULA = r"$\nosuch$ _a"
 
 
-@pytest.fixture(autouse=True)
-def _close_figures():
-    yield
-    pyplot.close("all")
-
-
 def some_rdms(count=2, conditions=6, **patterns):
     vectors = 5 + np.random.default_rng(0).random((count, conditions * (conditions - 1) // 2))
     names = {"name": [f"rdm {k}" for k in range(count)]}

@@ -1,5 +1,6 @@
 """The core's scores as `Scores`, with the warnings that they call for."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 from similis import _core
@@ -53,6 +54,8 @@ def warn_of_bare_score(measure: str, kind: RemarkKind, text: str) -> None:
         return
     if kind == RemarkKind.biased:  # too slight to interrupt for
         return
-    if not has_warned((measure, kind)):  # spelling the name would slow a small call
+    # Plain cautions have many causes, and one must not silence another.
+    cause = (measure, re.sub(r"[\d.,]", "", text) if kind == RemarkKind.caution else kind)
+    if not has_warned(cause):  # spelling the name would slow a small call
         message = f"{_core.describe(measure).name} may mislead: {text}"
-        warn_once(message, MisleadingScoreWarning, (measure, kind))
+        warn_once(message, MisleadingScoreWarning, cause)

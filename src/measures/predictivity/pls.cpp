@@ -177,12 +177,13 @@ Family pls_family() {
                 Predictivity::normalise},
        .formula = "as ridge, but regressing on the latent components of X that covary most with Y, "
                   "found one after another",
-       .equations = {{R"(t = A w, \qquad w = \arg\max_{\lVert w \rVert = 1} \lVert B^\top A w )"
-                      R"(\rVert)",
-                      "$A$ and $B$ are the centred training rows of $X$ and $Y$, so the component "
-                      "$t$ is the weighted sum of columns that covaries most with the targets. It "
-                      "is regressed out of $A$ before the next is found. $Y$ is then predicted "
-                      "from the components, and scored as in `ridge`."}},
+       .equations =
+           {{R"(t = A w, \qquad w = \operatorname{argmax}_{\lVert w \rVert = 1} \lVert B^\top A w )"
+             R"(\rVert)",
+             "$A$ and $B$ are the centred training rows of $X$ and $Y$, so the component "
+             "$t$ is the weighted sum of columns that covaries most with the targets. It "
+             "is regressed out of $A$ before the next is found. $Y$ is then predicted "
+             "from the components, and scored as in `ridge`."}},
        .notes =
            "All targets share the same components. Each is found by an iteration, and stopping "
            "that early, as scikit-learn does, can move the score by 0.001; so tol is part of the "

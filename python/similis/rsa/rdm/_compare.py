@@ -46,7 +46,8 @@ Raises:
 
 Warns:
     UndefinedWarning: The method cannot score some RDM, whose own cells are then 0 or NaN.
-    InputWarning: Conditions were reordered or dropped, or the stacks share no label.
+    InputWarning: Conditions were reordered or dropped, the stacks share no label, or the method
+        ignores the `sigma_k` that was given.
     UserWarning: A matrix is not symmetric, or its diagonal is not 0.""",
     }
 )
