@@ -28,13 +28,15 @@ class Extras:
 def _with_error_bars(report: Report, extras: Extras, job: Job) -> Outcome:
     if not extras.resamples:
         return run(job, report, extras.client, extras.checkpoint).conclude()
-    draws = check_count(extras.resamples, "resamples", 2), job.seed, extras.level
+    count = check_count(extras.resamples, "resamples", 2)
     is_local = extras.client is extras.checkpoint is job.options.device is None
     share = extras.resamples / (extras.resamples + job.permutations + (not is_local))
     # These come first, since their arguments may be refused.
     sides, options = job.sides(), job.core_options()
     own_share = share_of(report, 0, share)
-    found = _core.grid_intervals(*sides, job.measures, *draws, options, own_share)
+    found = _core.grid_intervals(
+        *sides, job.measures, count, job.seed, extras.level, options, own_share
+    )
     rest = share_of(report, share, 1)
     if is_local:
         outcome = job.finish(found.scores, sides, options, rest)

@@ -34,7 +34,10 @@ def result_from_dict(result_dict: Mapping[str, Any]) -> Result:
     draws_conditions = cv_method != "fixed" and not cv_method.endswith("_rdm")
     result = Result(
         [model_from_dict(stored[f"model_{k}"]) for k in range(len(stored))],
-        *(result_dict[key] for key in ("evaluations", "method", "cv_method", "noise_ceiling")),
+        result_dict["evaluations"],
+        result_dict["method"],
+        cv_method,
+        result_dict["noise_ceiling"],
         result_dict.get("variances"),
         result_dict.get("dof", 1),
         n_rdm=None if cv_method.endswith("_pattern") else result_dict.get("n_rdm"),
