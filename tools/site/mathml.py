@@ -12,7 +12,8 @@ def _typeset(latex: str, display: str, node: nodes.Element) -> str:
     markup = convert(latex, display=display)
     if "\\" in markup:  # the converter passes on what it does not know
         getLogger(__name__).warning("unknown command in the formula %s", latex, location=node)
-    return markup
+    # A bar that carries an index does not stretch, and would not match its partner.
+    return markup.replace("<mo>&#x02016;", '<mo stretchy="false">&#x02016;')
 
 
 def _inline(writer: HTML5Translator, node: nodes.math) -> None:

@@ -226,7 +226,7 @@ def evaluate(
 ) -> Result:
     rdms, by = as_rdms(data), scheme.by[0]
     found, subjects = call_core(_core.evaluate, models, rdms, method, scheme, extras)
-    result = Result._of(found, models.listed, _core.describe_method(method).name, cv_method)
+    result = Result(found, models.listed, _core.describe_method(method).name, cv_method)
     result.n_rdm, result.n_pattern = subjects, rdms.n_cond
     # Holding out a number of groups splits the data as two folds do.
     k_rdm, k_pattern = (2 if n else k for k, n in zip(scheme.folds, scheme.tested, strict=True))

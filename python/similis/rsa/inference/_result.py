@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import re
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
@@ -117,7 +118,7 @@ class Result(Saved):
     n_rdm: int | None = None
     n_pattern: int | None = None
 
-    def __init__(
+    def _take_scores(
         self,
         models: Any,
         evaluations: Any,
@@ -149,11 +150,13 @@ class Result(Saved):
         self.evaluations, self.noise_ceiling = scores, ceilings
         self.fitter, self.n_rdm, self.n_pattern = fitter, n_rdm, n_pattern
 
-    @classmethod
-    def _of(cls, found: _core.Evaluation, models: list[Any], method: str, cv_method: str) -> Result:
-        result = cls.__new__(cls)
-        result._take_evaluation(found, models, method, cv_method, "bootstrap" in cv_method)
-        return result
+    def __init__(self, *arguments: Any, **named: Any) -> None:
+        """An evaluation of the core may come first instead, as in release 0.1.0."""
+        is_of_core = isinstance(next(iter(arguments), named.get("found")), _core.Evaluation)
+        fill: Any = self._take_evaluation if is_of_core else self._take_scores
+        fill(*arguments, **named)
+
+    functools.update_wrapper(__init__, _take_scores, assigned=())  # for the signature in `help`
 
     def _take_evaluation(
         self,
@@ -161,7 +164,7 @@ class Result(Saved):
         models: list[Any],
         method: str,
         cv_method: str,
-        is_bootstrap: bool,
+        is_bootstrap: bool | None = None,
     ) -> None:
         self.models, self.n_model, self.method, self.cv_method = (
             models,
@@ -169,7 +172,7 @@ class Result(Saved):
             method,
             cv_method,
         )
-        self.is_bootstrap = is_bootstrap
+        self.is_bootstrap = "bootstrap" in cv_method if is_bootstrap is None else is_bootstrap
         self.evaluations = found.scores() if self.is_bootstrap else found.scores().T[None]
         ceilings = found.ceilings()
         self.noise_ceiling = ceilings[0] if len(ceilings) == 1 else ceilings.T
