@@ -103,7 +103,7 @@ generated: .venv/.similis
 
 # With -v, pip passes on the compiler's progress.
 .venv/.similis: .venv/.dependencies $(BUILD_FILES) $(filter-out tests/% examples/%,$(CPP_FILES))
-	@echo "Compiling similis. The first time, this takes about 2½ minutes on two cores."
+	@echo "Compiling similis. The first time, this takes about 2 minutes on two cores."
 	$(PIP) -v --no-deps --no-build-isolation -Cbuild-dir=build/python -e .
 	@touch $@
 

@@ -65,7 +65,7 @@ def cluster_test() -> Iterator[Workload]:
 
     def theirs() -> Any:
         _, clusters, p_values, _ = mne.stats.permutation_cluster_1samp_test(
-            maps, n_permutations=10_000, seed=0, n_jobs=1, verbose="error"
+            maps, n_permutations=10_000, rng=0, n_jobs=1, verbose="error"
         )
         return sorted([c[0], len(c), p] for (c,), p in zip(clusters, p_values, strict=True))
 
