@@ -163,7 +163,7 @@ def test_every_family_is_documented_and_has_examples(family):
 # Those that both GitHub and latex2mathml typeset. Markdown would eat the backslash of \, or \{.
 LATEX_COMMANDS = r"""
     \frac \sqrt \sum \lVert \rVert \lvert \rvert \langle \rangle \left \right \bar \hat \tilde
-    \overline \top \ast \mathrm \text \min \max \arg \cos \ln \cdot \circ \times \cap \cup \in \le
+    \overline \top \ast \mathrm \text \min \max \cos \ln \cdot \circ \times \cap \cup \in \le
     \approx \propto \mapsto \ldots \qquad \alpha \varepsilon \lambda \mu \nu \rho \sigma \varphi
     \Gamma \Sigma
 """

@@ -73,7 +73,7 @@ Family best_unit_family() {
                 Predictivity::tokens({}, {}, {}), Predictivity::normalise},
        .formula = "as ridge, but each target is predicted by the column of X, unchanged, that has "
                   "the highest signed correlation with it on the training rows",
-       .equations = {{R"(m(j) = \operatorname{argmax}_i R_{ij})",
+       .equations = {{R"(m(j) = \mathrm{argmax}_i R_{ij})",
                       "$R$ holds the correlations between the columns of $X$ and those of $Y$, on "
                       "the training rows. Column $m(j)$ of $X$, unchanged, is the prediction of "
                       "column $j$ of $Y$, and is scored as in `ridge`."}},

@@ -178,7 +178,7 @@ Family pls_family() {
        .formula = "as ridge, but regressing on the latent components of X that covary most with Y, "
                   "found one after another",
        .equations =
-           {{R"(t = A w, \qquad w = \operatorname{argmax}_{\lVert w \rVert = 1} \lVert B^\top A w )"
+           {{R"(t = A w, \qquad w = \mathrm{argmax}_{\lVert w \rVert = 1} \lVert B^\top A w )"
              R"(\rVert)",
              "$A$ and $B$ are the centred training rows of $X$ and $Y$, so the component "
              "$t$ is the weighted sum of columns that covaries most with the targets. It "
