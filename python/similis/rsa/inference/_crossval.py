@@ -62,12 +62,7 @@ def crossval(
         UndefinedWarning: A model has no score.
 
     Examples:
-        >>> import numpy as np
-        >>> from similis import rsa
-        >>> rng = np.random.default_rng(0)
-        >>> size, hue = rng.random((2, 190))  # two RDMs of 20 conditions
-        >>> data = size + rng.normal(0, 0.5, (8, 190))  # 8 subjects
-        >>> model = rsa.model.ModelWeighted("both", [size, hue])
+        {weighted_study}
         >>> sets = rsa.inference.sets_k_fold(data, k_rdm=3, k_pattern=2, seed=0)
         >>> rsa.inference.crossval(model, data, *sets).evaluations.shape
         (1, 1, 6)

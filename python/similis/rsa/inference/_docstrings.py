@@ -79,6 +79,20 @@ ValueError: There are fewer subjects than their folds, or fewer than 3 condition
 ScoreWarning: A model is scored on the data that it was fitted to, or a descriptor suggests
     that some RDMs are of the same subject.
 UndefinedWarning: A model has no score under this method.""",
+    "fixed_study": """
+>>> import numpy as np
+>>> from similis import rsa
+>>> rng = np.random.default_rng(0)
+>>> size = rng.random(190)  # an RDM of 20 conditions
+>>> data = size + rng.normal(0, 0.5, (8, 190))  # 8 subjects
+>>> model = rsa.model.ModelFixed("size", size)""",
+    "weighted_study": """
+>>> import numpy as np
+>>> from similis import rsa
+>>> rng = np.random.default_rng(0)
+>>> size, hue = rng.random((2, 190))  # two RDMs of 20 conditions
+>>> data = size + rng.normal(0, 0.5, (8, 190))  # 8 subjects
+>>> model = rsa.model.ModelWeighted("both", [size, hue])""",
 }
 
 inference_doc = filling(COMMON_TEXTS | _TEXTS)

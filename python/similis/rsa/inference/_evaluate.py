@@ -268,12 +268,7 @@ def eval_fixed(
         {warns}
 
     Examples:
-        >>> import numpy as np
-        >>> from similis import rsa
-        >>> rng = np.random.default_rng(0)
-        >>> size = rng.random(190)  # an RDM of 20 conditions
-        >>> data = size + rng.normal(0, 0.5, (8, 190))  # 8 subjects
-        >>> model = rsa.model.ModelFixed("size", size)
+        {fixed_study}
         >>> result = rsa.inference.eval_fixed(model, data, method="corr")
         >>> result.get_means().round(2).tolist(), bool(result.test_zero()[0] < 0.001)
         ([0.5], True)

@@ -77,12 +77,7 @@ def permutation_test(
         ScoreWarning: `theta` was fitted to these data.
 
     Examples:
-        >>> import numpy as np
-        >>> from similis import rsa
-        >>> rng = np.random.default_rng(0)
-        >>> size = rng.random(190)  # an RDM of 20 conditions
-        >>> data = size + rng.normal(0, 0.5, (8, 190))  # 8 subjects
-        >>> model = rsa.model.ModelFixed("size", size)
+        {fixed_study}
         >>> rsa.inference.permutation_test(model, data, permutations=999).p_values.tolist()
         [0.001]
     """

@@ -50,12 +50,7 @@ def bootstrap_testset(
         {invalid, one_subject, whole_rdms}
 
     Examples:
-        >>> import numpy as np
-        >>> from similis import rsa
-        >>> rng = np.random.default_rng(0)
-        >>> size, hue = rng.random((2, 190))  # two RDMs of 20 conditions
-        >>> data = size + rng.normal(0, 0.5, (8, 190))  # 8 subjects
-        >>> model = rsa.model.ModelWeighted("both", [size, hue])
+        {weighted_study}
         >>> scores, subjects, conditions = rsa.inference.bootstrap_testset(model, data, N=30)
         >>> scores.shape, subjects.shape, conditions.shape
         ((30, 1), (30,), (30,))
@@ -89,12 +84,7 @@ def bootstrap_testset_pattern(
         {invalid, whole_rdms}
 
     Examples:
-        >>> import numpy as np
-        >>> from similis import rsa
-        >>> rng = np.random.default_rng(0)
-        >>> size, hue = rng.random((2, 190))  # two RDMs of 20 conditions
-        >>> data = size + rng.normal(0, 0.5, (8, 190))  # 8 subjects
-        >>> model = rsa.model.ModelWeighted("both", [size, hue])
+        {weighted_study}
         >>> scores, left_out = rsa.inference.bootstrap_testset_pattern(model, data, "corr", N=100)
         >>> scores.shape, round(left_out.mean())
         ((100, 1), 7)
@@ -129,12 +119,7 @@ def bootstrap_testset_rdm(
         {invalid, one_subject}
 
     Examples:
-        >>> import numpy as np
-        >>> from similis import rsa
-        >>> rng = np.random.default_rng(0)
-        >>> size, hue = rng.random((2, 190))  # two RDMs of 20 conditions
-        >>> data = size + rng.normal(0, 0.5, (8, 190))  # 8 subjects
-        >>> model = rsa.model.ModelWeighted("both", [size, hue])
+        {weighted_study}
         >>> scores, left_out = rsa.inference.bootstrap_testset_rdm(model, data, "corr", N=100)
         >>> scores.shape, round(left_out.mean())
         ((100, 1), 3)

@@ -89,12 +89,7 @@ def eval_bootstrap(
         {warns}
 
     Examples:
-        >>> import numpy as np
-        >>> from similis import rsa
-        >>> rng = np.random.default_rng(0)
-        >>> size = rng.random(190)  # an RDM of 20 conditions
-        >>> data = size + rng.normal(0, 0.5, (8, 190))  # 8 subjects
-        >>> model = rsa.model.ModelFixed("size", size)
+        {fixed_study}
         >>> result = rsa.inference.eval_bootstrap(model, data, method="corr", N=100)
         >>> result.evaluations.shape, bool(result.test_zero()[0] < 0.001)
         ((100, 1), True)
@@ -136,12 +131,7 @@ def eval_bootstrap_pattern(
         {warns}
 
     Examples:
-        >>> import numpy as np
-        >>> from similis import rsa
-        >>> rng = np.random.default_rng(0)
-        >>> size = rng.random(190)  # an RDM of 20 conditions
-        >>> data = size + rng.normal(0, 0.5, (8, 190))  # 8 subjects
-        >>> model = rsa.model.ModelFixed("size", size)
+        {fixed_study}
         >>> result = rsa.inference.eval_bootstrap_pattern(model, data, method="corr", N=100)
         >>> result.evaluations.shape, bool(result.test_zero()[0] < 0.001)
         ((100, 1), True)
@@ -186,12 +176,7 @@ def eval_bootstrap_rdm(
         {warns}
 
     Examples:
-        >>> import numpy as np
-        >>> from similis import rsa
-        >>> rng = np.random.default_rng(0)
-        >>> size = rng.random(190)  # an RDM of 20 conditions
-        >>> data = size + rng.normal(0, 0.5, (8, 190))  # 8 subjects
-        >>> model = rsa.model.ModelFixed("size", size)
+        {fixed_study}
         >>> result = rsa.inference.eval_bootstrap_rdm(model, data, method="corr", N=100)
         >>> result.evaluations.shape, bool(result.test_zero()[0] < 0.001)
         ((100, 1), True)
@@ -239,12 +224,7 @@ def eval_dual_bootstrap(
         {warns}
 
     Examples:
-        >>> import numpy as np
-        >>> from similis import rsa
-        >>> rng = np.random.default_rng(0)
-        >>> size, hue = rng.random((2, 190))  # two RDMs of 20 conditions
-        >>> data = size + rng.normal(0, 0.5, (8, 190))  # 8 subjects
-        >>> model = rsa.model.ModelWeighted("both", [size, hue])
+        {weighted_study}
         >>> result = rsa.inference.eval_dual_bootstrap(
         ...     model, data, "corr", k_pattern=2, k_rdm=2, N=200
         ... )
@@ -294,12 +274,7 @@ def bootstrap_crossval(
         {warns}
 
     Examples:
-        >>> import numpy as np
-        >>> from similis import rsa
-        >>> rng = np.random.default_rng(0)
-        >>> size, hue = rng.random((2, 190))  # two RDMs of 20 conditions
-        >>> data = size + rng.normal(0, 0.5, (8, 190))  # 8 subjects
-        >>> model = rsa.model.ModelWeighted("both", [size, hue])
+        {weighted_study}
         >>> result = rsa.inference.bootstrap_crossval(model, data, "corr", N=100, boot_type="rdm")
         >>> bool(result.test_zero()[0] < 0.01)
         True
@@ -355,12 +330,7 @@ def eval_dual_bootstrap_random(
         {warns}
 
     Examples:
-        >>> import numpy as np
-        >>> from similis import rsa
-        >>> rng = np.random.default_rng(0)
-        >>> size, hue = rng.random((2, 190))  # two RDMs of 20 conditions
-        >>> data = size + rng.normal(0, 0.5, (8, 190))  # 8 subjects
-        >>> model = rsa.model.ModelWeighted("both", [size, hue])
+        {weighted_study}
         >>> rsa.inference.eval_dual_bootstrap_random(model, data, N=50).evaluations.shape
         (50, 1)
     """
@@ -410,12 +380,7 @@ def eval_crossval(
         {warns}
 
     Examples:
-        >>> import numpy as np
-        >>> from similis import rsa
-        >>> rng = np.random.default_rng(0)
-        >>> size, hue = rng.random((2, 190))  # two RDMs of 20 conditions
-        >>> data = size + rng.normal(0, 0.5, (8, 190))  # 8 subjects
-        >>> model = rsa.model.ModelWeighted("both", [size, hue])
+        {weighted_study}
         >>> result = rsa.inference.eval_crossval(model, data, "corr")
         >>> result.get_means().round(1).tolist(), result.get_sem().tolist()
         ([0.5], [nan])
