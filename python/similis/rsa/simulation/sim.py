@@ -10,7 +10,7 @@ from similis.results.warnings import ScoreWarning, warn
 from similis.rsa._descriptors import as_float64, group_numbers, sorted_groups
 from similis.rsa._seeds import generator, seed_or_next
 from similis.rsa.data._dataset import Dataset
-from similis.rsa.model._fit import prediction
+from similis.rsa.model._fit import check_model, prediction
 from similis.run.options import check_count
 
 __all__ = ["make_dataset", "make_design", "make_signal"]
@@ -175,9 +175,7 @@ def make_dataset(
         >>> rsa.rdm.calc_rdm(data).dissimilarities.round(6).tolist()
         [[1.0, 4.0, 1.0]]
     """
-    if not hasattr(model, "predict"):
-        kind = type(model).__name__
-        raise ValueError(f"expected a model, not {kind}; use rsa.model.ModelFixed(name, rdm)")
+    check_model(model)
     if not (0 <= signal < np.inf and 0 <= noise < np.inf):
         raise ValueError(f"signal and noise must be at least 0, not {signal} and {noise}")
     moments = _core.second_moments(prediction(model, theta)[None])
